@@ -1,8 +1,12 @@
+#include <cstdlib>
+
 #include "client/cli/commands.h"
 #include "client/cli/session.h"
 
 int main(int argc, char** argv) {
   using namespace terrane::cli;
+  // gRPC would print lines of its own, as of a failed handshake, before the error that explains them.
+  setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
   const terrane::Command program = {.name = "terrane",
                                     .summary = "Fetches and edits the terrain of a Terrane server.",
                                     .examples =

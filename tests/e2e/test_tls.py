@@ -49,7 +49,9 @@ def test_both_ports_speak_tls_and_nothing_else(serve, hills, keys, tmp_path):
     fetch = ["get", "height", "--tile", "1,2", "--format", "r32", "-o", tmp_path / "tile", "--token", ADMIN]
     assert server.cli(*fetch, "--tls-ca", keys / "ca.pem").returncode == 0
     assert (tmp_path / "tile").read_bytes() == expected
-    assert server.cli(*fetch, "--tls-ca", keys / "rogue-ca.pem").returncode == 1
+    distrusted = server.cli(*fetch, "--tls-ca", keys / "rogue-ca.pem")
+    assert distrusted.returncode == 1
+    assert ["certificate that is trusted" in line for line in distrusted.stderr.splitlines()] == [True]
     assert run("terrane", *fetch, "--server", server.address.removeprefix("tls://")).returncode == 1
 
     connection = https(server, context(keys))
