@@ -16,7 +16,8 @@ namespace {
 void Declare(const Option& option, CLI::App& app) {
   const std::string names = option.alias.empty() ? option.name : option.alias + "," + option.name;
   if (option.value.empty()) {
-    app.add_flag(names, option.help);
+    // Or else --force=false would count as --force.
+    app.add_flag(names, option.help)->disable_flag_override();
     return;
   }
   const std::string preset = option.preset.empty() ? "" : fmt::format(" (default: {})", option.preset);
@@ -86,6 +87,12 @@ absl::StatusOr<int64_t> Arguments::Integer(const std::string& name, int64_t low,
   return Refuse(name, fmt::format("a whole number from {} to {}", low, high));
 }
 
+absl::StatusOr<double> Arguments::Number(const std::string& name, double low, double high) const {
+  double value = 0;
+  if (absl::SimpleAtod(Text(name), &value) && value >= low && value <= high) return value;
+  return Refuse(name, fmt::format("a number from {} to {}", low, high));
+}
+
 absl::StatusOr<size_t> Arguments::Bytes(const std::string& name) const {
   const std::string text = absl::AsciiStrToLower(Text(name));
   const size_t split = std::min(text.find_first_not_of("0123456789. "), text.size());
@@ -122,8 +129,12 @@ std::string Arguments::Source(const std::string& name) const {
   return found == sources_.end() || found->second.empty() ? name : found->second;
 }
 
+std::string KeyFor(std::string_view flag) {
+  return absl::StrReplaceAll(std::string(flag.substr(2)), {{"-", "_"}});
+}
+
 std::string VariableFor(const std::string& option) {
-  return "TERRANE_" + absl::AsciiStrToUpper(absl::StrReplaceAll(option.substr(2), {{"-", "_"}}));
+  return "TERRANE_" + absl::AsciiStrToUpper(KeyFor(option));
 }
 
 int RunProgram(const Command& program, int argc, const char* const* argv) {

@@ -34,6 +34,7 @@ class Arguments {
   std::string Text(const std::string& name) const;
   std::vector<std::string> All(const std::string& name) const;
   absl::StatusOr<int64_t> Integer(const std::string& name, int64_t low, int64_t high) const;
+  absl::StatusOr<double> Number(const std::string& name, double low, double high) const;
   // Such as 512MB or 1.5GiB. Either spelling counts in 1024s.
   absl::StatusOr<size_t> Bytes(const std::string& name) const;
 
@@ -52,6 +53,8 @@ class Arguments {
   std::set<std::string> presets_;
 };
 
+// tls_ca for --tls-ca.
+std::string KeyFor(std::string_view flag);
 // TERRANE_TLS_CA for --tls-ca.
 std::string VariableFor(const std::string& option);
 
