@@ -161,8 +161,8 @@ Command SplitCommand() {
               {"--pixels", "W,H", "Of a RAW file that is not square"},
               {"--sample-type", "TYPE", "Of a RAW file: uint8, uint16, int16 or float32"},
               {"--byte-order", "ORDER", "Of a RAW file: little or big"},
-              {"--encoding", "CODE", "Of a colour image: grey, terrain-rgb or terrarium"},
-              {"--cell-units", "UNITS", "Of an elevation file's cell size: metres, feet or degrees"},
+              {"--encoding", "CODE", "Of a colour image: gray, terrain-rgb or terrarium"},
+              {"--cell-units", "UNITS", "Of an elevation file's cell size: meters, feet or degrees"},
               {"--no-data", "VALUE", "A stored value that means that nothing is there"},
           },
       .run = Split};

@@ -45,7 +45,7 @@ void WriteForm(const BoxObstacle& box, v1::EditContent& content) {
   message.set_size_x(static_cast<float>(box.size.x));
   message.set_size_z(static_cast<float>(box.size.z));
   message.set_height(box.height);
-  message.set_rotation(box.rotation);
+  message.set_rotation(box.yaw);
 }
 
 void WriteContent(const EditContent& content, v1::EditContent& message) {

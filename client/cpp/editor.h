@@ -54,7 +54,7 @@ struct BoxObstacle {
   Point center;
   Point size;
   float height = 3;
-  float rotation = 0;
+  float yaw = 0;
 };
 
 using EditContent = std::variant<Toml, HeightPatch, PlaceInstance, RemoveInstance, BoxObstacle>;

@@ -22,7 +22,7 @@ BiomeReader::BiomeReader(std::vector<Section>& tables, RecipeContext& recipe)
     Section& table = tables[i];
     info_.push_back({table.Name({"name", "What masks call it. A template brings its own.", kRequired}),
                      table.ReadColor({"color", "On maps."}, {128, 146, 96})});
-    blends_.push_back(table.Number({"blend", "Metres each way over which its border fades."}, 40, {0, 1e4}));
+    blurs_.push_back(table.Number({"blur", "Metres each way over which its border fades."}, 40, {0, 1e4}));
     recipe.biomes.Define(table, info_.back().name, [this, i] { return Weight(i); });
   }
 }
@@ -36,7 +36,7 @@ FieldPtr BiomeReader::Claim(size_t index) {
   Scope scope(recipe_, SeedOf(index));
   const FieldPtr where = ReadMask(tables_[index], kWhere, scope, Stage::kClimate);
   return claims_[index] =
-             where ? InBlocks(Blurred(where, blends_[index], scope.cell_size()), recipe_.climate.level)
+             where ? InBlocks(Blurred(where, blurs_[index], scope.cell_size()), recipe_.climate.level)
                    : ConstantField(1);
 }
 
@@ -63,20 +63,20 @@ FieldPtr BiomeReader::EarlyClaim(size_t index) {
   const FieldPtr where = ReadMask(table, kWhere, scope, Stage::kSurface);
   if (!where) return ConstantField(1);
   // Blurring what reads the ground would make all ground twice, in this biome or not.
-  return where->stage == Stage::kPlace ? Blurred(where, blends_[index], scope.cell_size()) : where;
+  return where->stage == Stage::kPlace ? Blurred(where, blurs_[index], scope.cell_size()) : where;
 }
 
 FieldPtr BiomeReader::LandformMask(size_t index, bool has_landforms) {
   Section& table = tables_[index];
   Scope scope(recipe_, SubSeed(SeedOf(index), "landforms"));
   FieldPtr own =
-      ReadMask(table, {"landforms", "Where its height layers act.", "`where`, with the regional moisture"},
+      ReadMask(table, {"height_where", "Where its height layers act.", "`where`, with the regional moisture"},
                scope, kLatestForLandforms);
   if (own || !has_landforms) return own;
   std::vector<FieldPtr> factors{EarlyClaim(index)};
   if (factors[0]->stage > kLatestForLandforms) {
     table.Error("where", fmt::format("reads `{}`, which is known only once the ground is finished, so it "
-                                     "cannot place this biome's height layers; give `landforms` a mask",
+                                     "cannot place this biome's height layers; give `height_where` a mask",
                                      factors[0]->reads));
     return ConstantField(0);
   }

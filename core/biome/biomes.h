@@ -40,7 +40,7 @@ class BiomeReader {
   std::vector<Section>& tables_;
   RecipeContext& recipe_;
   std::vector<BiomeInfo> info_;
-  std::vector<double> blends_;
+  std::vector<double> blurs_;
   std::vector<FieldPtr> claims_;
 };
 

@@ -29,8 +29,8 @@ Climate ReadClimate(Section& section) {
           kAngles),
       .latitude = section.Number({"latitude", "Degrees north. It sets the sun's path."}, 45, {-89, 89}),
       .soil = section.Float({"soil", "Metres of soil on level ground."}, 1, {0, 100}),
-      .seasons =
-          section.Float({"seasons", "°C by which midsummer is warmer, and midwinter colder."}, 8, {0, 50})};
+      .season_swing = section.Float(
+          {"season_swing", "°C by which midsummer is warmer, and midwinter colder."}, 8, {0, 50})};
   section.Finish();
   return climate;
 }

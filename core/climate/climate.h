@@ -20,7 +20,7 @@ struct Climate {
   double wind_from = 0;
   double latitude = 0;
   float soil = 0;
-  float seasons = 0;
+  float season_swing = 0;
 };
 
 Climate ReadClimate(Section& section);

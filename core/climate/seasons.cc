@@ -12,11 +12,6 @@ Season SeasonAt(double year_share) {
 
 double Warmth(double year_share) { return SinDegrees(360 * (year_share - MiddleOf(Season::kSpring))); }
 
-Color MixColors(Color from, Color to, float share) {
-  const auto mix = [share](float a, float b) { return static_cast<uint8_t>(Lerp(a, b, share) + 0.5f); };
-  return {mix(from.red, to.red), mix(from.green, to.green), mix(from.blue, to.blue)};
-}
-
 SeasonColors SeasonColors::Read(Section& owner, Color summer, bool alive) {
   Section section = owner.Table({"seasons", "Its colour in the middle of each season. Summer's is `color`."});
   const auto read = [&](const Param& param, Color towards) {

@@ -15,8 +15,6 @@ Season SeasonAt(double year_share);
 // From -1 at midwinter to 1 at midsummer.
 double Warmth(double year_share);
 
-Color MixColors(Color from, Color to, float share);
-
 // A plant's colour through the year.
 struct SeasonColors {
   std::array<Color, 4> middles;  // From spring.

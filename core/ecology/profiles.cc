@@ -1,7 +1,5 @@
 #include "core/ecology/profiles.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 #include <string>
@@ -40,12 +38,10 @@ std::vector<ProfileInfo> ReadProfiles(Section& root) {
 
 absl::StatusOr<float> ProfileDensity(const WorldInfo& world, std::string_view name) {
   if (name.empty()) return 1.0f;
-  std::vector<std::string_view> known;
   for (const ProfileInfo& profile : world.profiles) {
     if (profile.name == name) return profile.density;
-    known.push_back(profile.name);
   }
-  return absl::NotFoundError(fmt::format("no profile is named {}; {}", Quoted(name), Suggest(name, known)));
+  return absl::NotFoundError(NoneNamed("profile", name, world.profiles, &ProfileInfo::name));
 }
 
 VegetationTile Thinned(const VegetationTile& tile, const std::vector<SpeciesInfo>& species, float density) {

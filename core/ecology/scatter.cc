@@ -128,9 +128,9 @@ void FindSites(const Species& species, uint32_t index, const Box& square, double
       return reader.ExtremesNear(*ban, site.at, body).most > 0;
     };
     if (std::ranges::any_of(bans, banned) || !species.sites.Stands(hopeful.cell_x, hopeful.cell_z)) continue;
-    if (species.level) {
+    if (species.max_relief) {
       const auto [lowest, highest] = reader.ExtremesNear(reader.heights(), site.at, body);
-      if (highest - lowest > *species.level) continue;
+      if (highest - lowest > *species.max_relief) continue;
     }
     sites.push_back(site);
   }

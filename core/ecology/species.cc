@@ -90,10 +90,7 @@ std::optional<Company> ReadCompany(Section& owner, std::vector<TableGroup>& grou
   if (!owner.Has("near")) return std::nullopt;
   const auto other = std::ranges::find(groups, name, &TableGroup::name);
   if (other == groups.end()) {
-    std::vector<std::string_view> names;
-    names.reserve(groups.size());
-    for (const TableGroup& group : groups) names.push_back(group.name);
-    section.Error("species", fmt::format("no species is named {}; {}", Quoted(name), Suggest(name, names)));
+    section.Error("species", NoneNamed("species", name, groups, &TableGroup::name));
     return std::nullopt;
   }
   if (std::ranges::any_of(other->members, [](const auto& member) { return member.table.Has("near"); })) {
@@ -135,7 +132,7 @@ Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& bi
       .most_scale = static_cast<float>(scales.empty() ? 1.2 : std::ranges::max(scales)),
       .tilt = section.Float({"tilt", "From 0, upright, to 1, along the ground's normal.", "suits the kind"},
                             DefaultsOf(info.kind).tilt, kShare),
-      .body = info.footprint_x > 0 ? Length(info.footprint_x, info.footprint_z) / 2 : info.radius,
+      .body = info.body(),
       .clearance =
           section.Float({"clearance", "Metres beyond its solid part that it keeps free of lesser species.",
                          "3 for a building, or 0"},
@@ -143,11 +140,11 @@ Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& bi
       .shade_tolerance =
           section.Float({"shade_tolerance", "The share that lives under the crown of a tree twice as tall."},
                         0.25, kShare)};
-  const std::optional<double> level =
-      section.OptionalNumber({"level", "The most metres that the ground under its solid part may vary.",
+  const std::optional<double> relief =
+      section.OptionalNumber({"max_relief", "The most metres that the ground under its solid part may vary.",
                               "1.5 for a building, or any"},
                              {0, 1000});
-  if (level || building) species.level = static_cast<float>(level.value_or(1.5));
+  if (relief || building) species.max_relief = static_cast<float>(relief.value_or(1.5));
   return species;
 }
 

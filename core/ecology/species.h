@@ -31,7 +31,7 @@ struct Species {
   float body = 0;  // How far from its middle it is solid, at scale 1.
   float clearance = 0;
   float shade_tolerance = 0;
-  std::optional<float> level;  // The most that the ground under it may rise and fall.
+  std::optional<float> max_relief;  // The most that the ground under it may rise and fall.
   std::optional<Company> company;
   SeasonColors colors;
 

@@ -18,7 +18,7 @@ struct Layers {
   GroundSource below;
   Edits edits;
 
-  const EditIndex& index() const { return edits[Channel::kGround]; }
+  const EditIndex& index() const { return edits[EditChannel::kGround]; }
 };
 
 void Apply(const std::vector<const PlacedEdit*>& edits, const Region& region, StepContext& context,
@@ -64,11 +64,7 @@ void PasteBlocks(const std::shared_ptr<const Layers>& layers, const Region& regi
     const Key edits = layers->index().Digest(EditableBox(block), block.spacing());
     if (edits == Key{}) return;
     const auto edited = context.Need(BlockStep(layers, block, edits));
-    if (context.stopped()) return;
-    ground.height.Paste(edited->height);
-    if (edited->water.empty()) return;
-    if (ground.water.empty()) ground.water = Grid<float>(region.rect, kNoWater);
-    ground.water.Paste(edited->water);
+    if (!context.stopped()) ground.Paste(*edited);
   });
 }
 
@@ -105,7 +101,7 @@ Overpaint Paint(const EditIndex& index, const Region& region, StepContext& conte
 }  // namespace
 
 GroundSource EditedGround(const GroundSource& ground, const Edits& edits) {
-  if (edits[Channel::kGround].empty() && edits[Channel::kPaint].empty()) return ground;
+  if (edits[EditChannel::kGround].empty() && edits[EditChannel::kPaint].empty()) return ground;
   const auto layers = std::make_shared<const Layers>(Layers{ground, edits});
   return {.digest = MakeKey(ground.digest, edits.history()),
           .evaluate = [layers](const Region& region,
@@ -113,14 +109,14 @@ GroundSource EditedGround(const GroundSource& ground, const Edits& edits) {
           .unedited = {layers, &layers->below},
           .overpaint =
               [layers](const Region& region, StepContext& context) {
-                return Paint(layers->edits[Channel::kPaint], region, context);
+                return Paint(layers->edits[EditChannel::kPaint], region, context);
               }};
 }
 
 std::vector<RiverCourse> EditedCourses(const Edits& edits, const Region& region, StepContext& context) {
   std::vector<RiverCourse> courses;
   Scene scene({}, context);
-  for (const PlacedEdit* edit : edits[Channel::kGround].Near(EditableBox(region), region.spacing())) {
+  for (const PlacedEdit* edit : edits[EditChannel::kGround].Near(EditableBox(region), region.spacing())) {
     const GroundChange& change = *edit->effect->ground;
     if (!change.courses) continue;
     scene.SetFootings(change.footings);

@@ -21,8 +21,8 @@ struct Standing {
 };
 
 std::vector<const PlacedEdit*> InstanceEdits(const Edits& edits, const Box& box) {
-  std::vector<const PlacedEdit*> found = edits[Channel::kInstance].Near(box);
-  std::ranges::copy(edits[Channel::kHiddenInstance].Near(box), std::back_inserter(found));
+  std::vector<const PlacedEdit*> found = edits[EditChannel::kInstance].Near(box);
+  std::ranges::copy(edits[EditChannel::kHiddenInstance].Near(box), std::back_inserter(found));
   return found;
 }
 
@@ -69,7 +69,7 @@ Standing Stand(const PlacedEdit& edit, const Ecology& ecology, Scene& scene, con
 void Clear(const Edits& edits, const std::function<bool(const Clearing&)>& spares, Scene& scene,
            const Region& region, Grid<float>& densities) {
   Grid<float> cleared;
-  for (const PlacedEdit* edit : edits[Channel::kClearing].Near(EditableBox(region), region.spacing())) {
+  for (const PlacedEdit* edit : edits[EditChannel::kClearing].Near(EditableBox(region), region.spacing())) {
     const Region part = region.Within(edit->effect->bounds);
     if (part.rect.empty() || spares(*edit->effect->clearing)) continue;
     if (cleared.empty()) cleared = Grid<float>(region.rect, 0.0f);
@@ -104,7 +104,7 @@ VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& ed
       return removal.second->position > one.since && removal.second->effect->bounds.Touches({one.at, one.at});
     });
   }
-  ApplyClearings(edits[Channel::kClearing].Near(square), scene.context(), standing);
+  ApplyClearings(edits[EditChannel::kClearing].Near(square), scene.context(), standing);
 
   VegetationTile result;
   for (const Standing& one : standing) {

@@ -6,8 +6,8 @@
 namespace terrane {
 namespace {
 
-// In the order of kChannels.
-std::array<bool, kChannels.size()> ChannelsOf(const Effect& effect) {
+// In the order of kEditChannels.
+std::array<bool, kEditChannels.size()> ChannelsOf(const Effect& effect) {
   return {effect.ground.has_value(),   effect.surface.has_value(),
           effect.clearing.has_value(), (effect.placed || effect.removed) && !effect.server_only,
           effect.obstacle.has_value(), effect.server_only};
@@ -52,7 +52,7 @@ Edits Edits::Unbounded() const {
 
 Edits Edits::ForReaders() const {
   Edits shown = *this;
-  shown.indices_[static_cast<size_t>(Channel::kHiddenInstance)] = {};
+  shown.indices_[static_cast<size_t>(EditChannel::kHiddenInstance)] = {};
   shown.history_ = MakeKey(history_, "for readers");
   return shown;
 }

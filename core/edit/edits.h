@@ -8,9 +8,10 @@
 namespace terrane {
 
 // What an edit changes. Each has an index of its own, so that painting gives no height tile a new key.
-enum class Channel { kGround, kPaint, kClearing, kInstance, kObstacle, kHiddenInstance };
-inline constexpr std::array kChannels = {Channel::kGround,   Channel::kPaint,    Channel::kClearing,
-                                         Channel::kInstance, Channel::kObstacle, Channel::kHiddenInstance};
+enum class EditChannel { kGround, kPaint, kClearing, kInstance, kObstacle, kHiddenInstance };
+inline constexpr std::array kEditChannels = {EditChannel::kGround,   EditChannel::kPaint,
+                                             EditChannel::kClearing, EditChannel::kInstance,
+                                             EditChannel::kObstacle, EditChannel::kHiddenInstance};
 
 // The edits that are in force in one revision. Cheap to copy, and a copy never sees later changes.
 class Edits {
@@ -26,12 +27,12 @@ class Edits {
   Edits ForReaders() const;
 
   bool empty() const;
-  const EditIndex& operator[](Channel channel) const { return indices_[static_cast<size_t>(channel)]; }
+  const EditIndex& operator[](EditChannel channel) const { return indices_[static_cast<size_t>(channel)]; }
   // Equal values mean equal edits. Equal edits that were reached in another way have another.
   const Key& history() const { return history_; }
 
  private:
-  std::array<EditIndex, kChannels.size()> indices_;
+  std::array<EditIndex, kEditChannels.size()> indices_;
   Key history_;
 };
 

@@ -255,9 +255,8 @@ void ReadClearEdit(Section& section, EditScope& scope) {
   spare_others(info.species, clearing.kept_species);
   spare_others(info.covers, clearing.kept_covers);
   for (const std::string& name : only) {
-    if (std::ranges::count(known, name) > 0) continue;
-    section.Error("only",
-                  fmt::format("no species or cover is named {}; {}", Quoted(name), Suggest(name, known)));
+    if (std::ranges::count(known, name) == 0)
+      section.Error("only", NoneNamed("species or cover", name, known));
   }
   ReadArea(section, scope, "The share that it takes away.");
   clearing.mask = std::move(scope.effect.where);

@@ -14,15 +14,12 @@ namespace {
 Point ReadPlace(Section& section, std::string_view key, const GridSpec& grid) {
   const Point at = section.Position({key, "[x, z] in metres.", kRequired});
   if (!grid.TileAt(at, 0).ok()) section.Refuse(key, "a place within the world");
-  const auto rounded = [](double metres) {
-    return static_cast<double>(FloorToInt(metres * 1024 + 0.5)) / 1024;
-  };
-  return {rounded(at.x), rounded(at.z)};
+  return {RoundedToStep(at.x), RoundedToStep(at.z)};
 }
 
 // From 0 to 360.
-float ReadTurn(Section& section, std::string_view key) {
-  const float degrees = section.Float({key, "Degrees clockwise from above."}, 0, kAngles);
+float ReadYaw(Section& section) {
+  const float degrees = section.Float({"yaw", "Degrees clockwise from above."}, 0, kAngles);
   return degrees < 0 ? degrees + 360 : degrees;
 }
 
@@ -34,8 +31,7 @@ void ReadPlaceEdit(Section& section, EditScope& scope) {
   const SpeciesInfo* species =
       section.Pick({"species", "One of the world's.", kRequired}, std::span(info.species));
   if (species == nullptr) return;
-  const double body =
-      species->footprint_x > 0 ? Length(species->footprint_x, species->footprint_z) / 2 : species->radius;
+  const double body = species->body();
   const double most_scale =
       body > 0 ? std::min(scope.vocabulary.obstacle_reach / body + 1e-6, kMostScale) : kMostScale;
   Effect& effect = scope.effect;
@@ -43,7 +39,7 @@ void ReadPlaceEdit(Section& section, EditScope& scope) {
   effect.bounds = {effect.at, effect.at};
   effect.placed = {.id = scope.instance_id,
                    .species = static_cast<uint32_t>(species - info.species.data()),
-                   .yaw = ReadTurn(section, "yaw"),
+                   .yaw = ReadYaw(section),
                    .scale = section.Float({"scale", "A factor on its size."}, std::min(1.0, most_scale),
                                           {0.01, most_scale}),
                    .variant = static_cast<uint32_t>(
@@ -84,7 +80,7 @@ void ReadObstacleEdit(Section& section, EditScope& scope) {
                      .half_x = static_cast<float>(size.x / 2),
                      .half_z = static_cast<float>(size.z / 2),
                      .height = section.Float({"height", "Metres."}, 3, {0.01, 1000}),
-                     .yaw = ReadTurn(section, "rotation")};
+                     .yaw = ReadYaw(section)};
   effect.bounds = Placement(effect.at, size, effect.obstacle->yaw).Bounds();
   section.Mix(scope.instance_id);
   section.Finish();

@@ -49,7 +49,7 @@ EnvironmentRules ReadEnvironment(Section& root, std::vector<Section>& biomes, ui
   Section section = root.Table({"environment", "The calendar, and the weather outside any biome."});
   EnvironmentRules rules{
       .seed = SubSeed(world_seed, "weather"),
-      .year = section.Number({"year", "Days in a year."}, 360, {1, 1e6}),
+      .year_days = section.Number({"year_days", "Days in a year."}, 360, {1, 1e6}),
       .day_swing = section.Float(
           {"day_swing", "°C by which a clear afternoon is warmer, and the night colder."}, 4, {0, 40}),
       .weather_size = section.Number({"weather_size", "Metres across a bank of cloud."}, 30000, {100, 1e8}),

@@ -21,7 +21,7 @@ struct Atmosphere {
 // The [environment] table, and each biome's `atmosphere`.
 struct EnvironmentRules {
   uint64_t seed = 0;
-  double year = 0;  // Days.
+  double year_days = 0;
   float day_swing = 0;
   double weather_size = 0;
   double weather_days = 0;

@@ -30,10 +30,10 @@ Environment EnvironmentAt(const EnvironmentRules& rules, const Climate& climate,
   Environment now{.time = query.time};
   if (query.preset != TimePreset::kNone) {
     const double day = std::floor(query.time);
-    now.time = day + DayShareOf(query.preset, climate.latitude, Fraction((day + 0.5) / rules.year));
+    now.time = day + DayShareOf(query.preset, climate.latitude, Fraction((day + 0.5) / rules.year_days));
   }
   const double day_share = Fraction(now.time);
-  const double year_share = Fraction(now.time / rules.year);
+  const double year_share = Fraction(now.time / rules.year_days);
   now.year_share = static_cast<float>(year_share);
   now.season = SeasonAt(year_share);
   now.sun_direction = SunDirection(climate.latitude, year_share, day_share);
@@ -41,7 +41,7 @@ Environment EnvironmentAt(const EnvironmentRules& rules, const Climate& climate,
   const Atmosphere air = rules.Mixed(probe.biome_weights);
   const Weather weather = WeatherAt(rules, air, climate.wind_from, query.point, now.time);
   const float height = query.height.value_or(probe.water_level.value_or(probe.height));
-  const float seasonal = probe.temperature + climate.seasons * static_cast<float>(Warmth(year_share));
+  const float seasonal = probe.temperature + climate.season_swing * static_cast<float>(Warmth(year_share));
   const auto afternoon = static_cast<float>(CosDegrees(360 * (day_share - 0.6)));
   now.snow_line = air_height + (seasonal - kSnowTemperature) / climate.lapse;
   now.temperature = seasonal - climate.lapse * (height - air_height) +

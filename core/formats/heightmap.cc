@@ -133,12 +133,12 @@ absl::Status ReduceColor(FileRaster& raster, const HeightmapOptions& options) {
   if (!options.encoding) {
     if (const std::optional<Encoding> code = LikelyColorCode(raster)) {
       return absl::InvalidArgumentError(
-          fmt::format("the image's colours look like coded heights; set `encoding = \"{}\"`, or \"grey\" to "
+          fmt::format("the image's colours look like coded heights; set `encoding = \"{}\"`, or \"gray\" to "
                       "use its brightness",
                       HeightmapOptions::kEncodingNames[static_cast<int>(*code)]));
     }
     raster.warnings.emplace_back(
-        "the image is in colour, so its brightness is used; set `encoding` to \"grey\" to confirm that, or "
+        "the image is in colour, so its brightness is used; set `encoding` to \"gray\" to confirm that, or "
         "to "
         "\"terrain-rgb\" or \"terrarium\"");
   }

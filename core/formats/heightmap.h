@@ -26,10 +26,10 @@ struct HeightmapOptions {
   static constexpr std::array<std::string_view, 4> kSampleTypeNames = {"uint8", "uint16", "int16", "float32"};
 
   enum class Encoding { kGrey, kTerrainRgb, kTerrarium };
-  static constexpr std::array<std::string_view, 3> kEncodingNames = {"grey", "terrain-rgb", "terrarium"};
+  static constexpr std::array<std::string_view, 3> kEncodingNames = {"gray", "terrain-rgb", "terrarium"};
 
   enum class CellUnits { kMetres, kFeet, kDegrees };
-  static constexpr std::array<std::string_view, 3> kCellUnitsNames = {"metres", "feet", "degrees"};
+  static constexpr std::array<std::string_view, 3> kCellUnitsNames = {"meters", "feet", "degrees"};
 
   std::optional<std::array<int, 2>> pixels;  // Width and height of a RAW file that is not square.
   std::optional<ByteOrder> byte_order;       // Of a RAW file.

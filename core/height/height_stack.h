@@ -22,6 +22,8 @@ class HeightStack : public std::enable_shared_from_this<HeightStack> {
 
   // The ground after every layer.
   GroundSource Top() const { return Below(layers_.size()); }
+  // The ground after the first `count`.
+  GroundSource Below(size_t count) const;
 
   // The drawn rivers that may touch `box`.
   std::vector<RiverCourse> CoursesNear(const Box& box, StepContext& context) const;
@@ -33,7 +35,6 @@ class HeightStack : public std::enable_shared_from_this<HeightStack> {
     Region region;
   };
 
-  GroundSource Below(size_t count) const;
   Ground Evaluate(size_t count, const Region& region, StepContext& context) const;
   // Bottom first. Grows `needed` to the samples that the starting ground must supply.
   std::vector<Visit> Plan(size_t count, Region& needed, StepContext& context) const;

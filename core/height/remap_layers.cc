@@ -96,14 +96,14 @@ LayerEffect ReadTerraceLayer(Section& section, LayerScope& scope) {
       .tread = section.Float({"tread", "The share of each step's height that its tread climbs. 0 is level."},
                              0.25, kShare),
       .variation = section.Float({"variation", "How unequal the steps are."}, 0.6, kShare)};
-  const float tilt =
-      section.Float({"tilt", "Metres by which the beds rise and dip over 40 steps' distance."}, 0, {0, 1000});
+  const float dip =
+      section.Float({"dip", "Metres by which the beds rise and dip over 40 steps' distance."}, 0, {0, 1000});
   const NoiseSpec beds{
       .seed = scope.seed(), .wavelength = 40.0 * terraces.step, .octaves = 3, .persistence = 0.35};
   return {.paint =
               [=](Scene& scene, Canvas& canvas) {
                 Grid<float> heights = scene.Heights(canvas.region());
-                const Grid<float> lift = FillNoise(beds, canvas.region(), 2 * tilt);
+                const Grid<float> lift = FillNoise(beds, canvas.region(), 2 * dip);
                 terraces.Apply(lift, heights);
                 canvas.Paint({std::move(heights)});
               },

@@ -215,7 +215,7 @@ LayerEffect ReadScatter(Section& section, LayerScope& scope, const Stamp& stamp,
     section.Refuse("density", fmt::format("at most {:.3g} for stamps of this size",
                                           density * kMaxScatteredOverlap / overlap));
   }
-  // A read of any finer level than the tile's would grow without bound, and `width` rules that out.
+  // A read of finer levels than the tile's would grow without bound. `width` keeps it to one level finer.
   const double width = scatter.most_scale * std::min(stamp.size.x, stamp.size.z) / kLeastScatteredSamples;
   scatter.level = LevelWithSpacing(std::max(width / 2, scatter.radius / 8), scope.cell_size());
   Reach reach;

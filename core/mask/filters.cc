@@ -104,16 +104,16 @@ Grid<float> DistanceHere(double limit, const Region& region, const GridSource& s
   return result;
 }
 
+int FilterLevel(double radius, double cell_size) {
+  return LevelWithSpacing(std::abs(radius) / kMaxRadiusInSamples, cell_size);
+}
+
 Grid<float> Run(decltype(BlurHere) filter, double radius, const Region& region, const GridSource& source) {
   return AtLevel(FilterLevel(radius, region.cell_size), region,
                  [&](const Region& here) { return filter(radius, here, source); });
 }
 
 }  // namespace
-
-int FilterLevel(double radius, double cell_size) {
-  return LevelWithSpacing(std::abs(radius) / kMaxRadiusInSamples, cell_size);
-}
 
 Reach FilterReach(double radius, double cell_size) {
   return Reach::Of(cell_size, 0, std::abs(radius), FilterLevel(radius, cell_size));

@@ -9,8 +9,7 @@
 
 namespace terrane {
 
-// The level at which a filter of this radius runs, and its reach there.
-int FilterLevel(double radius, double cell_size);
+// The reach of a filter of this radius, at the level where it runs.
 Reach FilterReach(double radius, double cell_size);
 inline constexpr double kFilterCost = 24;
 

@@ -17,9 +17,17 @@ inline constexpr float kNoWater = -1e9f;
 // The land over some region, at some point in the stack of height layers.
 struct Ground {
   Grid<float> height;
-  // The surface of the lake or river that claims each sample, or kNoWater; empty if none does. A sample is
-  // wet where this, or the sea, is above its height.
+  // The surface of the lake or river that claims each sample; empty if none does. An unclaimed sample holds
+  // kNoWater, or -kMaxHeight once rounded. A sample is wet where this, or the sea, is above its height.
   Grid<float> water;
+
+  // Takes the samples that it shares with `part`.
+  void Paste(const Ground& part) {
+    height.Paste(part.height);
+    if (part.water.empty()) return;
+    if (water.empty()) water = Grid<float>(height.rect(), kNoWater);
+    water.Paste(part.water);
+  }
 };
 
 inline size_t ByteSize(const Ground& ground) { return ByteSize(ground.height) + ByteSize(ground.water); }

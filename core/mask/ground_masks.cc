@@ -56,8 +56,6 @@ int ReadLevel(Section& section, const Scope& scope) {
   return LevelWithSpacing(radius, scope.cell_size());
 }
 
-}  // namespace
-
 FieldPtr HeightField() {
   return MakeField({.digest = MakeKey("height"),
                     .evaluate = [](Scene& scene, const Region& region) { return scene.Heights(region); },
@@ -65,6 +63,8 @@ FieldPtr HeightField() {
                     .reads = "height",
                     .extremes = &Scene::HeightExtremes});
 }
+
+}  // namespace
 
 FieldPtr SlopeField(double cell_size) { return SlopeAtLevel(0, cell_size); }
 

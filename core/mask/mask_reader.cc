@@ -118,6 +118,10 @@ std::string_view WhenMade(Stage stage) {
 
 }  // namespace
 
+FieldPtr Blurred(const FieldPtr& mask, double radius, double cell_size) {
+  return Filtered(mask, "blur", Blur, radius, cell_size);
+}
+
 std::string ReadMaskName(Section& table) {
   return table.Name({"name", "What other masks, and requests for mask tiles, call it.", kRequired});
 }
@@ -152,7 +156,7 @@ FieldPtr ReadMaskTable(Section& table, Scope& scope) {
 
   FieldPtr mask = AllOf(std::move(conditions));
   mask = Filtered(mask, "grow", Dilate, grow, scope.cell_size());
-  mask = Filtered(mask, "blur", Blur, blur, scope.cell_size());
+  mask = Blurred(mask, blur, scope.cell_size());
   if (curve) mask = Curved(mask, *curve, digest);
   return strength < 1 ? AllOf({mask, ConstantField(strength)}) : mask;
 }

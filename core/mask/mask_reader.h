@@ -29,4 +29,7 @@ FieldPtr AnyOf(std::vector<FieldPtr> masks);
 FieldPtr SumOf(std::vector<FieldPtr> masks);
 FieldPtr Not(const FieldPtr& mask);
 
+// A mask's bell-shaped mean over `radius` metres.
+FieldPtr Blurred(const FieldPtr& mask, double radius, double cell_size);
+
 }  // namespace terrane

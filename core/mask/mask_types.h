@@ -22,7 +22,6 @@ struct MaskType {
 std::span<const MaskType> MaskTypes();
 
 // Quantities that other stages build on.
-FieldPtr HeightField();
 FieldPtr SlopeField(double cell_size);
 // Metres of water over the ground; 0 where dry.
 FieldPtr WaterDepthField(const RecipeContext& recipe);

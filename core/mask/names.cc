@@ -19,8 +19,7 @@ void Names::Define(const Section& section, const std::string& name, std::functio
 FieldPtr Names::Find(const Section& section, std::string_view key, const std::string& name) {
   const auto found = entries_.find(name);
   if (found == entries_.end()) {
-    const std::vector<std::string_view> known(names_.begin(), names_.end());
-    section.Error(key, fmt::format("no {} is named {}; {}", kind_, Quoted(name), Suggest(name, known)));
+    section.Error(key, NoneNamed(kind_, name, names_));
     return ConstantField(0);
   }
   Entry& entry = found->second;

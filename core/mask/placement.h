@@ -14,7 +14,6 @@ class Placement {
   Placement(Point center, Point size, double rotation)
       : center_(center), size_(size), cosine_(CosDegrees(rotation)), sine_(SinDegrees(rotation)) {}
 
-  Point center() const { return center_; }
   Point size() const { return size_; }
 
   // Metres from the centre along the rectangle's own axes, which are east and south before it is turned.

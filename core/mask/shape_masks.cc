@@ -1,6 +1,4 @@
 // Masks drawn on the map.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -114,11 +112,8 @@ FieldPtr ReadPathMask(Section& section, Scope& scope) {
     path = paths.at(name);
     section.Mix(path.digest);
   } else if (!name.empty()) {
-    std::vector<std::string_view> known;
-    known.reserve(paths.size());
-    for (const auto& entry : paths) known.push_back(entry.first);
-    section.Error("name",
-                  fmt::format("no path or river layer is named {}; {}", Quoted(name), Suggest(name, known)));
+    section.Error("name", NoneNamed("path or river layer", name, paths,
+                                    &std::pair<const std::string, NamedPath>::first));
   }
   const double reach = within.value_or(path.width / 2);
   return ShapeMask(section, path.spline ? path.spline->bounds().Grown(reach) : Box{},

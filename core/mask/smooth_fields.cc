@@ -3,8 +3,8 @@
 #include <memory>
 #include <utility>
 
-#include "core/mask/filters.h"
 #include "core/noise/simd.h"
+#include "core/noise/upsample.h"
 
 namespace terrane {
 namespace {
@@ -99,21 +99,6 @@ FieldPtr InBlocks(const FieldPtr& field, int level) {
     return values;
   };
   return blocks;
-}
-
-FieldPtr Blurred(const FieldPtr& mask, double radius, double cell_size) {
-  if (radius == 0) return mask;
-  return MakeField({.digest = MakeKey("blur", radius),
-                    .inputs = {mask},
-                    .evaluate =
-                        [=](Scene& scene, const Region& region) {
-                          Grid<float> values = Blur(
-                              radius, region, [&](const Region& in) { return scene.Evaluate(*mask, in); });
-                          for (float& value : values) value = Saturate(value);
-                          return values;
-                        },
-                    .reach = FilterReach(radius, cell_size),
-                    .cost = kFilterCost});
 }
 
 }  // namespace terrane

@@ -20,11 +20,7 @@ Color ColorAt(std::span<const GradientStop> stops, float height) {
   if (above == stops.begin()) return stops.front().color;
   if (above == stops.end()) return stops.back().color;
   const GradientStop& below = above[-1];
-  const float t = (height - below.height) / (above->height - below.height);
-  const auto mix = [&](uint8_t Color::*channel) {
-    return static_cast<uint8_t>(FloorToInt(Lerp(below.color.*channel, above->color.*channel, t) + 0.5f));
-  };
-  return {mix(&Color::red), mix(&Color::green), mix(&Color::blue)};
+  return MixColors(below.color, above->color, (height - below.height) / (above->height - below.height));
 }
 
 // Hangs a wall from each edge that lies on the border. A wall's foot is its sample's index plus the count.

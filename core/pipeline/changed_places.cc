@@ -29,17 +29,17 @@ std::vector<Box> PlacesOfChangedEdits(const World& a, const Edits& other, int lo
   const double standing = (has_instances ? a.ecology.halo * grid.cell_size : 0) +
                           (lod == 0 ? ObstacleReach(a) + NavMargin(a) : 0);
   std::vector<Box> places;
-  for (const Channel channel : kChannels) {
+  for (const EditChannel channel : kEditChannels) {
     a.edits[channel].ForEachDifference(other[channel], [&](const Box& box, double width) {
-      if (!has_instances && (width < grid.Spacing(lod) || channel >= Channel::kInstance)) return;
+      if (!has_instances && (width < grid.Spacing(lod) || channel >= EditChannel::kInstance)) return;
       // A mesh takes its border from a coarser neighbour's level.
       int level = lod;
-      while (level < lod + kMaxLodStep && width >= grid.Spacing(level + 1) && channel <= Channel::kPaint)
+      while (level < lod + kMaxLodStep && width >= grid.Spacing(level + 1) && channel <= EditChannel::kPaint)
         ++level;
       places.push_back(box.Grown((reach.samples + 2) * grid.Spacing(level) + reach.metres + standing));
-      if (lod > 0 || channel != Channel::kGround) return;
+      if (lod > 0 || channel != EditChannel::kGround) return;
       // A long wall rises and sinks with the ground under its middle.
-      for (const PlacedEdit* wall : a.edits[Channel::kObstacle].Near(box.Grown(3 * grid.cell_size))) {
+      for (const PlacedEdit* wall : a.edits[EditChannel::kObstacle].Near(box.Grown(3 * grid.cell_size))) {
         places.push_back(wall->effect->bounds.Grown(standing + grid.cell_size));
       }
     });

@@ -22,12 +22,12 @@ Key EditsInReach(const World& world, const Box& box, int level, const EditReach&
   const double spacing = world.info.grid.Spacing(level);
   // An edit may change a sample that lies just outside it.
   const Box near = box.Grown((reach.samples + 1) * spacing + reach.metres);
-  return Joined({reach.ground ? world.edits[Channel::kGround].Digest(near, spacing) : Key{},
-                 reach.paint ? world.edits[Channel::kPaint].Digest(near, spacing) : Key{}});
+  return Joined({reach.ground ? world.edits[EditChannel::kGround].Digest(near, spacing) : Key{},
+                 reach.paint ? world.edits[EditChannel::kPaint].Digest(near, spacing) : Key{}});
 }
 
 Key ClearingEdits(const World& world, const Region& region) {
-  return world.edits[Channel::kClearing].Digest(EditableBox(region), region.spacing());
+  return world.edits[EditChannel::kClearing].Digest(EditableBox(region), region.spacing());
 }
 
 Key ScatterEdits(const World& world, const Box& box) {
@@ -38,8 +38,9 @@ Key ScatterEdits(const World& world, const Box& box) {
 
 Key PlantingEdits(const World& world, const Box& box) {
   if (world.ecology.species.empty()) return {};
-  return Joined({world.edits[Channel::kClearing].Digest(box), world.edits[Channel::kInstance].Digest(box),
-                 world.edits[Channel::kHiddenInstance].Digest(box)});
+  return Joined({world.edits[EditChannel::kClearing].Digest(box),
+                 world.edits[EditChannel::kInstance].Digest(box),
+                 world.edits[EditChannel::kHiddenInstance].Digest(box)});
 }
 
 Key VegetationEdits(const World& world, const Box& box) {

@@ -4,7 +4,8 @@
 
 namespace terrane {
 
-// The world without its server-only species, scattered or placed. All else is the same, keys included.
+// The world without its server-only species, scattered or placed. All else is the same, and so are
+// the keys of steps that read no species.
 WorldPtr ForReaders(const WorldPtr& world);
 
 }  // namespace terrane

@@ -21,7 +21,7 @@ Color LeafColor(const World& world, size_t species, Season season) {
 }
 
 float SeasonalWarming(const World& world, Season season) {
-  return world.climate.seasons * static_cast<float>(Warmth(MiddleOf(season)));
+  return world.climate.season_swing * static_cast<float>(Warmth(MiddleOf(season)));
 }
 
 void AddSnow(const World& world, Season season, Scene& scene, const Region& region, Grid<Color>& colors) {
@@ -89,10 +89,9 @@ ImageTile BakeColors(const World& world, const SplatTile& splat, Season season, 
 
 Key ColorReads(const World& world, Season season) {
   KeyBuilder key;
-  const auto add = [&key](Color color) { key.Add(color.red << 16 | color.green << 8 | color.blue); };
   key.Add(world.surfaces.digest).Add(world.ecology.digest);
-  for (const SurfaceInfo& surface : world.info.surfaces) add(surface.color);
-  for (size_t i = 0; i < world.info.species.size(); ++i) add(LeafColor(world, i, season));
+  for (const SurfaceInfo& surface : world.info.surfaces) key.Add(surface.color.rgb());
+  for (size_t i = 0; i < world.info.species.size(); ++i) key.Add(LeafColor(world, i, season).rgb());
   if (season != Season::kNone)
     key.Add(world.climate_fields.temperature->digest).Add(SeasonalWarming(world, season));
   return key.Finish();

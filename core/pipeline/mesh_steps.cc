@@ -48,16 +48,12 @@ Key MeshReads(const World& world, const MeshOptions& options) {
   KeyBuilder key;
   key.Add(TriangleOrderDigest()).Add(world.holes->digest).Add(options.max_error).Add(options.skirt_depth);
   for (const int steps : options.coarser) key.Add(steps);
-  const auto add_color = [&](Color color) { key.Add(color.red << 16 | color.green << 8 | color.blue); };
   if (options.colors == MeshOptions::Colors::kSurfaces) {
     key.Add("surfaces").Add(world.surfaces.digest);
-    for (const SurfaceInfo& surface : world.info.surfaces) add_color(surface.color);
+    for (const SurfaceInfo& surface : world.info.surfaces) key.Add(surface.color.rgb());
   } else {
     key.Add("gradient").Add(world.info.sea_level.value_or(0));
-    for (const GradientStop& stop : options.gradient) {
-      key.Add(stop.height);
-      add_color(stop.color);
-    }
+    for (const GradientStop& stop : options.gradient) key.Add(stop.height).Add(stop.color.rgb());
   }
   return key.Finish();
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "core/base/status_macros.h"
 #include "core/ecology/scatter.h"
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/tile_steps.h"
@@ -57,7 +56,7 @@ void AddBoxes(const World& world, const TileAddress& tile, const Box& wanted, bo
   const Region region = Region::OfTile(world.info.grid, tile);
   const Point corner = region.Bounds().min;
   Scene scene(world.ground, context);
-  for (const PlacedEdit* edit : world.edits[Channel::kObstacle].Near(wanted)) {
+  for (const PlacedEdit* edit : world.edits[EditChannel::kObstacle].Near(wanted)) {
     const Point at = edit->effect->at;
     if (!test(at)) continue;
     Obstacle& box = obstacles.emplace_back(*edit->effect->obstacle);
@@ -85,12 +84,6 @@ double ObstacleReach(const World& world) {
   return widest == 0 ? 0 : std::max(widest, std::min(kPlacedReach, world.info.grid.TileSize(0) / 2));
 }
 
-absl::Status CheckFinestTile(const World& world, const TileAddress& tile, std::string_view kind) {
-  TERRANE_RETURN_IF_ERROR(world.info.grid.Check(tile));
-  if (tile.lod == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(fmt::format("lod is {}; {} tiles exist at LOD 0 only", tile.lod, kind));
-}
-
 Key ObstacleDigest(const World& world) {
   KeyBuilder digest;
   if (ObstacleReach(world) == 0) return digest.Finish();
@@ -106,12 +99,12 @@ Key ObstacleEdits(const World& world, const Box& box) {
   if (world.edits.empty()) return {};
   const double reach = ObstacleReach(world);
   return Joined({reach > 0 ? VegetationEdits(world, box.Grown(reach)) : Key{},
-                 world.edits[Channel::kObstacle].Digest(box)});
+                 world.edits[EditChannel::kObstacle].Digest(box)});
 }
 
 Key SeatingEdits(const World& world, const Box& box) {
   Key edits = EditsInReach(world, box, 0, kGroundAlone);
-  for (const PlacedEdit* edit : world.edits[Channel::kObstacle].Near(box)) {
+  for (const PlacedEdit* edit : world.edits[EditChannel::kObstacle].Near(box)) {
     const Point at = edit->effect->at;
     if (!box.Touches({at, at}))
       edits = Joined({edits, EditsInReach(world, QuadUnder(world, at), kGroundAlone)});
@@ -142,8 +135,7 @@ std::vector<Obstacle> ObstaclesNear(const WorldPtr& world, const TileAddress& ti
   const Box wanted = Box{{0, 0}, {size, size}}.Grown(margin);
   // Rounding first keeps a position the same whichever corner it is measured from.
   const auto moved = [&](float position, int64_t tiles) {
-    return static_cast<float>(static_cast<double>(FloorToInt(position * 1024.0 + 0.5)) / 1024 +
-                              static_cast<double>(tiles) * size);
+    return static_cast<float>(RoundedToStep(position) + static_cast<double>(tiles) * size);
   };
   ForEachPoint(Rect{0, 0, 1, 1}.Grown(static_cast<int>(rings)), [&](int64_t x, int64_t z) {
     for (Obstacle obstacle : SolidInstances(world, {tile.x + x, tile.z + z}, context)) {

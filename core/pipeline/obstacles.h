@@ -1,7 +1,6 @@
 // The solid things on the ground, for collision and navigation. Tiles are at LOD 0.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "core/pipeline/world.h"
@@ -9,9 +8,6 @@
 #include "core/tile/obstacle.h"
 
 namespace terrane {
-
-// Fails as GridSpec::Check does, and for any LOD but 0, at which alone tiles of this kind exist.
-absl::Status CheckFinestTile(const World& world, const TileAddress& tile, std::string_view kind);
 
 // Of all that decides obstacles, apart from the ground.
 Key ObstacleDigest(const World& world);

@@ -39,11 +39,7 @@ GroundSource CachedInBlocks(const GroundSource& source) {
                 Rect{rect.x + kSide / 2, rect.z + kSide / 2, rect.width, rect.height}.Blocks(kSide);
             ForEachPoint(blocks, [&](int64_t x, int64_t z) {
               const auto block = context.Need(block_step(region, x, z));
-              if (context.stopped()) return;
-              ground.height.Paste(block->height);
-              if (block->water.empty()) return;
-              if (ground.water.empty()) ground.water = Grid<float>(rect, kNoWater);
-              ground.water.Paste(block->water);
+              if (!context.stopped()) ground.Paste(*block);
             });
             if (context.stopped()) std::ranges::fill(ground.height, 0.0f);
             return ground;

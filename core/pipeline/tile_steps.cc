@@ -78,6 +78,12 @@ Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAd
 
 }  // namespace
 
+absl::Status CheckFinestTile(const World& world, const TileAddress& tile, std::string_view kind) {
+  TERRANE_RETURN_IF_ERROR(world.info.grid.Check(tile));
+  if (tile.lod == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("lod is {}; {} tiles exist at LOD 0 only", tile.lod, kind));
+}
+
 Scene SceneFor(const World& world, const Region& region, std::span<const FieldPtr> fields,
                StepContext& context) {
   Scene scene(world.ground, context);
@@ -156,12 +162,7 @@ absl::StatusOr<Step<MaskTile>> CoverStep(const WorldPtr& world, const TileAddres
   TERRANE_ASSIGN_OR_RETURN(const float density, ProfileDensity(world->info, profile));
   const std::vector<CoverInfo>& covers = world->info.covers;
   const auto found = name.empty() ? covers.begin() : std::ranges::find(covers, name, &CoverInfo::name);
-  if (found == covers.end()) {
-    std::vector<std::string_view> known;
-    known.reserve(covers.size());
-    for (const CoverInfo& cover : covers) known.push_back(cover.name);
-    return absl::NotFoundError(fmt::format("no cover is named {}; {}", Quoted(name), Suggest(name, known)));
-  }
+  if (found == covers.end()) return absl::NotFoundError(NoneNamed("cover", name, covers, &CoverInfo::name));
   const size_t cover = found - covers.begin();
   const Habitat* habitat = &world->covers.habitats[cover];
   const Region region = Region::OfTile(world->info.grid, tile);
@@ -185,10 +186,7 @@ absl::StatusOr<Step<MaskTile>> MaskStep(const WorldPtr& world, const TileAddress
                                         std::string_view name) {
   TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
   const auto found = world->masks.find(name);
-  if (found == world->masks.end()) {
-    const std::vector<std::string_view> known(world->info.masks.begin(), world->info.masks.end());
-    return absl::NotFoundError(fmt::format("no mask is named {}; {}", Quoted(name), Suggest(name, known)));
-  }
+  if (found == world->masks.end()) return absl::NotFoundError(NoneNamed("mask", name, world->info.masks));
   const FieldPtr mask = found->second;
   const Region region = Region::OfTile(world->info.grid, tile);
   const StepInfo info =

@@ -27,6 +27,9 @@ absl::StatusOr<Step<MaskTile>> CoverStep(const WorldPtr& world, const TileAddres
 absl::StatusOr<Step<MaskTile>> MaskStep(const WorldPtr& world, const TileAddress& tile,
                                         std::string_view name);
 
+// Fails as GridSpec::Check does, and for any LOD but 0, at which alone tiles of this kind exist.
+absl::Status CheckFinestTile(const World& world, const TileAddress& tile, std::string_view kind);
+
 // A scene whose ground already has the halo that `fields` read around the region.
 Scene SceneFor(const World& world, const Region& region, std::span<const FieldPtr> fields,
                StepContext& context);

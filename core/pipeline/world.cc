@@ -65,9 +65,10 @@ GridSpec ReadGrid(Section& root) {
 
 std::optional<Box> ReadBounds(Section& root, const GridSpec& grid) {
   const double span = grid.cell_size * static_cast<double>(kWorldSpanCells);
-  const auto corners =
-      root.Rows({"bounds", "[[x0, z0], [x1, z1]]: the default region for maps, bakes and exports."}, {2, 2},
-                {2, 2}, {-span, span});
+  const auto corners = root.Rows({"bounds",
+                                  "[[x0, z0], [x1, z1]]: the default region for maps, bakes and exports. Its "
+                                  "limits grow with `cell_size`."},
+                                 {2, 2}, {2, 2}, {-span, span});
   if (corners.empty()) return std::nullopt;
   if (corners[0][0] == corners[1][0] || corners[0][1] == corners[1][1])
     root.Refuse("bounds", "two opposite corners");
@@ -130,8 +131,7 @@ World ReadWorld(Section& root, const RecipeSource& source) {
                                 1, {1, kNewestGenerator});
   if (const auto level =
           root.OptionalNumber({"sea_level", "Metres. All ground below it is sea.", "no sea"}, kHeights)) {
-    info.sea_level =
-        static_cast<float>(FloorToInt(*level * kHeightStepsPerMetre + 0.5)) / kHeightStepsPerMetre;
+    info.sea_level = static_cast<float>(RoundedToStep(*level));
   }
   recipe.sea_level = info.sea_level;
   recipe.grid = info.grid = ReadGrid(root);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,5 +45,14 @@ class Diagnostics {
 
 // For a word that is none of `known`: 'did you mean "x"? allowed: x, y, z', or only the list if none is near.
 std::string Suggest(std::string_view word, std::span<const std::string_view> known);
+
+// 'no KIND is named "NAME"; ' and a suggestion from the names of `known`.
+template <class Range, class NameOf = std::identity>
+std::string NoneNamed(std::string_view kind, std::string_view name, const Range& known, NameOf name_of = {}) {
+  std::vector<std::string_view> names;
+  names.reserve(known.size());
+  for (const auto& one : known) names.emplace_back(std::invoke(name_of, one));
+  return "no " + std::string(kind) + " is named " + Quoted(name) + "; " + Suggest(name, names);
+}
 
 }  // namespace terrane

@@ -31,8 +31,8 @@ bool IsNumbers(const Value& value, Limits count, Limits limits) {
 }
 
 std::string Span(Limits limits) {
-  if (limits.min == limits.max) return fmt::format("{:g}", limits.min);
-  return fmt::format("{:g} to {:g}", limits.min, limits.max);
+  if (limits.min == limits.max) return fmt::format("{:.10g}", limits.min);
+  return fmt::format("{:.10g} to {:.10g}", limits.min, limits.max);
 }
 
 std::vector<double> NumbersOf(const Value& value) {
@@ -234,10 +234,10 @@ Point Section::Position(const Param& param) {
   return pair.empty() ? Point{} : Point{pair[0], pair[1]};
 }
 
-std::optional<Point> Section::Size(const Param& param) {
+std::optional<Point> Section::Size(const Param& param, Point shape) {
   const std::vector<double> sides = Numbers(param, {1, 2}, kLengths);
   if (sides.empty()) return std::nullopt;
-  return Point{sides.front(), sides.back()};
+  return Point{sides[0], sides.size() == 2 ? sides[1] : sides[0] * shape.z / shape.x};
 }
 
 Color Section::ReadColor(const Param& param, Color fallback) {

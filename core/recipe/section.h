@@ -106,8 +106,8 @@ class Section {
   std::vector<std::string> Words(const Param& param);
   // [x, z] in metres; the origin if absent.
   Point Position(const Param& param);
-  // [x, z] in metres, or one number for both.
-  std::optional<Point> Size(const Param& param);
+  // [x, z] in metres, or x alone, when z keeps the proportions of `shape`.
+  std::optional<Point> Size(const Param& param, Point shape = {1, 1});
   // "#rrggbb".
   Color ReadColor(const Param& param, Color fallback);
 

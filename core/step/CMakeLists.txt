@@ -3,4 +3,4 @@ find_package(OpenSSL REQUIRED)
 terrane_library(step
   SOURCES inline_runner.cc key.cc
   PUBLIC terrane::base
-  PRIVATE OpenSSL::Crypto)
+  PRIVATE absl::strings OpenSSL::Crypto)

@@ -7,6 +7,9 @@
 #include <cstdlib>
 #include <span>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+
 namespace terrane {
 namespace {
 
@@ -21,18 +24,20 @@ std::array<uint8_t, 32> Sha256(std::string_view bytes) {
 }
 
 std::string ToHex(std::span<const uint8_t> bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex(2 * bytes.size(), '0');
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    hex[2 * i] = kDigits[bytes[i] >> 4];
-    hex[2 * i + 1] = kDigits[bytes[i] & 15];
-  }
-  return hex;
+  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 }  // namespace
 
 std::string Key::Hex() const { return ToHex(bytes); }
+
+std::optional<Key> Key::FromHex(std::string_view hex) {
+  Key key;
+  if (hex.size() != 2 * key.bytes.size() || !std::ranges::all_of(hex, absl::ascii_isxdigit))
+    return std::nullopt;
+  std::ranges::copy(absl::HexStringToBytes({hex.data(), hex.size()}), key.bytes.begin());
+  return key;
+}
 
 KeyBuilder& KeyBuilder::AddWord(uint64_t word) {
   constexpr size_t kUsualBytes = 160;

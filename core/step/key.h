@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ struct Key {
 
   std::string_view view() const { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
   std::string Hex() const;
+  // The inverse of Hex. None unless the text is 32 hexadecimal digits.
+  static std::optional<Key> FromHex(std::string_view hex);
 
   friend auto operator<=>(const Key&, const Key&) = default;
 };

@@ -47,13 +47,13 @@ Shares Paint(const Surfaces& surfaces, Scene& scene, const Region& region) {
 }
 
 Shares PaintSmoothly(const Surfaces& surfaces, Scene& scene, const Region& region) {
-  if (surfaces.smoothing == 0) return Paint(surfaces, scene, region);
+  if (surfaces.blur == 0) return Paint(surfaces, scene, region);
   // A blur asks for the same region each time, so one painting serves every surface.
   Shares sharp;
   Shares shares(surfaces.info.size());
   for (size_t surface = 1; surface < shares.size(); ++surface) {
     if (!sharp.empty() && sharp[surface].empty()) continue;
-    shares[surface] = Blur(surfaces.smoothing, region, [&](const Region& around) {
+    shares[surface] = Blur(surfaces.blur, region, [&](const Region& around) {
       if (sharp.empty()) sharp = Paint(surfaces, scene, around);
       return sharp[surface].empty() ? Grid<float>(around.rect, 0.0f) : std::move(sharp[surface]);
     });

@@ -7,7 +7,6 @@
 
 #include "core/base/random.h"
 #include "core/mask/mask_reader.h"
-#include "core/mask/smooth_fields.h"
 #include "core/noise/noise.h"
 #include "core/noise/simd.h"
 
@@ -79,7 +78,7 @@ FieldPtr WeightField(const Surfaces& surfaces, size_t index, double cell_size) {
   if (index == 0) from_biomes.push_back(Not(SumOf(std::move(biome_weights))));
   std::vector<FieldPtr> parts{Uncovered(surfaces.coats, AllOf({SumOf(std::move(from_biomes)), whole}))};
   if (FieldPtr share = ShareIn(surfaces.coats, index, whole)) parts.push_back(std::move(share));
-  return Overpainted(Blurred(SumOf(std::move(parts)), surfaces.smoothing, cell_size), index);
+  return Overpainted(Blurred(SumOf(std::move(parts)), surfaces.blur, cell_size), index);
 }
 
 // Pushes the middle of each fade one way or the other, and leaves 0 and 1 where they are.
@@ -141,14 +140,14 @@ void AddCoats(const std::vector<Coat>& coats, KeyBuilder& digest, std::vector<Fi
 
 void Summarise(Surfaces& surfaces, double cell_size) {
   KeyBuilder digest;
-  digest.Add(surfaces.info.size()).Add(surfaces.smoothing);
+  digest.Add(surfaces.info.size()).Add(surfaces.blur);
   AddCoats(surfaces.coats, digest, surfaces.masks);
   for (const BiomeCoats& biome : surfaces.biomes) {
     digest.Add(biome.weight->digest);
     surfaces.masks.push_back(biome.weight);
     AddCoats(biome.coats, digest, surfaces.masks);
   }
-  for (FieldPtr& mask : surfaces.masks) mask = Blurred(mask, surfaces.smoothing, cell_size);
+  for (FieldPtr& mask : surfaces.masks) mask = Blurred(mask, surfaces.blur, cell_size);
   surfaces.digest = digest.Finish();
 }
 
@@ -182,8 +181,8 @@ std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, Surface
 void ReadSurfaces(Section& root, std::vector<TableGroup>& groups, const Biomes& biomes, RecipeContext& recipe,
                   Surfaces& surfaces) {
   Section texturing = root.Table({"texturing", "What applies to all surfaces."});
-  surfaces.smoothing =
-      texturing.Number({"smoothing", "Blurs the finished weights over this radius in metres."}, 0, {0, 1000});
+  surfaces.blur =
+      texturing.Number({"blur", "Blurs the finished weights over this radius in metres."}, 0, {0, 1000});
   texturing.Finish();
 
   std::map<size_t, std::pair<std::optional<size_t>, Coat>> in_order;

@@ -33,7 +33,7 @@ struct Surfaces {
   std::vector<SurfaceInfo> info;
   std::vector<BiomeCoats> biomes;
   std::vector<Coat> coats;
-  double smoothing = 0;         // Metres.
+  double blur = 0;              // Metres.
   std::vector<FieldPtr> masks;  // They reach and cost what painting does.
   Key digest;                   // Of what decides the weights: not of names or materials.
 };

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/math.h"
 #include "core/tile/grid.h"
 
 namespace terrane {
@@ -14,6 +15,11 @@ namespace terrane {
 // Served heights and water levels are multiples of 1 / kHeightStepsPerMetre within +-kMaxHeight.
 inline constexpr float kHeightStepsPerMetre = 1024.0f;
 inline constexpr float kMaxHeight = 16384.0f;
+
+// The nearest such multiple, or the greater of two. Positions on them are exact from any tile's corner.
+constexpr double RoundedToStep(double metres) {
+  return static_cast<double>(FloorToInt(metres * kHeightStepsPerMetre + 0.5)) / kHeightStepsPerMetre;
+}
 
 struct HeightTile {
   Grid<float> heights;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/math.h"
 #include "core/tile/address.h"
 
 namespace terrane {
@@ -17,8 +18,16 @@ struct Color {
   uint8_t green = 0;
   uint8_t blue = 0;
 
+  // As 0xRRGGBB.
+  constexpr int rgb() const { return red << 16 | green << 8 | blue; }
+
   friend constexpr bool operator==(const Color&, const Color&) = default;
 };
+
+inline Color MixColors(Color from, Color to, float share) {
+  const auto mix = [share](float a, float b) { return static_cast<uint8_t>(Lerp(a, b, share) + 0.5f); };
+  return {mix(from.red, to.red), mix(from.green, to.green), mix(from.blue, to.blue)};
+}
 
 struct SurfaceInfo {
   std::string name;
@@ -53,6 +62,8 @@ struct SpeciesInfo {
   bool server_only = false;  // Hidden from readers. These come after all the others.
 
   bool solid() const { return radius > 0 || footprint_x > 0; }
+  // How far from its middle it is solid, at scale 1.
+  float body() const { return footprint_x > 0 ? Length(footprint_x, footprint_z) / 2 : radius; }
 };
 
 // Grass, flowers and whatever else is too small and too many to place one by one.

@@ -14,7 +14,7 @@ namespace {
 // Raise it when any step of this folder changes its output.
 constexpr int kErosionVersion = 1;
 // The largest valleys are up to this many top-level samples long.
-constexpr double kTopSamplesPerScale = 64;
+constexpr double kTopSamplesPerValley = 64;
 constexpr float kTunedTopSpacing = 1024;
 // Gullies about 10 m across need samples this many metres apart.
 constexpr double kFinestSpacing = 3;
@@ -78,8 +78,8 @@ ErosionPtr ReadErosion(Section& section, Scope& scope, GroundSource base,
                      .seed = scope.seed(),
                      .cell_size = scope.cell_size(),
                      .sea_level = scope.recipe().sea_level.value_or(kNoWater)};
-  const double scale = section.Number(
-      {"scale",
+  const double size = section.Number(
+      {"size",
        "Metres along the largest valleys. For one map or island, about its width. Rounded up to 64 cells "
        "times a power of two."},
       50000, {100, 1e6});
@@ -90,8 +90,8 @@ ErosionPtr ReadErosion(Section& section, Scope& scope, GroundSource base,
        "Of valley sides. High values leave plateaus between gorges; low ones wear the land down."},
       1, {0.2, 8});
   model.incision = section.Float({"incision", "How far back into high ground the rivers cut."}, 1, {0.2, 10});
-  model.soil =
-      section.Float({"soil", "0 gives bare, sharp gullies, and 1 rounded hills."}, model.soil, kShare);
+  model.rounding = section.Float({"rounding", "0 gives bare, sharp gullies, and 1 rounded hills."},
+                                 model.rounding, kShare);
   model.floodplains = section.Float({"floodplains", "Scales the width of flat valley floors."}, 1, {0, 2});
   model.cliffs = section.Float({"cliffs", "How far steep ground breaks into cliffs, ledges and scree."},
                                model.cliffs, kShare);
@@ -113,7 +113,7 @@ ErosionPtr ReadErosion(Section& section, Scope& scope, GroundSource base,
   section.Mix(kErosionVersion, model.base.digest, model.seed, model.sea_level);
   model.digest = section.Finish();
 
-  model.top_level = std::max(2, LevelWithSpacing(scale / kTopSamplesPerScale, model.cell_size));
+  model.top_level = std::max(2, LevelWithSpacing(size / kTopSamplesPerValley, model.cell_size));
   model.river_level = model.top_level - 2;
   model.unit = model.Spacing(model.top_level) / kTunedTopSpacing;
   model.finest_level = std::min(LevelWithSpacing(kFinestSpacing, model.cell_size), model.river_level);

@@ -27,7 +27,7 @@ struct ErosionModel {
   float strength = 1;
   float steepness = 1;
   float incision = 1;
-  float soil = 0.5f;
+  float rounding = 0.5f;
   float floodplains = 1;
   float cliffs = 0.5f;
   float strata = 40;

@@ -31,10 +31,7 @@ std::optional<std::pair<double, double>> Clip(Point a, Point b, const Box& squar
 
 RiverPoint PointBetween(const RiverVertex& a, const RiverVertex& b, double t, const Box& square) {
   const auto mix = [t](double from, double to) { return t == 1 ? to : from + (to - from) * t; };
-  const auto rounded = [](double metres) {
-    return static_cast<float>(static_cast<double>(FloorToInt(metres * kHeightStepsPerMetre + 0.5)) /
-                              kHeightStepsPerMetre);
-  };
+  const auto rounded = [](double metres) { return static_cast<float>(RoundedToStep(metres)); };
   return {rounded(mix(a.at.x - square.min.x, b.at.x - square.min.x)), rounded(mix(a.level, b.level)),
           rounded(mix(a.at.z - square.min.z, b.at.z - square.min.z)), rounded(mix(a.width, b.width))};
 }

@@ -13,7 +13,7 @@ constexpr float kBedContrast = 0.25f;
 constexpr float kVeinSamples = 4.3f;
 constexpr float kVeinContrast = 0.22f;
 
-// Soil lies on ground less rugged than this, from `soil` = 0 to 1, in patches.
+// Soil lies on ground less rugged than this, from `rounding` = 0 to 1, in patches.
 constexpr float kLeastSoilLimit = 0.15f;
 constexpr float kMostSoilLimit = 0.9f;
 constexpr float kSoilPatchLength = 900;
@@ -74,7 +74,7 @@ void SetMaterials(const ErosionModel& model, const Window& window, const Effort&
   const Grid<float> veins = Grain(model.Seed("veins", region.level), region, kVeinSamples, kVeinContrast);
   const Grid<float> patches =
       Grain(model.Seed("soil"), region, samples(kSoilPatchLength), kSoilPatchContrast);
-  const float soil_limit = Lerp(kLeastSoilLimit, kMostSoilLimit, model.soil);
+  const float soil_limit = Lerp(kLeastSoilLimit, kMostSoilLimit, model.rounding);
   const float soil_share = effort.soil ? 1 : 0;
   Vectorized([&, steepness = model.steepness, effort, soil_limit, soil_share] {
     TERRANE_INDEPENDENT_LOOP

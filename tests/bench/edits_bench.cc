@@ -92,7 +92,7 @@ std::string SmallEdit(int index, Point at, const WorldInfo& world) {
     case 1:
       return fmt::format("[[clear]]\nwhere.circle = {{ {}, radius = 1 }}\n", center);
     case 2:
-      return fmt::format("[[obstacle]]\n{}\nsize = [2, 0.3]\nrotation = {}\n", center, index % 180);
+      return fmt::format("[[obstacle]]\n{}\nsize = [2, 0.3]\nyaw = {}\n", center, index % 180);
     default:
       return Crater(at, 4);
   }

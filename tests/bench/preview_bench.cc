@@ -17,7 +17,7 @@ height = [
   {{ type = "noise", wavelength = 8000, amplitude = 180, base = 130, octaves = 3 }},
   {{ type = "falloff", size = 16000 }},
   {{ type = "stamp", shape = "mountain", size = 7000, center = [{}, -1000] }},
-  {{ type = "erosion", scale = 16000 }},
+  {{ type = "erosion", size = 16000 }},
 ])";
 
 // From a recipe's text to the tiles that the viewer draws of a square 16,384 m across.

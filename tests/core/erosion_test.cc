@@ -38,7 +38,7 @@ TEST(Erosion, AStampedSummitStaysPut) {
     const double height = std::min(size / 4, 2500);
     Generator generator(
         fmt::format("name = 'a'\n[[height]]\ntype = 'stamp'\nshape = 'mountain'\nsize = {}\nheight = "
-                    "{}\ncenter = [{}, {}]\n{}scale = {}",
+                    "{}\ncenter = [{}, {}]\n{}size = {}",
                     size, height, center.x, center.z, kErosion, scale));
     const int level = LevelWithSpacing(size / 250.0, 1);
     const double spacing = 1 << level;
@@ -69,7 +69,7 @@ TEST(Erosion, StampsThatDigKeepMostOfTheirDepth) {
           shape);
       const Rect middle = SquareAround({512, 512}, 16, 16);
       const float dug = std::ranges::min(Generator(recipe + "]").GroundOver(middle, 4).height);
-      Generator eroded(recipe + fmt::format(", {{ type = 'erosion', scale = {} }}]", scale));
+      Generator eroded(recipe + fmt::format(", {{ type = 'erosion', size = {} }}]", scale));
       EXPECT_LT(std::ranges::min(eroded.GroundOver(middle, 4).height), dug + 0.5 * 80)
           << shape << " " << scale;
     }
@@ -98,7 +98,7 @@ TEST(Erosion, ProtectedGroundIsKeptExactly) {
   const Rect rect{-400, -400, 801, 801};
   const Grid<float> plain = Generator(kHills).GroundOver(rect).height;
   const Ground eroded = Generator(kHills + kErosion +
-                                  "scale = 3000\nwhere = { not = { circle = { radius = 250, soft = 150 } } }")
+                                  "size = 3000\nwhere = { not = { circle = { radius = 250, soft = 150 } } }")
                             .GroundOver(rect);
   int changed = 0;
   ForEachPoint(rect, [&](int64_t x, int64_t z) {
@@ -115,7 +115,7 @@ TEST(Erosion, StrengthScalesItsEffect) {
   const Grid<float> plain = Generator(kHills).GroundOver(rect, 3).height;
   const auto change = [&](const std::string& strength) {
     const Grid<float> eroded =
-        Generator(kHills + kErosion + "scale = 3000\nstrength = " + strength).GroundOver(rect, 3).height;
+        Generator(kHills + kErosion + "size = 3000\nstrength = " + strength).GroundOver(rect, 3).height;
     double sum = 0;
     for (size_t i = 0; i < plain.size(); ++i) sum += std::abs(eroded[i] - plain[i]);
     return sum;
@@ -129,7 +129,7 @@ TEST(Erosion, SmallMapsGetTheirOwnStreamsAndLakes) {
     Generator generator(fmt::format(
         "name = 'a'\nsea_level = 0\n[[height]]\ntype = 'noise'\nwavelength = {0}\namplitude = {1}\nbase = "
         "{1}\noctaves = 3\n"
-        "[[height]]\ntype = 'falloff'\ncenter = [{2}, {2}]\nsize = {0}\n{3}scale = {0}\nlakes = 2",
+        "[[height]]\ntype = 'falloff'\ncenter = [{2}, {2}]\nsize = {0}\n{3}size = {0}\nlakes = 2",
         size, size / 14, size / 2, kErosion));
     const WaterTile water = generator.Water({0, 0, lod});
     EXPECT_GE(water.rivers.size(), 8) << size;
@@ -142,7 +142,7 @@ TEST(Erosion, SmallMapsGetTheirOwnStreamsAndLakes) {
 
 TEST(Erosion, FlowWetnessAndSedimentLieInTheValleys) {
   Generator generator(kHills + kErosion +
-                      "scale = 3000\n[[mask]]\nname = 'flow'\nflow = {}\n[[mask]]\nname = 'wetness'\nwetness "
+                      "size = 3000\n[[mask]]\nname = 'flow'\nflow = {}\n[[mask]]\nname = 'wetness'\nwetness "
                       "= {}\n[[mask]]\nname = 'sediment'\nsediment = {}");
   const Grid<float> relief = LocalRelief(generator.GroundOver({-200, -200, 400, 400}, 2).height, 8);
   for (const auto& [name, mask] : generator.world()->masks) {

@@ -22,7 +22,7 @@ inline const std::map<std::string, std::vector<std::string>> kLayers{
       "}} }}"}},
     {"falloff", {"center = [{0}, {1}]\nsize = 300", "shape = 'archipelago'\nsize = 200"}},
     {"curve", {"points = [[-20, -30], [0, 5], [40, 20]]"}},
-    {"terrace", {"step = 6\ntilt = 3"}},
+    {"terrace", {"step = 6\ndip = 3"}},
     {"clamp", {"min = -8\nmax = 25\nsoft = 4"}},
     {"smooth", {"radius = {4}"}},
     {"flatten", {"center = [{0}, {1}]\nradius = {4}"}},
@@ -33,8 +33,8 @@ inline const std::map<std::string, std::vector<std::string>> kLayers{
     {"river", {"points = [[{0}, {3}], [{0}, {1}], [{2}, {3}]]\nshoulder = {4}"}},
     {"lake", {"center = [{0}, {1}]\nsize = 120"}},
     {"erosion",
-     {"scale = 400",
-      "scale = 900\nwhere = {{ not = {{ circle = {{ center = [{0}, {1}], radius = 30, soft = 20 }} }} }}"}},
+     {"size = 400",
+      "size = 900\nwhere = {{ not = {{ circle = {{ center = [{0}, {1}], radius = 30, soft = 20 }} }} }}"}},
 };
 
 // The masks that any height layer may read, and those that come later.

@@ -98,7 +98,7 @@ std::string LayerDigests() {
 }
 
 std::string MaskDigests() {
-  std::string tables = "[[height]]\ntype = 'erosion'\nscale = 400\n";
+  std::string tables = "[[height]]\ntype = 'erosion'\nsize = 400\n";
   tables += "[[height]]\ntype = 'path'\n" + Filled(kLayers.at("path")[0]) + "\n";
   for (const auto& examples : {kEarlyMasks, kLateMasks}) {
     for (const auto& [type, example] : examples)
@@ -127,7 +127,7 @@ height = [{ type = 'stamp', shape = 'crater', center = [9, 9], size = 20 },
 patch = [{ corner = [1.5, 20], spacing = 2.5, heights = [[1, 2], [3, 4]], blend = 'add' }]
 surface = [{ name = 'rock', where = { slope = [0, 9], circle = { center = [9, 9], radius = 15, soft = 4 } } }]
 clear = [{ where.box = { center = [9, 25], size = 9 } }]
-obstacle = [{ center = [28, 28], size = [3, 4], rotation = 20 }]
+obstacle = [{ center = [28, 28], size = [3, 4], yaw = 20 }]
 )");
   Generator world(edited);
   return DigestLines(world, {0, 0, 0}, /*with_geometry=*/true);

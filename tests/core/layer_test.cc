@@ -116,7 +116,7 @@ TEST(Layer, AChannelOnlyCutsAndNeverRises) {
 }
 
 TEST(Layer, ADrawnRiverFallsInItsBedEvenBeforeErosion) {
-  for (const std::string after : {"", "[[height]]\ntype = 'erosion'\nscale = 500\nrivers = 0\nlakes = 0"}) {
+  for (const std::string after : {"", "[[height]]\ntype = 'erosion'\nsize = 500\nrivers = 0\nlakes = 0"}) {
     Generator river = ShapedWorld(
         Bumpy, "[[height]]\ntype = 'river'\nwidth = 8\npoints = [[200, 30], [30, 20], [-200, 30]]\n" + after);
     const WaterTile tile = river.Water({});

@@ -133,7 +133,7 @@ TEST(Rivers, EndInALakeInAClosedBowl) {
   ExpectSoundRivers(
       "name = 'a'\n[grid]\ncells = 64\n[[height]]\ntype = 'stamp'\nshape = 'cone'\nsize = 40000\nheight = "
       "-3000\n"
-      "[[height]]\ntype = 'erosion'\nscale = 1000",
+      "[[height]]\ntype = 'erosion'\nsize = 1000",
       1, {-4, -4, 8, 8}, 3e3);
 }
 
@@ -170,7 +170,7 @@ TEST(Rivers, LieInTheirBedsBetweenBanksThatHoldThem) {
 TEST(Lakes, EachHasOneLevelAndAClosedShore) {
   Generator generator(
       "name = 'a'\n[[height]]\ntype = 'noise'\nwavelength = 3000\namplitude = 400\noctaves = 3\n"
-      "[[height]]\ntype = 'erosion'\nscale = 8000\nlakes = 2.5\nrivers = 0");
+      "[[height]]\ntype = 'erosion'\nsize = 8000\nlakes = 2.5\nrivers = 0");
   const Ground ground = generator.GroundOver({-700, -700, 1400, 1400}, 2);
   int wet = 0;
   int steps = 0;

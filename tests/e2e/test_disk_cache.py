@@ -3,7 +3,7 @@ import shutil
 import pytest
 from harness import HILLS, KINDS, eventually
 
-ERODED = HILLS.replace("octaves = 6 }", 'octaves = 6 }, { type = "erosion", scale = 1000 }')
+ERODED = HILLS.replace("octaves = 6 }", 'octaves = 6 }, { type = "erosion", size = 1000 }')
 
 
 @pytest.fixture

@@ -224,7 +224,7 @@ TEST(Edit, APathGoesRoundAWallThatSpansTiles) {
     }
     return total;
   };
-  const std::string wall = "[[obstacle]]\ncenter = [30, -20]\nsize = [140, 1]\nrotation = 90\n";
+  const std::string wall = "[[obstacle]]\ncenter = [30, -20]\nsize = [140, 1]\nyaw = 90\n";
   const WorldPtr walled = Edited(open, wall);
   EXPECT_NEAR(length(open), 20, 0.1);
   EXPECT_NEAR(length(walled), 2 * std::hypot(10, 40), 3);

@@ -15,7 +15,7 @@ name = "far-sighted"
 seed = 5
 sea_level = -30
 grid.cells = 32
-texturing.smoothing = 3
+texturing.blur = 3
 height = [{ type = "noise", wavelength = 120, amplitude = 8 }]
 mask = [{ name = "near_steep", slope = [30, 90], grow = 6, blur = 20 }]
 biome = [{ name = "plain" }, { name = "damp", where = { moisture = [0.5, 1] } }]

@@ -182,11 +182,11 @@ TEST_P(StoreTest, AnEditThatTheRecipeCannotHaveWaitsForOneThatCan) {
   const std::string with_mud = Flat(1, "surface = [{ name = 'grass' }, { name = 'mud' }]");
   ValueOf(server->Put(with_mud));
   ValueOf(server->Add("[[surface]]\nname = 'mud'\nwhere.circle.radius = 5"));
-  const Key painted = ValueOf(server->Read()).world->edits[Channel::kPaint].Digest(kEverywhere);
+  const Key painted = ValueOf(server->Read()).world->edits[EditChannel::kPaint].Digest(kEverywhere);
   EXPECT_THAT(ValueOf(server->Put(Flat(1))).warnings(0).message(), HasSubstr("edit 1: surface.name"));
   EXPECT_THAT(server->Edits().at(0).problem(), HasSubstr("found \"mud\""));
   ValueOf(server->Put(with_mud));
-  EXPECT_EQ(ValueOf(server->Read()).world->edits[Channel::kPaint].Digest(kEverywhere), painted);
+  EXPECT_EQ(ValueOf(server->Read()).world->edits[EditChannel::kPaint].Digest(kEverywhere), painted);
 }
 
 TEST_P(StoreTest, ARecipesFaultsComeAsData) {

@@ -115,7 +115,7 @@ std::vector<std::string> Seeds() {
         "[[surface]]\nname = 'rock'\nwhere = { slope = [0, 9], circle = { center = [9, 9], radius = 5 } }",
         "[[clear]]\nonly = ['pine']\nwhere.box = { center = [9, 9], size = 7 }",
         "[[place]]\nspecies = 'pine'\nat = [4, 5]\nyaw = 30\nscale = 2", "[[remove]]\nid = '77'\nat = [4, 5]",
-        "[[obstacle]]\ncenter = [9, 9]\nsize = [3, 4]\nheight = 2\nrotation = 20"}) {
+        "[[obstacle]]\ncenter = [9, 9]\nsize = [3, 4]\nheight = 2\nyaw = 20"}) {
     for (const char reader : {1, 2, 7})
       seeds.push_back(
           fmt::format("{}{}[[species]]\nname = 'pine'\nradius = 0.4\n{}{}", reader, start, kEdits, edit));

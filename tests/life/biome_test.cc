@@ -10,7 +10,7 @@ const std::string kOasis = Small(R"(
   [[biome]]
   template = "desert"
   where = { circle = { radius = 1000 } }
-  blend = 100
+  blur = 100
   height = [{ name = "dunes", where = {} }]
 )");
 
@@ -134,7 +134,7 @@ TEST(Biomes, FaultsNameTheirCause) {
        "test.toml:6: biome.species.densty"},
       {"template = 'forest'\nspecies = [1]", "[[biome.species]] tables"},
       {"template = 'forest'\nblnd = 1", "did you mean \"blend\""},
-      {"template = 'desert'\nwhere = { soil = [0, 1] }", "give `landforms` a mask"},
+      {"template = 'desert'\nwhere = { soil = [0, 1] }", "give `height_where` a mask"},
       {"name = 'a'\nwhere = { biome = 'a' }", "reads itself"},
       {"name = 'a'\nwhere = { surface = 'b' }\nsurface = [{ name = 'b' }]", "later stage"},
       {"name = 'a'\nheight = [{ type = 'erosion' }]", "any but erosion"}};

@@ -44,7 +44,7 @@ const std::string kCommunity = R"(
   spacing = 25
   footprint = [8, 6]
   clearance = 4
-  level = 4
+  max_relief = 4
   [[species]]
   name = "truffle"
   kind = "bush"

@@ -29,10 +29,10 @@ std::span<const uint8_t> WeightsAt(const SplatTile& splat, int column, int row) 
 
 TEST(Surfaces, SumTo255AndShareEdgesWithAnySmoothing) {
   EXPECT_TRUE(rc::check([] {
-    const double smoothing = *rc::gen::element(0.0, 3.0, 40.0);
+    const double blur = *rc::gen::element(0.0, 3.0, 40.0);
     const int64_t far = *rc::gen::element<int64_t>(0, 0, 100000);
     const TileAddress tile{far + *rc::gen::inRange(-4, 4), *rc::gen::inRange(-4, 4), *rc::gen::inRange(0, 7)};
-    Generator generator(kMixed + fmt::format("[texturing]\nsmoothing = {}", smoothing));
+    Generator generator(kMixed + fmt::format("[texturing]\nblur = {}", blur));
     const SplatTile here = generator.Splat(tile);
     const SplatTile east = generator.Splat({tile.x + 1, tile.z, tile.lod});
     const SplatTile south = generator.Splat({tile.x, tile.z + 1, tile.lod});
@@ -59,7 +59,7 @@ TEST(Surfaces, ThirtyTwoSumTo255AndOneMoreIsRefused) {
 }
 
 TEST(Surfaces, TheSurfaceMaskIsWhatPaintingGives) {
-  for (const std::string extra : {"", "[texturing]\nsmoothing = 4\n"}) {
+  for (const std::string extra : {"", "[texturing]\nblur = 4\n"}) {
     std::string recipe = kMixed + extra;
     const WorldPtr plain = WorldFrom(recipe);
     for (const SurfaceInfo& surface : plain->info.surfaces)
@@ -81,7 +81,7 @@ TEST(Surfaces, SmoothingSoftensAHardEdgeAndBreakupRoughensASoftOne) {
   };
   const std::string hard = "where = { box = { size = [65, 1000] } }\n";
   EXPECT_EQ(top(hard, 32, 0) - top(hard, 33, 0), 255);
-  const std::string smooth = hard + "[texturing]\nsmoothing = 6";
+  const std::string smooth = hard + "[texturing]\nblur = 6";
   EXPECT_EQ(top(smooth, 32, 0) + top(smooth, 33, 0), 255);
   EXPECT_LT(top(smooth, 32, 0), 160);
   EXPECT_EQ(top(smooth, 26, 0), 255);

@@ -31,13 +31,13 @@ namespace Terrane
                                           Point at) => Add(4, new ProtoWriter().Fixed64(1, id).Message(2, at.Write()));
 
         public static Edit Obstacle(Point center, float sizeX, float sizeZ, float height,
-                                    float rotation = 0) => Add(5,
+                                    float yaw = 0) => Add(5,
                                                                new ProtoWriter()
                                                                    .Message(1, center.Write())
                                                                    .Float(2, sizeX)
                                                                    .Float(3, sizeZ)
                                                                    .Float(4, height)
-                                                                   .Float(5, rotation));
+                                                                   .Float(5, yaw));
 
         /// <summary>Takes away an earlier edit, by an id that ApplyEditsAsync returned.</summary>
         public static Edit Remove(ulong editId) =>

@@ -29,7 +29,7 @@ size = ${size}
 # It erodes the layers above it.
 [[height]]
 type = "erosion"
-scale = ${size}
+size = ${size}
 
 [[biome]]
 template = "grassland"
