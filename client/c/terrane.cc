@@ -180,7 +180,8 @@ int32_t terrane_set_viewers(terrane_streamer* streamer, const terrane_viewer* vi
   return Succeeds([&] {
     std::vector<Viewer> all;
     for (const terrane_viewer& viewer : std::span(viewers, count)) {
-      all.push_back({{viewer.x, viewer.z}, viewer.height, {viewer.velocity_x, viewer.velocity_z}});
+      all.push_back(
+          {{viewer.x, viewer.z}, viewer.height_above_ground, {viewer.velocity_x, viewer.velocity_z}});
     }
     streamer->streamer->SetViewers(all);
     return absl::OkStatus();

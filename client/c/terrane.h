@@ -19,7 +19,7 @@ typedef struct terrane_streamer terrane_streamer;
 /* Metres and seconds. x runs east and z south. */
 typedef struct terrane_viewer {
   double x, z;
-  double height; /* Above the ground. */
+  double height_above_ground;
   double velocity_x, velocity_z;
 } terrane_viewer;
 

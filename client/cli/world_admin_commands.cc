@@ -149,12 +149,12 @@ absl::Status History(const Arguments& arguments) {
   std::vector<std::vector<std::string>> rows{{"REVISION", "TIME", "AUTHOR", "TAG", "CHANGE"}};
   for (const client::RevisionInfo& info : revisions) {
     const std::string time =
-        fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(info.time / 1000)));
+        fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(info.create_time / 1000)));
     const auto kind = static_cast<size_t>(info.kind);
     rows.push_back({std::to_string(info.revision.number), time, info.author.empty() ? "-" : info.author,
                     info.tag.empty() ? "-" : info.tag, Summary(info)});
     objects.push_back(fmt::format(
-        R"({{"revision": {}, "revision_hash": {}, "time": "{}", "kind": "{}", "author": {}, "tag": {}, )"
+        R"({{"revision": {}, "revision_hash": {}, "create_time": "{}", "kind": "{}", "author": {}, "tag": {}, )"
         R"("reverted": {}, "recipe": {}, "added": {}, "changed": {}, "removed": {}}})",
         info.revision.number, JsonString(info.revision.hash), time,
         kKinds[kind < std::size(kKinds) ? kind : 0], JsonString(info.author), JsonString(info.tag),

@@ -21,7 +21,7 @@ void WriteForm(const HeightPatch& patch, v1::EditContent& content) {
   message.set_columns(patch.columns);
   message.mutable_heights()->Add(patch.heights.begin(), patch.heights.end());
   message.mutable_weights()->Add(patch.weights.begin(), patch.weights.end());
-  message.set_add(patch.add);
+  message.set_blend(static_cast<v1::PatchBlend>(patch.blend));
 }
 
 void WriteForm(const PlaceInstance& place, v1::EditContent& content) {
@@ -45,7 +45,7 @@ void WriteForm(const BoxObstacle& box, v1::EditContent& content) {
   message.set_size_x(static_cast<float>(box.size.x));
   message.set_size_z(static_cast<float>(box.size.z));
   message.set_height(box.height);
-  message.set_rotation(box.yaw);
+  message.set_yaw(box.yaw);
 }
 
 void WriteContent(const EditContent& content, v1::EditContent& message) {
@@ -128,7 +128,7 @@ RevisionInfo Read(const v1::RevisionInfo& message) {
           .kind = static_cast<RevisionInfo::Kind>(message.kind()),
           .author = message.author(),
           .tag = message.tag(),
-          .time = message.time(),
+          .create_time = message.create_time(),
           .reverted = message.reverted(),
           .changed_recipe = message.changed_recipe(),
           .added = message.added(),

@@ -103,6 +103,11 @@ absl::Status SendFile(Channel& channel, const std::string& sha256, std::string_v
   return call->Finish();
 }
 
+std::string Describe(const v1::Problem& problem) {
+  return absl::StrCat(problem.file_name(), problem.line() > 0 ? absl::StrCat(":", problem.line()) : "", ": ",
+                      problem.key(), problem.key().empty() ? "" : ": ", problem.message());
+}
+
 }  // namespace
 
 template <class Request, class Response>
@@ -128,7 +133,7 @@ absl::StatusOr<Changed> Editor::Revert(const char* name, const ChangeOptions& op
   TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(EditCall(name), request, response));
   client_.seen_->Note(options.world, Read(response.revision()));
   return Changed{.revision = Read(response.revision()),
-                 .is_new = retried || !response.repeated(),
+                 .is_new = retried || !response.unchanged(),
                  .reverted = response.reverted()};
 }
 
@@ -145,9 +150,8 @@ absl::StatusOr<Changed> Editor::Apply(const ChangeOptions& options,
   v1::ApplyEditsResponse response;
   TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(EditCall("ApplyEdits"), request, response));
   client_.seen_->Note(options.world, Read(response.revision()));
-  Changed changed{.revision = Read(response.revision()),
-                  .is_new = retried || !response.repeated(),
-                  .warnings = {response.warnings().begin(), response.warnings().end()}};
+  Changed changed{.revision = Read(response.revision()), .is_new = retried || !response.unchanged()};
+  for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(Describe(warning));
   for (const v1::AddedEdit& added : response.added())
     changed.added.push_back({added.id(), added.instance_id()});
   return changed;
@@ -197,18 +201,13 @@ absl::StatusOr<Changed> Editor::PutWorld(const ChangeOptions& options, const Tom
   TERRANE_RETURN_IF_ERROR(Change(AdminCall("PutWorld"), request, response).status());
   if (response.created()) client_.seen_->Forget(response.world());
   client_.seen_->Note(response.world(), Read(response.revision()));
-  const auto describe = [&recipe](const v1::Problem& problem) {
-    return absl::StrCat(recipe.file_name.empty() ? "recipe" : recipe.file_name,
-                        problem.line() > 0 ? absl::StrCat(":", problem.line()) : "", ": ", problem.key(),
-                        problem.key().empty() ? "" : ": ", problem.message());
-  };
   std::string errors;
   for (const v1::Problem& error : response.errors())
-    absl::StrAppend(&errors, errors.empty() ? "" : "\n", describe(error));
+    absl::StrAppend(&errors, errors.empty() ? "" : "\n", Describe(error));
   if (!errors.empty()) return absl::InvalidArgumentError(errors);
   Changed changed{response.world(), Read(response.revision()),
                   response.has_revision() && !response.unchanged()};
-  for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(describe(warning));
+  for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(Describe(warning));
   return changed;
 }
 

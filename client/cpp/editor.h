@@ -28,12 +28,14 @@ struct Toml {
 };
 
 struct HeightPatch {
+  enum class Blend { kReplace = 1, kAdd };
+
   Point corner;
   double spacing = 0;  // 0 means the world's cell size.
   int columns = 0;
   std::vector<float> heights;  // Row by row from the north.
   std::vector<float> weights;  // Empty means 1 for all.
-  bool add = false;            // And not replace.
+  Blend blend = Blend::kReplace;
 };
 
 struct PlaceInstance {
@@ -130,7 +132,7 @@ struct RevisionInfo {
   Kind kind = Kind::kRecipe;
   std::string author;
   std::string tag;
-  int64_t time = 0;  // Milliseconds since 1970.
+  int64_t create_time = 0;  // Milliseconds since 1970.
   uint64_t reverted = 0;
   bool changed_recipe = false;
   uint32_t added = 0;

@@ -243,7 +243,7 @@ v1::StreamViewRequest StreamLink::NextRequest() {
     v1::Viewer& sent = *request.add_viewers();
     sent.mutable_position()->set_x(viewer.position.x);
     sent.mutable_position()->set_z(viewer.position.z);
-    sent.set_height(viewer.height);
+    sent.set_height_above_ground(viewer.height_above_ground);
     sent.mutable_velocity()->set_x(viewer.velocity.x);
     sent.mutable_velocity()->set_z(viewer.velocity.z);
   }

@@ -23,7 +23,7 @@ v1::ViewSettings ToProto(const ViewSettings& settings) {
   sent.set_unload_distance(settings.unload_distance);
   sent.set_detail_distance(settings.detail_distance);
   sent.set_min_lod(settings.min_lod);
-  sent.set_look_ahead(settings.look_ahead);
+  sent.set_look_ahead_seconds(settings.look_ahead_seconds);
   sent.set_budget_bytes(settings.budget_bytes);
   sent.set_encoding(settings.packed ? v1::ENCODING_PACKED : v1::ENCODING_PLAIN);
   sent.set_priority(settings.bulk ? v1::PRIORITY_BULK : v1::PRIORITY_PLAYER);

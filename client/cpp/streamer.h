@@ -43,7 +43,7 @@ struct ViewSettings {
   double unload_distance = 0;
   double detail_distance = 0;
   int min_lod = 0;
-  double look_ahead = 2;
+  double look_ahead_seconds = 2;
   uint64_t budget_bytes = 0;  // For all decoded tiles, polled or not. By default kDefaultBudgetBytes.
   bool packed = true;
   bool bulk = false;
@@ -51,7 +51,7 @@ struct ViewSettings {
 
 struct Viewer {
   Point position;
-  double height = 0;  // Above the ground.
+  double height_above_ground = 0;
   Point velocity;
 
   friend bool operator==(const Viewer&, const Viewer&) = default;

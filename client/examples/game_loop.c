@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
     return 1;
   }
   const int last_frame = 60 * (argc > 2 ? atoi(argv[2]) : 10);
-  terrane_viewer player = {.x = 0, .z = 0, .height = 2, .velocity_x = 30};
+  terrane_viewer player = {.x = 0, .z = 0, .height_above_ground = 2, .velocity_x = 30};
   long tiles = 0;
   long trees_seen = 0;
   for (int frame = 0; frame <= last_frame; thrd_sleep(&(struct timespec){.tv_nsec = 16666667}, NULL)) {

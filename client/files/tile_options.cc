@@ -93,7 +93,7 @@ std::vector<Option> TileOptions() {
        "For nav: the tile whose corner is Detour's (0, 0) (default: 0,0, unless that is too far)"},
       {"--max-error", "METRES", "For mesh and collision: simplify to within this height", "0"},
       {"--coarser", "SIDES", "For mesh: neighbours that are a LOD coarser, such as n,ne; n=2 is two LODs"},
-      {"--skirt", "METRES", "For mesh: hang a wall this deep from the border", "0"},
+      {"--skirt-depth", "METRES", "For mesh: hang a wall this deep from the border", "0"},
       {"--colors", "FROM", "For mesh: surfaces, height, or a gradient such as 0=336633,900=ffffff",
        "surfaces"},
   };
@@ -120,7 +120,7 @@ absl::StatusOr<client::TileQuery> ReadQuery(const Arguments& arguments, const Wo
   }
   TERRANE_ASSIGN_OR_RETURN(query.max_error, ReadMetres(arguments, "--max-error"));
   query.mesh.max_error = query.max_error;
-  TERRANE_ASSIGN_OR_RETURN(query.mesh.skirt_depth, ReadMetres(arguments, "--skirt"));
+  TERRANE_ASSIGN_OR_RETURN(query.mesh.skirt_depth, ReadMetres(arguments, "--skirt-depth"));
   TERRANE_RETURN_IF_ERROR(ReadCoarser(arguments, query.mesh));
   TERRANE_RETURN_IF_ERROR(ReadColors(arguments, query.mesh));
   return query;

@@ -66,7 +66,7 @@ groups:
           summary: "{{ $labels.instance }} has {{ $value }} tiles queued."
 
       - alert: TerraneStoreIsBehind
-        expr: terrane_store_queued > 256
+        expr: terrane_store_calls_pending > 256
         for: 5m
         labels: {severity: warning}
         annotations:

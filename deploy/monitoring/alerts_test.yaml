@@ -92,7 +92,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'terrane_tiles_pending{instance="a"}', values: 40000x3 0 40000x20}
-      - {series: 'terrane_store_queued{instance="a"}', values: 300x3 0 300x20}
+      - {series: 'terrane_store_calls_pending{instance="a"}', values: 300x3 0 300x20}
       - {series: 'terrane_calls_total{code="UNAUTHENTICATED"}', values: 0 600x9 1200+600x20}
     alert_rule_test:
       - {eval_time: 8m, alertname: TerraneQueueIsLong}

@@ -153,7 +153,7 @@ absl::StatusOr<GeometryTile> DecodeParts(Parts<v1::GeometryPart> parts, const Ti
 v1::MeshOptions ToProto(const MeshOptions& options) {
   v1::MeshOptions sent;
   sent.set_max_error(options.max_error);
-  v1::CoarserNeighbours& coarser = *sent.mutable_coarser();
+  v1::CoarserNeighbors& coarser = *sent.mutable_coarser();
   coarser.set_north(options.coarser[MeshOptions::kNorth]);
   coarser.set_north_east(options.coarser[MeshOptions::kNorthEast]);
   coarser.set_east(options.coarser[MeshOptions::kEast]);
@@ -179,7 +179,7 @@ absl::StatusOr<MeshOptions> FromProto(const v1::MeshOptions& sent) {
   if (!v1::MeshColors_IsValid(sent.colors())) {
     return absl::InvalidArgumentError("colors is unknown; allowed: MESH_COLORS_SURFACES, MESH_COLORS_HEIGHT");
   }
-  const v1::CoarserNeighbours& coarser = sent.coarser();
+  const v1::CoarserNeighbors& coarser = sent.coarser();
   MeshOptions options{
       .max_error = sent.max_error(),
       .coarser = {coarser.north(), coarser.north_east(), coarser.east(), coarser.south_east(),

@@ -81,8 +81,9 @@ struct Metrics::Families {
   Gauge& stream_bytes =
       AddGauge(registry, "terrane_stream_bytes", "Bytes of tiles that calls have under way or unsent.")
           .Add({});
-  Gauge& open_calls = AddGauge(registry, "terrane_open_calls", "Calls and streams that are open.").Add({});
-  Gauge& store_queued = AddGauge(registry, "terrane_store_queued", "Calls in line for the store.").Add({});
+  Gauge& calls_open = AddGauge(registry, "terrane_calls_open", "Calls and streams that are open.").Add({});
+  Gauge& store_calls_pending =
+      AddGauge(registry, "terrane_store_calls_pending", "Calls in line for the store.").Add({});
   std::map<std::string, Counter*> tiles_by_kind;
 };
 
@@ -114,9 +115,9 @@ void Metrics::AddStreamBytes(int64_t change) {
   families_->stream_bytes.Increment(static_cast<double>(change));
 }
 
-void Metrics::AddOpenCalls(int change) { families_->open_calls.Increment(change); }
+void Metrics::AddOpenCalls(int change) { families_->calls_open.Increment(change); }
 
-void Metrics::AddStoreQueue(int change) { families_->store_queued.Increment(change); }
+void Metrics::AddStoreQueue(int change) { families_->store_calls_pending.Increment(change); }
 
 std::string Metrics::Render(const SchedulerStats& stats) const {
   const prometheus::TextSerializer serializer;

@@ -100,7 +100,7 @@ Key Feed::KeyOf(const WorldPtr& world, const TileAddress& address) const {
 
 absl::StatusOr<ViewSettings> ReadViewSettings(const v1::ViewSettings& sent, const WorldInfo& world) {
   TERRANE_RETURN_IF_ERROR(CheckRange("the number of feeds", sent.feeds_size(), 1, kMaxFeeds));
-  TERRANE_RETURN_IF_ERROR(CheckRange("look_ahead", sent.look_ahead(), 0, 60));
+  TERRANE_RETURN_IF_ERROR(CheckRange("look_ahead_seconds", sent.look_ahead_seconds(), 0, 60));
   TERRANE_RETURN_IF_ERROR(CheckRange("encoding", sent.encoding(), v1::Encoding_MIN, v1::Encoding_MAX));
   TERRANE_RETURN_IF_ERROR(ProfileDensity(world, sent.profile()).status());
   const ProfileInfo& profile = sent.profile().empty()
@@ -110,7 +110,7 @@ absl::StatusOr<ViewSettings> ReadViewSettings(const v1::ViewSettings& sent, cons
   TERRANE_ASSIGN_OR_RETURN(ground.shape, GroundShape(sent, profile, world.grid));
 
   ViewSettings settings = {
-      .look_ahead = sent.has_look_ahead() ? sent.look_ahead() : 2,
+      .look_ahead_seconds = sent.has_look_ahead_seconds() ? sent.look_ahead_seconds() : 2,
       .budget_bytes = sent.budget_bytes() > 0 ? sent.budget_bytes() : std::numeric_limits<uint64_t>::max()};
   std::set<std::string> names;
   for (const v1::Feed& sent_feed : sent.feeds()) {
@@ -153,13 +153,14 @@ absl::StatusOr<std::vector<Eye>> ReadEyes(std::span<const v1::Viewer> viewers, c
     const Point velocity = {viewer.velocity().x(), viewer.velocity().z()};
     const double speed = std::hypot(velocity.x, velocity.z);
     TERRANE_RETURN_IF_ERROR(grid.TileAt(position, 0).status());
-    TERRANE_RETURN_IF_ERROR(CheckRange("a viewer's height", viewer.height(), -kMaxDistance, kMaxDistance));
+    TERRANE_RETURN_IF_ERROR(CheckRange("a viewer's height_above_ground", viewer.height_above_ground(),
+                                       -kMaxDistance, kMaxDistance));
     TERRANE_RETURN_IF_ERROR(CheckRange("a viewer's speed", speed, 0, std::numeric_limits<float>::max()));
-    const double height = std::max(viewer.height(), 0.0);
+    const double height = std::max(viewer.height_above_ground(), 0.0);
     eyes.push_back({position, height});
     // No further than a few tiles, so that a jump that is reported as speed does not load a continent.
     const double spacing = std::max(tile_size, height);
-    const double ahead = std::min(speed * settings.look_ahead, kMaxEyesAhead * spacing);
+    const double ahead = std::min(speed * settings.look_ahead_seconds, kMaxEyesAhead * spacing);
     const int count = static_cast<int>(std::ceil(ahead / spacing));
     for (int i = 1; i <= count; ++i) {
       const double lead = ahead * i / count;

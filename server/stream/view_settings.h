@@ -41,7 +41,7 @@ struct GroupSettings {
 
 struct ViewSettings {
   std::vector<GroupSettings> groups;  // The ground, if there is any, is first.
-  double look_ahead = 0;
+  double look_ahead_seconds = 0;
   uint64_t budget_bytes = 0;
 };
 

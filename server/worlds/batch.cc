@@ -208,7 +208,7 @@ absl::StatusOr<Response> Revert(EditableWorlds& worlds, const Request& request, 
   Response response;
   *response.mutable_revision() = ToProto(*done.revision);
   response.set_reverted(done.revision->reverted);
-  response.set_repeated(!done.is_new);
+  response.set_unchanged(!done.is_new);
   return response;
 }
 
@@ -237,7 +237,7 @@ absl::StatusOr<v1::ApplyEditsResponse> ApplyEdits(EditableWorlds& worlds,
   };
   TERRANE_ASSIGN_OR_RETURN(const Committed done, worlds.Change(request.world(), terms, plan));
   *response.mutable_revision() = ToProto(*done.revision);
-  response.set_repeated(!done.is_new);
+  response.set_unchanged(!done.is_new);
   for (const auto& [before, after] : done.revision->deltas) {
     if (before) continue;
     v1::AddedEdit& added = *response.add_added();

@@ -96,6 +96,8 @@ absl::StatusOr<EditFile> FromPatch(const v1::HeightPatch& patch, const std::stri
         fmt::format("{}: the patch has {} weights; allowed: none, or one for each of its {} heights", name,
                     patch.weights_size(), count));
   }
+  if (!v1::PatchBlend_IsValid(patch.blend()))
+    return absl::InvalidArgumentError(name + ": patch.blend is not one that this server knows");
   const double spacing = patch.spacing() == 0 ? cell_size : patch.spacing();
   Readings brush;
   TERRANE_ASSIGN_OR_RETURN(brush.heights,
@@ -105,9 +107,9 @@ absl::StatusOr<EditFile> FromPatch(const v1::HeightPatch& patch, const std::stri
                              ToRaster(patch, spacing, name + ": patch.weights", patch.weights(), kShare));
   }
   EditFile file = Table("patch", name)
-                      .Pair("corner", patch.corner().x(), patch.corner().z())
+                      .Position("corner", patch.has_corner(), patch.corner())
                       .Number("spacing", spacing)
-                      .Text("blend", patch.add() ? "add" : "replace")
+                      .Text("blend", patch.blend() == v1::PATCH_BLEND_ADD ? "add" : "replace")
                       .Finish();
   file.brush = std::make_shared<const Readings>(std::move(brush));
   return file;
@@ -148,7 +150,7 @@ absl::StatusOr<EditFile> ToEditFile(const v1::EditContent& content, const std::s
       .Position("center", box.has_center(), box.center())
       .Pair("size", Written(box.size_x()), Written(box.size_z()))
       .Optional("height", Written(box.height()))
-      .Optional("rotation", Written(box.rotation()))
+      .Optional("yaw", Written(box.yaw()))
       .Finish();
 }
 
@@ -161,7 +163,7 @@ v1::HeightPatch ToHeightPatch(const Value& table, const Readings& brush) {
   patch.mutable_heights()->Add(brush.heights.values.begin(), brush.heights.values.end());
   patch.mutable_weights()->Add(brush.mask.values.begin(), brush.mask.values.end());
   const Value* blend = table.Find("blend");
-  patch.set_add(blend != nullptr && blend->text == "add");
+  patch.set_blend(blend != nullptr && blend->text == "add" ? v1::PATCH_BLEND_ADD : v1::PATCH_BLEND_REPLACE);
   return patch;
 }
 

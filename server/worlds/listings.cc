@@ -56,7 +56,7 @@ v1::RevisionInfo Describe(const RevisionRecord& revision, const RevisionRecord* 
   info.set_kind(static_cast<v1::ChangeKind>(revision.kind));
   info.set_author(revision.author);
   info.set_tag(revision.tag);
-  info.set_time(revision.time);
+  info.set_create_time(revision.time);
   info.set_reverted(revision.reverted);
   info.set_changed_recipe(previous == nullptr || previous->recipe != revision.recipe);
   for (const auto& [before, after] : revision.deltas) {

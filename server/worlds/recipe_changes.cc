@@ -96,7 +96,8 @@ absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::
   response.set_created(done.revision->number == 1 && (done.is_new || !terms.request_id.empty()) &&
                        done.revision->request_id == terms.request_id);
   response.set_unchanged(!done.is_new);
-  if (!done.idle.empty()) response.add_warnings()->set_message(DescribeIdle(done));
+  if (!done.idle.empty())
+    ListProblems({{.message = DescribeIdle(done)}}, file_name, *response.mutable_warnings());
   return response;
 }
 

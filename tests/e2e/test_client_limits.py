@@ -54,7 +54,7 @@ def test_open_calls_are_counted_for_each_client(serve, flag):
     eventually(lambda: greedy.over_grpc("StreamView", **VIEW)[0] == "OK")
     for stream in streams:
         stream.cancel()
-    eventually(lambda: greedy.server.metric("open_calls") == 0)
+    eventually(lambda: greedy.server.metric("calls_open") == 0)
 
 
 def test_the_rate_counts_calls_and_stream_messages(serve):
@@ -81,7 +81,7 @@ def test_only_a_trusted_proxy_says_who_is_calling(serve, proxy, believed):
     stream = open_view(first)
     for transport in ("over_grpc", "over_http"):
         assert getattr(forger, transport)("StreamView", **VIEW)[0] == "RESOURCE_EXHAUSTED"
-        eventually(lambda: server.metric("open_calls") == 1)
+        eventually(lambda: server.metric("calls_open") == 1)
         assert getattr(second, transport)("StreamView", **VIEW)[0] == ("OK" if believed else "RESOURCE_EXHAUSTED")
     stream.cancel()
 

@@ -50,7 +50,7 @@ def test_an_edit_whose_answer_is_lost_applies_once(start_cluster, serve, tmp_pat
         assert code == "UNAVAILABLE" and "may have been made" in message
         for anywhere in (server, cluster.front):
             again = add(anywhere, RAISE_ALL, request_id="a")
-            assert again.repeated and again.revision.number == 2
+            assert again.unchanged and again.revision.number == 2
 
         relay.lose_reply_to = b"INSERT INTO terrane.log"
         (tmp_path / "raise.toml").write_text(RAISE_ALL)

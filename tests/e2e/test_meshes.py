@@ -40,7 +40,7 @@ def glb_accessor(glb, attribute, dtype):
 
 def test_khronos_finds_no_fault_in_any_kind_of_mesh(caves, tmp_path):
     variants = [["--tile", "-1,3"],
-                ["--tile", "0,0", "--max-error", "0.2", "--skirt", "5", "--colors", "height"],
+                ["--tile", "0,0", "--max-error", "0.2", "--skirt-depth", "5", "--colors", "height"],
                 ["--tile", "0,0", "--lod", "2", "--coarser", "n,ne=3,e=2", "--colors", "0=003300,20=#ffffff"],
                 ["--tile", "4000000,0", "--max-error", "1"], ["--tile", "5,0"]]
     files = [save(caves, tmp_path / f"{index}.glb", "mesh", *flags) for index, flags in enumerate(variants)]
@@ -110,6 +110,6 @@ def test_collision_has_a_shape_for_each_tree(hills):
 def test_bad_options_are_named(hills):
     assert error_of(lambda: hills.get("mesh", mesh={"colors": 9}))[0] == "INVALID_ARGUMENT"
     assert "max_error is nan" in error_of(lambda: hills.get("mesh", mesh={"max_error": float("nan")}))[1]
-    for flag, value in [("--coarser", "up"), ("--colors", "red"), ("--skirt", "-1"), ("--max-error", "x")]:
+    for flag, value in [("--coarser", "up"), ("--colors", "red"), ("--skirt-depth", "-1"), ("--max-error", "x")]:
         result = hills.cli("get", "mesh", "--tile", "0,0", flag, value, "-o", "-")
         assert result.returncode == 1 and flag in result.stderr

@@ -88,12 +88,12 @@ def test_a_client_that_says_goodbye_cancels_its_call(serve, keys):
     connection = https(server, tls)
     tiles = [{"kind": 1, "address": {"x": x}} for x in range(10_000)]
     connection.request("POST", f"/v1{path_of('GetTiles')}", json.dumps({"tiles": tiles, "headersOnly": True}))
-    eventually(lambda: b"\nterrane_open_calls 1\n" in get(https(server, tls), "/metrics"))
+    eventually(lambda: b"\nterrane_calls_open 1\n" in get(https(server, tls), "/metrics"))
     try:
         connection.sock.unwrap()
     except OSError:
         pass
-    eventually(lambda: b"\nterrane_open_calls 0\n" in get(https(server, tls), "/metrics"))
+    eventually(lambda: b"\nterrane_calls_open 0\n" in get(https(server, tls), "/metrics"))
 
 
 def test_client_certificates_are_asked_for_on_both_ports(serve, keys):

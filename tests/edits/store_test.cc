@@ -137,11 +137,11 @@ TEST_P(StoreTest, ARetryAppliesOnceAndAnExpectationHolds) {
               FailsWith(Code::kAborted, "is at revision 1"));
   EXPECT_THAT(server->Add(Raise(1), "options { expected_revision { number: 1 hash: 'ff' } }"),
               FailsWith(Code::kAborted, "another history"));
-  EXPECT_FALSE(ValueOf(server->Add(Raise(10), first)).repeated());
+  EXPECT_FALSE(ValueOf(server->Add(Raise(10), first)).unchanged());
   ValueOf(server->Add(Raise(100)));
   Restart();
   const v1::ApplyEditsResponse again = ValueOf(server->Add(Raise(10), first));
-  EXPECT_TRUE(again.repeated());
+  EXPECT_TRUE(again.unchanged());
   EXPECT_EQ(again.revision().number(), 2);
   EXPECT_EQ(again.added(0).id(), 1);
   EXPECT_THAT(server->Add(Raise(11), first), FailsWith(Code::kAlreadyExists, "another request"));
@@ -166,10 +166,15 @@ TEST_P(StoreTest, TypedEditsAreCheckedAndListed) {
               FailsWith(Code::kInvalidArgument, "whole rows"));
   EXPECT_THAT(add("patch { columns: 2 heights: [1, 2, inf, 3] }"),
               FailsWith(Code::kInvalidArgument, "heights[2] is inf"));
-  EXPECT_THAT(add("patch { columns: 2 heights: [1, 2, 3, 4] spacing: -1 }"),
+  EXPECT_THAT(add("patch { corner {} columns: 2 heights: [1, 2, 3, 4] spacing: -1 }"),
               FailsWith(Code::kInvalidArgument, "patch.spacing"));
+  EXPECT_THAT(add("patch { columns: 2 heights: [1, 2, 3, 4] }"),
+              FailsWith(Code::kInvalidArgument, "patch.corner"));
+  EXPECT_THAT(add("patch { corner {} columns: 2 heights: [1, 2, 3, 4] blend: 9 }"),
+              FailsWith(Code::kInvalidArgument, "patch.blend"));
   ValueOf(
-      add("patch { corner { x: 2 } columns: 2 heights: [1, 2, 3, 4] weights: [1, 1, 1, 0.5] add: true }"));
+      add("patch { corner { x: 2 } columns: 2 heights: [1, 2, 3, 4] weights: [1, 1, 1, 0.5] blend: "
+          "PATCH_BLEND_ADD }"));
   Restart();
   EXPECT_EQ(server->HeightAt({3, 1}), 3);
   const std::vector<v1::Edit> edits = server->Edits("with_patches: true");

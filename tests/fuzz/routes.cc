@@ -87,7 +87,7 @@ std::vector<std::string> Seeds() {
     add(fmt::format("GET /v1/worlds/a/tiles/{}/0/-1/2.{}", format.kind_name, format.name));
   for (const char* tile :
        {"mask/1/0/0.png?mask=m", "color/6/0/0.png?season=autumn", "nav/0/1/1.detour?origin=1,2&agent=human",
-        "mesh/0/0/0.glb?max_error=0.25&coarser=n,ne&skirt=2", "control/0/0/0.png?control_map=0",
+        "mesh/0/0/0.glb?max_error=0.25&coarser=n,ne&skirt_depth=2", "control/0/0/0.png?control_map=0",
         "mesh/0/0/0.obj?colors=0=102030,9=ffffff"}) {
     add(fmt::format("GET /v1/worlds/a/tiles/{}", tile), "\r\nIf-None-Match: W/\"0a-1b\", \"2c\"");
   }

@@ -29,7 +29,7 @@ static void Print(const terrane_change* change) {
 
 int main(int argc, char** argv) {
   terrane_streamer* streamer = terrane_open(argc > 1 ? argv[1] : NULL, kSettings, NULL, 0);
-  const terrane_viewer player = {.x = 32, .z = 32, .height = 2};
+  const terrane_viewer player = {.x = 32, .z = 32, .height_above_ground = 2};
   if (streamer == NULL || !terrane_set_viewers(streamer, &player, 1)) return 1;
   const terrane_status* status = NULL;
   do {

@@ -39,7 +39,7 @@ class ViewClient {
       v1::Viewer& viewer = *request.add_viewers();
       viewer.mutable_position()->set_x(place.x);
       viewer.mutable_position()->set_z(place.z);
-      viewer.set_height(height);
+      viewer.set_height_above_ground(height);
       viewer.mutable_velocity()->set_x(velocity.x);
       viewer.mutable_velocity()->set_z(velocity.z);
     }

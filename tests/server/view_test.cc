@@ -106,7 +106,7 @@ RC_GTEST_PROP(ViewProperty, AnyEventsInAnyOrderKeepThePromisesAndEndAtTheWantedV
   if (client.updates.back().scale() < 1) return;
   const v1::ViewSettings& settings = client.request.settings();
   const double detail = settings.detail_distance() > 0 ? settings.detail_distance() : 32;
-  const double height = client.request.viewers(0).height();
+  const double height = client.request.viewers(0).height_above_ground();
   for (int lod = settings.min_lod(); lod <= kMaxLod; ++lod) {
     const double reach = std::ldexp(detail, lod);
     if (reach <= height) continue;

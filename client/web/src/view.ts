@@ -126,7 +126,7 @@ export class View extends EventTarget {
       if (this.environment) {
         this.stream.want(
           Object.assign(viewSettings(world, this.options, season, position, altitude), { world: this.shownWorld }),
-          { position: { x: position.x, z: position.z }, height, velocity: { x, z } },
+          { position: { x: position.x, z: position.z }, heightAboveGround: height, velocity: { x, z } },
         );
       }
     }

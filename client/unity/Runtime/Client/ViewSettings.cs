@@ -20,12 +20,11 @@ namespace Terrane
     public struct Viewer
     {
         public Point Position;
-        /// <summary>Above the ground.</summary>
-        public double Height;
+        public double HeightAboveGround;
         public Point Velocity;
 
         internal ProtoWriter Write() =>
-            new ProtoWriter().Message(1, Position.Write()).Double(2, Height).Message(3, Velocity.Write());
+            new ProtoWriter().Message(1, Position.Write()).Double(2, HeightAboveGround).Message(3, Velocity.Write());
     }
 
     public sealed class ViewSettings

@@ -74,7 +74,7 @@ namespace Terrane
             double seconds = Mathf.Max(Time.deltaTime, 1e-3f);
             viewers[0] = new Viewer {
                 Position = at,
-                Height = Mathf.Max(target.position.y - (Tiles.HeightAt(at) ?? target.position.y), 0),
+                HeightAboveGround = Mathf.Max(target.position.y - (Tiles.HeightAt(at) ?? target.position.y), 0),
                 Velocity = new Point((at.X - before.X) / seconds, (at.Z - before.Z) / seconds),
             };
             Tiles.SetViewers(viewers);

@@ -1,5 +1,6 @@
 import type { Revision } from "terrane/v1/common_pb";
-import { type GetRecipeResponse, type Problem, WorldAdminService } from "terrane/v1/world_admin_service_pb";
+import type { Problem } from "terrane/v1/common_pb";
+import { type GetRecipeResponse, WorldAdminService } from "terrane/v1/world_admin_service_pb";
 import { call, change, Code, hasCode } from "../api/calls";
 import { TomlDocument } from "./toml_document";
 

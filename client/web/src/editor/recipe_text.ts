@@ -1,4 +1,4 @@
-import type { Problem } from "terrane/v1/world_admin_service_pb";
+import type { Problem } from "terrane/v1/common_pb";
 import { byId, element } from "../ui/dom";
 
 const LINE_PIXELS = 18;
