@@ -39,8 +39,7 @@ std::vector<Option> AccessOptions() {
       {"--tls-client-ca", "FILE", "Take only clients with a certificate from one of these authorities"},
       {"--admin-token", "TOKEN",
        "Ask every call for a token. This one may do everything, and make others. Prefer "
-       "$TERRANE_ADMIN_TOKEN, "
-       "which other users cannot see"},
+       "$TERRANE_ADMIN_TOKEN, which other users cannot see"},
       {.name = "--public-world",
        .value = "NAME",
        .help = "A world that may be read with no token, or * for all. Repeat it for more",

@@ -8,7 +8,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/status_macros.h"
 #include "core/formats/toml/toml.h"
@@ -22,7 +21,7 @@ constexpr size_t kMaxConfigBytes = size_t{1} << 20;
 
 bool IsSwitch(const Option& option) { return option.value.empty(); }
 
-std::string KeyFor(const Option& option) { return absl::StrReplaceAll(option.name.substr(2), {{"-", "_"}}); }
+std::string KeyOf(const Option& option) { return KeyFor(option.name); }
 
 // The options that a source gives. A switch that it turns off has no value.
 struct Given {
@@ -94,10 +93,10 @@ absl::StatusOr<Source> ReadConfig(const std::string& file, std::vector<Option> o
   TERRANE_ASSIGN_OR_RETURN(const Value table, ParseWithSecrets(bytes, file));
   std::erase_if(options, [](const Option& option) { return option.name == "--config"; });
   std::vector<std::string> keys(options.size());
-  std::ranges::transform(options, keys.begin(), KeyFor);
+  std::ranges::transform(options, keys.begin(), KeyOf);
   Source source;
   for (const Value& entry : table.items) {
-    const auto option = std::ranges::find(options, entry.key, KeyFor);
+    const auto option = std::ranges::find(options, entry.key, KeyOf);
     if (option == options.end()) {
       const std::vector<std::string_view> known(keys.begin(), keys.end());
       return absl::InvalidArgumentError(fmt::format("{}:{}: {} is not a setting; {}", file, entry.place.line,

@@ -2,11 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include <condition_variable>
 #include <csignal>
 #include <cstdio>
 #include <ctime>
-#include <mutex>
 #include <thread>
 
 #include "core/base/status_macros.h"
@@ -16,6 +14,7 @@
 #include "server/rpc/rpc_server.h"
 #include "server/worlds/followed_files.h"
 #include "support/files.h"
+#include "support/periodic.h"
 
 namespace terrane {
 namespace {
@@ -42,20 +41,15 @@ void Drain(RpcServer& rpc, const HttpServer& http, std::chrono::seconds limit, c
 }
 
 // Watches the files, if there are any to watch, and tidies the store.
-void LookAfter(const std::stop_token& stop, EditableWorlds& worlds, FollowedFiles* watched) {
+std::jthread LookAfter(EditableWorlds& worlds, FollowedFiles* watched) {
   const std::chrono::milliseconds pause(watched != nullptr ? 100 : 1000);
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleep;
-  absl::Status last;
-  for (auto slept = pause; !sleep.wait_for(lock, stop, pause, [&stop] { return stop.stop_requested(); });
-       slept += pause) {
+  return Every(pause, [&worlds, watched, pause, slept = 0 * pause, last = absl::Status()]() mutable {
     if (watched != nullptr) watched->Poll();
-    if (slept.count() % 1000 != 0) continue;
+    if ((slept += pause).count() % 1000 != 0) return;
     const absl::Status status = worlds.Tidy();
     if (std::exchange(last, status) != status && !status.ok())
       spdlog::error("{}", std::string(status.message()));
-  }
+  });
 }
 
 }  // namespace
@@ -73,7 +67,7 @@ absl::Status Serve(std::vector<RecipeFile> files, ServerSettings settings) {
   FollowedFiles followed(worlds);
   TERRANE_RETURN_IF_ERROR(followed.Start(std::move(files)));
   const std::jthread watcher = worlds.Watch();
-  const std::jthread caretaker(LookAfter, std::ref(worlds), settings.watch ? &followed : nullptr);
+  const std::jthread caretaker = LookAfter(worlds, settings.watch ? &followed : nullptr);
 
   Service service(worlds, settings.scheduler, settings.access);
   TERRANE_ASSIGN_OR_RETURN(const auto rpc, RpcServer::Start(service, settings.grpc, settings.tls));

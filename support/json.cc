@@ -1,5 +1,6 @@
 #include "support/json.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace terrane {
@@ -9,6 +10,7 @@ std::string JsonString(std::string_view text) {
 }
 
 bool IsUtf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return true;
   return JsonString(text) ==
          nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::ignore);
 }

@@ -72,7 +72,8 @@ spec:
           # No limit on CPU: throttling would stall players' tiles, and the number of threads is a bound already.
           resources:
             requests: {cpu: 2, memory: 2Gi, ephemeral-storage: 5Gi}
-            limits: {memory: 3Gi}
+            # 4 GiB over the request, since uploads and archives are held in memory.
+            limits: {memory: 6Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

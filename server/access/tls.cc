@@ -13,13 +13,11 @@
 namespace terrane {
 namespace {
 
-constexpr size_t kMaxFileBytes = size_t{1} << 20;
-
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 absl::StatusOr<std::string> ReadPem(const std::string& file) {
-  TERRANE_ASSIGN_OR_RETURN(std::string text, ReadFile(file, kMaxFileBytes));
+  TERRANE_ASSIGN_OR_RETURN(std::string text, ReadFile(file, kMaxPemBytes));
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
 }

@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <condition_variable>
 #include <set>
 #include <utility>
 
 #include "core/base/status_macros.h"
 #include "core/recipe/diagnostics.h"
 #include "server/worlds/world_store.h"
+#include "support/periodic.h"
 #include "terrane/v1/token_service.pb.h"
 
 namespace terrane {
@@ -54,15 +54,6 @@ absl::StatusOr<TokenInfo> InfoIn(const TokenRow& row) {
       info.grants.Add(grant.world(), static_cast<Rights>(grant.rights()));
   }
   return info;
-}
-
-std::jthread Every(std::chrono::milliseconds pause, std::function<void()> work) {
-  return std::jthread([pause, work = std::move(work)](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any sleep;
-    while (!sleep.wait_for(lock, stop, pause, [&stop] { return stop.stop_requested(); })) work();
-  });
 }
 
 }  // namespace

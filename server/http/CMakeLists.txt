@@ -11,7 +11,7 @@ target_compile_options(terrane_http_server PRIVATE -O1)
 terrane_library(http
   SOURCES calls.cc origins.cc routes.cc rpc_route.cc rpc_socket.cc text.cc tile_route.cc
   PUBLIC terrane::http_server terrane::service
-  PRIVATE absl::strings fmt::fmt terrane::codec terrane::tile_files)
+  PRIVATE absl::strings fmt::fmt terrane::codec terrane::json terrane::support terrane::tile_files)
 
 terrane_library(viewer SOURCES viewer_files.cc PUBLIC terrane::http)
 target_include_directories(terrane_viewer PRIVATE "${PROJECT_BINARY_DIR}")

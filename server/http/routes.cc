@@ -146,7 +146,7 @@ class Routes {
                                                                  : "/terrane.v1.WorldService/GetWorld");
       ServeRpc(service_, *method, exchange, threads_.Assign(), request.SerializeAsString());
     };
-    for (const char* path : {"/v1/worlds", "/v1/worlds/", "/v1/worlds/{world}"}) AddGet(path, describe);
+    for (const char* path : {"/v1/worlds", "/v1/worlds/{world}"}) AddGet(path, describe);
     const auto tile = [this](const HttpExchangePtr& exchange, const Segments& values) {
       const auto last = std::span(values).last(4);
       TilePath path{values[0], std::nullopt, last[0], last[1], last[2], last[3]};

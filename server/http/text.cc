@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -11,51 +10,17 @@
 #include "absl/strings/str_split.h"
 #include "core/base/status_macros.h"
 #include "server/service/reply.h"
+#include "support/json.h"
+#include "support/percent.h"
 
 namespace terrane {
-namespace {
-
-// Of the UTF-8 character that the text starts with, or 0 if that is malformed.
-size_t CharacterLength(std::string_view text) {
-  const auto byte = [text](size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
-  const int first = byte(0);
-  if (first < 0x80) return 1;
-  if (first < 0xC2 || first > 0xF4) return 0;
-  const size_t length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
-  const int low = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80;
-  const int high = first == 0xED ? 0x9F : first == 0xF4 ? 0x8F : 0xBF;
-  for (size_t i = 1; i < length; ++i) {
-    if (byte(i) < (i == 1 ? low : 0x80) || byte(i) > (i == 1 ? high : 0xBF)) return 0;
-  }
-  return length;
-}
-
-std::string AsUtf8(std::string text) {
-  for (size_t i = 0; i < text.size();) {
-    const size_t length = CharacterLength(std::string_view(text).substr(i));
-    if (length == 0) text[i] = '?';
-    i += length;
-  }
-  return text;
-}
-
-}  // namespace
 
 absl::StatusOr<std::string> PercentDecoded(const std::string& text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<unsigned char>(text[i]);
-    if (byte == '%') {
-      const char* digits = text.data() + i + 1;
-      if (i + 2 >= text.size() || std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) {
-        return absl::InvalidArgumentError("the URL has a % that two hexadecimal digits do not follow");
-      }
-      i += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  if (AsUtf8(decoded) != decoded) return absl::InvalidArgumentError("the URL is not UTF-8");
-  return decoded;
+  std::optional<std::string> decoded = WithoutPercentEscapes(text);
+  if (!decoded)
+    return absl::InvalidArgumentError("the URL has a % that two hexadecimal digits do not follow");
+  if (!IsUtf8(*decoded)) return absl::InvalidArgumentError("the URL is not UTF-8");
+  return *std::move(decoded);
 }
 
 absl::StatusOr<std::vector<std::string>> PathSegments(std::string_view path) {
@@ -92,12 +57,7 @@ std::vector<std::string> TagsToMatch(const HttpRequest& request) {
 }
 
 std::string ErrorJson(const absl::Status& status) {
-  std::string message;
-  for (const char c : AsUtf8(ShortMessage(status))) {
-    if (c == '"' || c == '\\') message += '\\';
-    message += absl::ascii_iscntrl(c) ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
-  }
-  return fmt::format(R"({{"code":{},"message":"{}"}})", status.raw_code(), message);
+  return fmt::format(R"({{"code":{},"message":{}}})", status.raw_code(), JsonString(ShortMessage(status)));
 }
 
 HttpResponse ErrorResponse(const absl::Status& status) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cpp/messages.h"
 #include "client/files/tile_formats.h"
@@ -33,10 +32,6 @@ absl::Status Refuse(std::string_view name, std::string_view value, std::string_v
   return absl::InvalidArgumentError(fmt::format("{} is \"{}\"; allowed: {}", name, value, allowed));
 }
 
-std::string ParameterFor(const std::string& option) {
-  return absl::StrReplaceAll(option.substr(2), {{"-", "_"}});
-}
-
 // The parameters are the options of `terrane get`: max_error for --max-error.
 absl::StatusOr<client::TileQuery> ReadParameters(const std::string& query, const WorldInfo& world,
                                                  client::TileKind kind, const TileAddress& address) {
@@ -44,8 +39,8 @@ absl::StatusOr<client::TileQuery> ReadParameters(const std::string& query, const
   Arguments arguments;
   std::string names;
   for (const Option& option : TileOptions()) {
-    names += (names.empty() ? "" : ", ") + ParameterFor(option.name);
-    const auto given = values.extract(ParameterFor(option.name));
+    names += (names.empty() ? "" : ", ") + KeyFor(option.name);
+    const auto given = values.extract(KeyFor(option.name));
     if (given || !option.preset.empty()) arguments.Set(option.name, {given ? given.mapped() : option.preset});
   }
   if (!values.empty()) return Refuse("a parameter", values.begin()->first, names);
@@ -53,7 +48,7 @@ absl::StatusOr<client::TileQuery> ReadParameters(const std::string& query, const
   const std::string message(read.status().message());
   if (!message.starts_with("--")) return read;
   const size_t end = message.find(' ');
-  return absl::Status(read.status().code(), ParameterFor(message.substr(0, end)) + message.substr(end));
+  return absl::Status(read.status().code(), KeyFor(message.substr(0, end)) + message.substr(end));
 }
 
 // Asks for the world and then for the tile, as `terrane get` does, and has a worker write the file.

@@ -8,10 +8,8 @@
 #include <grpcpp/impl/service_type.h>
 #include <grpcpp/resource_quota.h>
 
-#include <condition_variable>
 #include <future>
 #include <map>
-#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -20,6 +18,7 @@
 #include "health_schema.pb.h"
 #include "server/log/log.h"
 #include "server/rpc/calls.h"
+#include "support/periodic.h"
 
 namespace terrane {
 namespace {
@@ -58,20 +57,17 @@ class Routes final : public grpc::Service {
 
 // After a second with nothing to do, each of gRPC 1.51's callback threads sleeps for 100 ms, and a call that
 // comes then waits. A health check within the process twice a second keeps one of them listening.
-void KeepAwake(const std::stop_token& stop, const std::shared_ptr<grpc::Channel>& channel) {
-  grpc::GenericStub stub(channel);
-  const grpc::ByteBuffer request = ToBuffer({});
-  std::mutex mutex;
-  std::condition_variable_any pause;
-  std::unique_lock lock(mutex);
-  while (!pause.wait_for(lock, stop, std::chrono::milliseconds(500), [&] { return stop.stop_requested(); })) {
+std::jthread KeepAwake(std::shared_ptr<grpc::Channel> channel) {
+  return Every(std::chrono::milliseconds(500), [channel = std::move(channel)] {
+    grpc::GenericStub stub(channel);
+    const grpc::ByteBuffer request = ToBuffer({});
     grpc::ClientContext context;
     grpc::ByteBuffer response;
     const auto answered = std::make_shared<std::promise<void>>();
     stub.UnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &request, &response,
                    [answered](const grpc::Status&) { answered->set_value(); });
     answered->get_future().wait();
-  }
+  });
 }
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const TlsKeys& tls) {
@@ -137,7 +133,7 @@ class GrpcServer final : public RpcServer {
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) return absl::UnavailableError("cannot listen on " + endpoint.ToString());
     for (const auto& [name, routes] : routes_) server_->GetHealthCheckService()->SetServingStatus(name, true);
-    keep_awake_ = std::jthread(KeepAwake, server_->InProcessChannel({}));
+    keep_awake_ = KeepAwake(server_->InProcessChannel({}));
     return absl::OkStatus();
   }
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kMaxTilesCompared = 65536;
 
-// What a tile of the kind is, with its defaults. For a mask, that is any of the world's.
+// What a tile of the kind is, with its defaults. For a mask, cover or agent, that is any of the world's.
 absl::StatusOr<Key> KeyOf(const WorldPtr& world, v1::TileKind kind, const TileAddress& tile) {
   v1::TileQuery query;
   query.set_kind(kind);
@@ -28,10 +28,15 @@ absl::StatusOr<Key> KeyOf(const WorldPtr& world, v1::TileKind kind, const TileAd
     names.clear();
     for (const CoverInfo& cover : world->info.covers) names.push_back(cover.name);
   }
+  if (kind == v1::TILE_KIND_NAV || kind == v1::TILE_KIND_NAV_GEOMETRY) {
+    names.clear();
+    for (const auto& agent : world->info.agents) names.push_back(agent.name);
+  }
   KeyBuilder key;
   for (const std::string& name : names) {
     query.set_mask(name);
     query.set_cover(name);
+    query.set_agent(name);
     TERRANE_ASSIGN_OR_RETURN(const TilePlan plan, PlanTile(world, query, v1::ENCODING_PLAIN));
     key.Add(plan.key);
   }

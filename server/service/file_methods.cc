@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "server/service/methods.h"
+#include "server/worlds/backend.h"
 #include "server/worlds/editable_worlds.h"
-#include "server/worlds/recipe_files.h"
 #include "terrane/v1/file_service.pb.h"
 
 namespace terrane {

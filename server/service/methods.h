@@ -8,6 +8,7 @@
 
 #include "core/base/status_macros.h"
 #include "server/service/service.h"
+#include "server/worlds/revision_of.h"
 #include "terrane/v1/common.pb.h"
 
 namespace terrane {
@@ -29,7 +30,8 @@ inline constexpr const char* kTokenLane = "tokens";
 // The revision that a request's `world` and `revision` name, as far as the caller may see it.
 absl::StatusOr<Snapshot> ReadSnapshot(const Service& service, const Caller& caller, const std::string& world,
                                       const v1::RevisionSelector& revision);
-v1::Revision RevisionOf(const Snapshot& snapshot);
+// Without the species that the caller may not see.
+Snapshot AsSeenBy(const Caller& caller, Snapshot snapshot);
 
 // The context with a request's `priority`.
 absl::StatusOr<RequestContext> WithPriority(RequestContext context, v1::Priority priority);

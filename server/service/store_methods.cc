@@ -39,12 +39,19 @@ Method StoreMethod(std::string path, Use use, Start start) {
           }};
 }
 
+// Not so for a check, a faulty recipe, a retry or the recipe that the world had.
+template <class Response>
+bool MadeAChange(const Response& response) {
+  if constexpr (requires { response.unchanged(); }) return response.has_revision() && !response.unchanged();
+  return true;
+}
+
 // A change is logged here, since its caller may have left before it was made.
 template <class Response>
 absl::StatusOr<ReplyStreamPtr> OneReply(const StoreCall& call, const absl::StatusOr<Response>& response) {
   if (!response.ok()) return response.status();
   const RequestContext& context = call.context;
-  if (context.caller.token && RuleFor(call.path).changes) {
+  if (context.caller.token && RuleFor(call.path).changes && MadeAChange(*response)) {
     std::string world = context.world;
     uint64_t revision = 0;
     if constexpr (requires { response->world(); }) world = response->world();

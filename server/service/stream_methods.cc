@@ -36,10 +36,7 @@ class ViewStream final : public ReplyStream, public std::enable_shared_from_this
 
   void Receive(std::string bytes, std::function<void()> ready) override {
     Post([bytes = std::move(bytes), ready = std::move(ready)](ViewStream& self) {
-      const absl::StatusOr<v1::StreamViewRequest> request = ParseRequest<v1::StreamViewRequest>(bytes);
-      if (self.ended_) return;
-      if (self.stop_.ok()) self.stop_ = request.ok() ? self.Read(*request) : request.status();
-      if (self.stop_.ok()) ready();
+      self.Take(bytes, ready, /*store_asked=*/false);
     });
   }
 
@@ -88,6 +85,21 @@ class ViewStream final : public ReplyStream, public std::enable_shared_from_this
     return absl::OkStatus();
   }
 
+  void Take(const std::string& bytes, const std::function<void()>& ready, bool store_asked) {
+    if (ended_ || !stop_.ok()) return;
+    const absl::StatusOr<v1::StreamViewRequest> request = ParseRequest<v1::StreamViewRequest>(bytes);
+    stop_ = request.ok() ? Read(*request) : request.status();
+    if (stop_.ok()) return ready();
+    if (store_asked || !IsWorthWaitingFor(stop_)) return;
+    // It names a world that another replica may just have made.
+    stop_ = service_.waiting_threads().Post(
+        {"revisions", context_.priority.client, bytes.size()},
+        [&service = service_, world = request->settings().world(), post = Poster(), bytes, ready] {
+          service.worlds().Read(world, {}).IgnoreError();
+          post([bytes, ready](ViewStream& self) { self.Take(bytes, ready, /*store_asked=*/true); });
+        });
+  }
+
   absl::Status Read(const v1::StreamViewRequest& request) {
     if (request.has_settings()) {
       TERRANE_ASSIGN_OR_RETURN(const RequestContext context,
@@ -126,12 +138,11 @@ class ViewStream final : public ReplyStream, public std::enable_shared_from_this
 absl::StatusOr<ReplyStreamPtr> StreamView(Service& service, const RequestContext& context,
                                           v1::StreamViewRequest request) {
   if (!request.has_settings()) return absl::InvalidArgumentError("the first request has no settings");
-  if (request.has_at_least()) {
-    v1::RevisionSelector revision;
-    *revision.mutable_at_least() = request.at_least();
-    TERRANE_RETURN_IF_ERROR(
-        ReadSnapshot(service, context.caller, request.settings().world(), revision).status());
-  }
+  // Only here can the call wait for a world or revision that is not at hand.
+  v1::RevisionSelector revision;
+  if (request.has_at_least()) *revision.mutable_at_least() = request.at_least();
+  TERRANE_RETURN_IF_ERROR(
+      ReadSnapshot(service, context.caller, request.settings().world(), revision).status());
   const auto stream = std::make_shared<ViewStream>(service, context);
   stream->Start(std::move(request));
   return stream;

@@ -1,5 +1,7 @@
 #include "server/service/tile_messages.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -10,8 +12,9 @@ namespace terrane {
 namespace {
 
 void AppendVarint(uint64_t value, std::string& bytes) {
-  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
-  bytes += static_cast<char>(value);
+  std::array<uint8_t, 10> varint{};
+  bytes.append(varint.data(),
+               google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(value, varint.data()));
 }
 
 }  // namespace

@@ -53,15 +53,6 @@ std::string PathFor(v1::TileKind kind) {
 
 }  // namespace
 
-absl::StatusOr<RequestContext> WithPriority(RequestContext context, v1::Priority priority) {
-  if (!v1::Priority_IsValid(priority)) {
-    return absl::InvalidArgumentError(
-        fmt::format("priority is {}; allowed: PRIORITY_PLAYER, PRIORITY_BULK", static_cast<int>(priority)));
-  }
-  if (priority == v1::PRIORITY_BULK) context.priority.lane = Lane::kBulk;
-  return context;
-}
-
 std::vector<Method> TileMethods() {
   std::vector<Method> methods = {StreamingMethod("/terrane.v1.TileService/GetTiles", GetTiles)};
   for (const TileKind& kind : TileKinds()) {

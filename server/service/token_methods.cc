@@ -8,13 +8,13 @@
 #include "server/log/log.h"
 #include "server/service/access_rules.h"
 #include "server/service/methods.h"
+#include "server/worlds/requests.h"
 #include "terrane/v1/token_service.pb.h"
 
 namespace terrane {
 namespace {
 
 constexpr int kMaxGrants = 256;
-constexpr size_t kMaxLabelBytes = 256;
 constexpr size_t kMaxWorldBytes = 64;
 constexpr uint32_t kMaxLifetimeSeconds = uint32_t{36'525} * 86'400;
 constexpr int kTokensPerPage = 1000;
@@ -26,11 +26,6 @@ bool CouldMake(const Caller& caller, const TokenInfo& token) {
                              [&](const auto& grant) { return caller.On(grant.first) == Rights::kAdmin; });
 }
 
-bool IsLabel(const std::string& text, size_t most_bytes) {
-  return text.size() <= most_bytes &&
-         std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == 0x7F; });
-}
-
 absl::StatusOr<Grants> ReadGrants(const Caller& caller, const v1::CreateTokenRequest& request) {
   if (request.grants().empty() || request.grants_size() > kMaxGrants) {
     return absl::InvalidArgumentError(
@@ -39,7 +34,7 @@ absl::StatusOr<Grants> ReadGrants(const Caller& caller, const v1::CreateTokenReq
   Grants grants;
   for (const v1::Grant& grant : request.grants()) {
     const std::string& world = grant.world();
-    if (world.empty() || !IsLabel(world, kMaxWorldBytes)) {
+    if (world.empty() || world.size() > kMaxWorldBytes || !CheckLabel("world", world).ok()) {
       return absl::InvalidArgumentError(
           fmt::format("a grant's world is {}; allowed: a world's name, or * for all", Quoted(world)));
     }
@@ -55,10 +50,7 @@ absl::StatusOr<Grants> ReadGrants(const Caller& caller, const v1::CreateTokenReq
 absl::StatusOr<ReplyStreamPtr> CreateToken(Service& service, const RequestContext& context,
                                            v1::CreateTokenRequest request) {
   TERRANE_ASSIGN_OR_RETURN(Tokens* const tokens, service.gatekeeper().tokens());
-  if (!IsLabel(request.name(), kMaxLabelBytes)) {
-    return absl::InvalidArgumentError(
-        fmt::format("a token's name may have {} bytes, and no control characters", kMaxLabelBytes));
-  }
+  TERRANE_RETURN_IF_ERROR(CheckLabel("the token's name", request.name()));
   if (request.lifetime_seconds() > kMaxLifetimeSeconds) {
     return absl::InvalidArgumentError(fmt::format("lifetime_seconds is {}; allowed: up to {}",
                                                   request.lifetime_seconds(), kMaxLifetimeSeconds));

@@ -1,34 +1,11 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "core/pipeline/for_readers.h"
 #include "core/tile/place.h"
 #include "proto/codec/parts.h"
 #include "proto/codec/world_codec.h"
 #include "server/service/access_rules.h"
 #include "server/service/methods.h"
-#include "server/worlds/requests.h"
 
 namespace terrane {
 namespace {
-
-Snapshot AsSeenBy(const Caller& caller, Snapshot snapshot) {
-  if (caller.On(snapshot.world->info.name) < Rights::kEdit) snapshot.world = ForReaders(snapshot.world);
-  return snapshot;
-}
-
-// An old revision would show where a species stands that has been hidden since.
-absl::Status CheckShowsNothingHidden(const Snapshot& shown, const Snapshot& newest) {
-  for (const SpeciesInfo& species : newest.world->info.species) {
-    if (!species.server_only ||
-        std::ranges::count(shown.world->info.species, species.name, &SpeciesInfo::name) == 0)
-      continue;
-    return absl::PermissionDeniedError(fmt::format(
-        "revision {} has a species that is now server-only, so it needs edit rights", shown.revision));
-  }
-  return absl::OkStatus();
-}
 
 v1::World Describe(const Snapshot& snapshot) {
   v1::World world = ToProto(snapshot.world->info);
@@ -66,26 +43,6 @@ absl::StatusOr<v1::GetWorldResponse> GetWorld(Service& service, const RequestCon
 }
 
 }  // namespace
-
-absl::StatusOr<Snapshot> ReadSnapshot(const Service& service, const Caller& caller, const std::string& world,
-                                      const v1::RevisionSelector& revision) {
-  TERRANE_ASSIGN_OR_RETURN(const std::string name,
-                           PermittedWorld(caller, service.worlds(), world, Rights::kRead));
-  TERRANE_ASSIGN_OR_RETURN(Snapshot snapshot, service.worlds().Read(name, ChoiceOf(revision)));
-  snapshot = AsSeenBy(caller, std::move(snapshot));
-  if (revision.has_exactly() && caller.On(snapshot.world->info.name) < Rights::kEdit) {
-    TERRANE_ASSIGN_OR_RETURN(const Snapshot newest, service.worlds().Read(snapshot.world->info.name, {}));
-    TERRANE_RETURN_IF_ERROR(CheckShowsNothingHidden(snapshot, newest));
-  }
-  return snapshot;
-}
-
-v1::Revision RevisionOf(const Snapshot& snapshot) {
-  v1::Revision revision;
-  revision.set_number(snapshot.revision);
-  revision.set_hash(snapshot.revision_hash.Hex());
-  return revision;
-}
 
 std::vector<Method> WorldMethods() {
   return {

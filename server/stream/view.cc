@@ -7,6 +7,7 @@
 
 #include "core/base/status_macros.h"
 #include "proto/codec/world_codec.h"
+#include "server/worlds/revision_of.h"
 
 namespace terrane {
 
@@ -64,8 +65,7 @@ bool View::Describe() {
   std::string description = world.SerializeAsString();
   if (description == description_) return false;
   description_ = std::move(description);
-  world.mutable_revision()->set_number(newest_.revision);
-  world.mutable_revision()->set_hash(newest_.revision_hash.Hex());
+  *world.mutable_revision() = RevisionOf(newest_);
   unsent_world_ = std::move(world);
   return true;
 }
@@ -198,8 +198,7 @@ std::optional<v1::ViewUpdate> View::TakeUpdate() {
   reported_ = now;
 
   v1::ViewUpdate update = std::exchange(ledger_.update, {});
-  update.mutable_revision()->set_number(oldest->revision);
-  update.mutable_revision()->set_hash(oldest->revision_hash.Hex());
+  *update.mutable_revision() = RevisionOf(*oldest);
   update.set_sequence(now.sequence);
   update.set_covered(std::ranges::none_of(groups_.begin()->second.swaps(), [](const PlannedSwap& swap) {
     return swap.covers && swap.state != PlannedSwap::State::kDone;

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "core/base/status_macros.h"
 #include "core/ecology/profiles.h"
 #include "proto/codec/world_codec.h"
@@ -172,12 +171,6 @@ absl::StatusOr<std::vector<Eye>> ReadEyes(std::span<const v1::Viewer> viewers, c
   return eyes;
 }
 
-Key ParseKey(const std::string& hex) {
-  Key key;
-  if (hex.size() == 2 * key.bytes.size() && std::ranges::all_of(hex, absl::ascii_isxdigit)) {
-    std::ranges::copy(absl::HexStringToBytes(hex), key.bytes.begin());
-  }
-  return key;
-}
+Key ParseKey(const std::string& hex) { return Key::FromHex(hex).value_or(Key()); }
 
 }  // namespace terrane

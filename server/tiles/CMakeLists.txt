@@ -20,7 +20,7 @@ find_library(HIREDIS_LIBRARY hiredis REQUIRED)
 terrane_library(shared_cache
   SOURCES redis.cc redis_pool.cc redis_url.cc shared_cache.cc
   PUBLIC terrane::byte_caches terrane::endpoint
-  PRIVATE fmt::fmt spdlog::spdlog terrane::tile ${HIREDIS_LIBRARY})
+  PRIVATE fmt::fmt spdlog::spdlog terrane::support terrane::tile ${HIREDIS_LIBRARY})
 target_include_directories(terrane_shared_cache SYSTEM PRIVATE "${HIREDIS_INCLUDE_DIR}")
 
 terrane_library(tile_kinds

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <charconv>
 #include <chrono>
 #include <cstdio>
 #include <list>
@@ -30,14 +29,6 @@ constexpr std::string_view kUnfinished = ".unfinished";
 constexpr uintmax_t kLeastFreeBytes = uintmax_t{64} << 20;
 
 size_t InWholeBlocks(size_t bytes) { return (bytes / kBlockBytes + 1) * kBlockBytes; }
-
-std::optional<Key> KeyOfName(std::string_view name) {
-  Key key;
-  if (name.size() != 2 * key.bytes.size()) return std::nullopt;
-  for (size_t i = 0; i < key.bytes.size(); ++i)
-    std::from_chars(&name[2 * i], &name[2 * i] + 2, key.bytes[i], 16);
-  return key.Hex() == name ? std::optional(key) : std::nullopt;
-}
 
 std::error_code WriteUnsynced(const fs::path& path, std::string_view bytes) {
   std::FILE* file = std::fopen(path.c_str(), "wbe");
@@ -115,7 +106,7 @@ class DiskCache final : public ByteCache {
          at.increment(failed)) {
       std::error_code gone;
       if (at->path().extension() == kUnfinished) fs::remove(at->path(), gone);
-      const std::optional<Key> key = KeyOfName(at->path().filename().string());
+      const std::optional<Key> key = Key::FromHex(at->path().filename().string());
       if (!key || at->path() != PathOf(*key)) continue;
       const size_t bytes = at->file_size(gone);
       if (!gone) found.emplace_back(at->last_write_time(gone), Entry{*key, InWholeBlocks(bytes)});

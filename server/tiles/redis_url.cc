@@ -1,29 +1,17 @@
 #include "server/tiles/redis_url.h"
 
 #include <charconv>
-#include <cstdint>
 #include <optional>
+
+#include "support/percent.h"
 
 namespace terrane {
 namespace {
 
 // Whether all of the text is one.
-template <class Number>
-bool ReadNumber(std::string_view text, Number& number, int base = 10) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+bool ReadNumber(std::string_view text, int& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc() && end == text.data() + text.size();
-}
-
-bool Unescape(std::string_view text, std::string& plain) {
-  for (size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<uint8_t>(text[i]);
-    if (byte == '%') {
-      if (i + 2 >= text.size() || !ReadNumber(text.substr(i + 1, 2), byte, 16)) return false;
-      i += 2;
-    }
-    plain += static_cast<char>(byte);
-  }
-  return true;
 }
 
 std::optional<RedisUrl> ParseAfterScheme(std::string_view rest) {
@@ -32,8 +20,11 @@ std::optional<RedisUrl> ParseAfterScheme(std::string_view rest) {
     // As in redis-cli, one word is a password.
     const std::string_view login = rest.substr(0, at);
     const size_t colon = login.find(':');
-    if (colon != std::string_view::npos && !Unescape(login.substr(0, colon), url.user)) return std::nullopt;
-    if (!Unescape(login.substr(colon + 1), url.password)) return std::nullopt;
+    const auto user = WithoutPercentEscapes(colon == std::string_view::npos ? "" : login.substr(0, colon));
+    const auto password = WithoutPercentEscapes(login.substr(colon + 1));
+    if (!user || !password) return std::nullopt;
+    url.user = *user;
+    url.password = *password;
     rest.remove_prefix(at + 1);
   }
   std::string host(rest.substr(0, rest.find('/')));
@@ -58,8 +49,7 @@ absl::StatusOr<RedisUrl> RedisUrl::Parse(std::string_view url) {
   }
   return absl::InvalidArgumentError(
       "the shared cache's URL is malformed; allowed: redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], with "
-      "any "
-      "% written as %25");
+      "any % written as %25");
 }
 
 }  // namespace terrane

@@ -88,7 +88,7 @@ class Scheduler {
   // Ends the request with `why`, an error. Does nothing if it has ended.
   void Cancel(RequestId id, const absl::Status& why = absl::CancelledError("cancelled"));
 
-  // For tools and tests: these block, so never call them from a step or a callback.
+  // These block, so never call them from a step or a callback.
   template <class T>
   absl::StatusOr<std::shared_ptr<const T>> Run(const Step<T>& step, Priority priority = {}) {
     TERRANE_ASSIGN_OR_RETURN(auto values, RunAll(std::vector{step}, priority));

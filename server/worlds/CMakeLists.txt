@@ -17,7 +17,7 @@ add_custom_command(
   VERBATIM)
 
 terrane_library(worlds
-  SOURCES memory_world_store.cc subscribers.cc world_store.cc
+  SOURCES subscribers.cc world_store.cc
   PUBLIC terrane::pipeline
   PRIVATE absl::cord fmt::fmt)
 

@@ -20,6 +20,14 @@ using WallTime = int64_t;
 // A file that no world uses is kept this long after it was last touched.
 inline constexpr WallTime kUnusedFileLife = WallTime{24} * 3600 * 1000;
 
+// For an image, an upload or an archive.
+inline constexpr size_t kMaxFileBytes = size_t{2048} << 20;
+
+inline absl::Status NoSuchFile(std::string_view sha256) {
+  return absl::NotFoundError("no file with SHA-256 " + std::string(sha256) + " has been uploaded");
+}
+inline absl::Status WorldDeleted() { return absl::NotFoundError("the world has been deleted"); }
+
 // A world whose log carries on from a revision of another's. It is deleted with that one, or when idle.
 struct Preview {
   int64_t base = 0;

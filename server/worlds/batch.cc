@@ -19,7 +19,7 @@ using Kind = RevisionRecord::Kind;
 constexpr size_t kMaxEdits = 1'000'000;
 constexpr size_t kMaxAddedInBatch = 10'000;
 constexpr size_t kMaxTouchedInBatch = 2 * kMaxEdits;
-constexpr size_t kEnoughWarnings = 100;
+constexpr int kEnoughWarnings = 100;
 constexpr size_t kMaxBatchReadingBytes = size_t{64} << 20;
 
 // Turns a request's operations into stored ones, applying each to the draft so that the next one sees it.
@@ -56,7 +56,7 @@ class Batch {
     return ApplyTo(operation.remove(), stored);
   }
 
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const ProblemList& warnings() const { return warnings_; }
   // Keeps the new effects, so that committing need not read them again.
   std::vector<EffectPtr> TakeEffects() { return std::move(made_); }
 
@@ -98,7 +98,8 @@ class Batch {
     for (const Section& table : tables)
       TERRANE_RETURN_IF_ERROR(AddTable(table, file.brush, offered, replaced));
     if (warnings_.size() < kEnoughWarnings)
-      std::ranges::move(diagnostics.warnings(), std::back_inserter(warnings_));
+      ListProblems(diagnostics.warning_notes(), content.file_name().empty() ? name : content.file_name(),
+                   warnings_);
     return diagnostics.status();
   }
 
@@ -161,7 +162,7 @@ class Batch {
   size_t added_ = 0;
   size_t reading_bytes_ = 0;
   std::vector<EffectPtr> made_;
-  std::vector<std::string> warnings_;
+  ProblemList warnings_;
 };
 
 absl::Status CheckRoom(const History& history, const Draft& draft) {
@@ -231,7 +232,7 @@ absl::StatusOr<v1::ApplyEditsResponse> ApplyEdits(EditableWorlds& worlds,
     for (int i = 0; i < request.operations_size(); ++i) {
       TERRANE_RETURN_IF_ERROR(batch.Apply(request.operations(i), fmt::format("operations[{}]", i)));
     }
-    response.mutable_warnings()->Assign(batch.warnings().begin(), batch.warnings().end());
+    *response.mutable_warnings() = batch.warnings();
     effects = batch.TakeEffects();
     return CheckRoom(world.history(), draft);
   };

@@ -7,7 +7,6 @@
 
 #include "core/formats/toml/text.h"
 #include "server/worlds/archive.h"
-#include "server/worlds/recipe_files.h"
 #include "server/worlds/requests.h"
 
 namespace terrane {

@@ -22,6 +22,7 @@ WallTime SystemTime() {
 }
 
 absl::Status CheckName(const std::string& name) {
+  if (name == "*") return absl::InvalidArgumentError("the world's name: * stands for every world in a grant");
   const Value table{.items = {{.kind = Value::Kind::kText, .key = "name", .text = name}}};
   Diagnostics diagnostics;
   Section(table, "", diagnostics).Name({"name"});
@@ -30,6 +31,11 @@ absl::Status CheckName(const std::string& name) {
 }
 
 }  // namespace
+
+absl::Status HistoryEndsEarlier(const std::string& world, uint64_t newest, uint64_t wanted) {
+  return absl::FailedPreconditionError(fmt::format(
+      "world {} has another history here: it ends at revision {}, before {}", Quoted(world), newest, wanted));
+}
 
 absl::Status ChangeTerms::Check(const std::string& world, const History& history) const {
   if (!expected_number) return absl::OkStatus();
@@ -122,9 +128,7 @@ absl::StatusOr<Snapshot> EditableWorlds::ReadAfterRefresh(std::string_view name,
   TERRANE_ASSIGN_OR_RETURN(const std::vector<WorldRow> rows, backend_->ListWorlds());
   const auto row = std::ranges::find(rows, world->id(), &WorldRow::id);
   if (row == rows.end() || choice.number <= row->newest) return world->Read(choice, true);
-  return absl::FailedPreconditionError(
-      fmt::format("world {} has another history here: it ends at revision {}, before {}",
-                  Quoted(world->name()), row->newest, choice.number));
+  return HistoryEndsEarlier(world->name(), row->newest, choice.number);
 }
 
 void EditableWorlds::Notify(const std::string& name) const {
@@ -228,6 +232,7 @@ absl::Status EditableWorlds::With(std::string_view name,
     absl::Status status = found.status();
     if (found.ok()) {
       OpenWorld& world = **found;
+      world.MarkUsed();
       std::unique_lock lock(world.writing());
       const uint64_t before = world.newest();
       status = world.CatchUp();

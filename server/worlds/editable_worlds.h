@@ -107,4 +107,7 @@ class EditableWorlds final : public WorldStore {
   std::map<std::string, RecipePtr> files_;
 };
 
+// For a revision whose hash shows that it has existed, and which the backend itself lacks.
+absl::Status HistoryEndsEarlier(const std::string& world, uint64_t newest, uint64_t wanted);
+
 }  // namespace terrane

@@ -34,9 +34,8 @@ bool Supersedes(const RecipeFile& file, const History& history) {
     return false;
   }
   spdlog::warn(
-      "{} is not used, because world {} has a recipe that was put by {}. Replace that with `terrane world "
-      "put "
-      "FILE`, or keep it with `terrane world recipe -o FILE`",
+      "{} is not used, because world {} has a recipe that was put by {}. Replace that with "
+      "`terrane world put FILE`, or keep it with `terrane world recipe -o FILE`",
       file.path, name, Quoted(LastPut(history, /*by_call=*/true)->author));
   return false;
 }

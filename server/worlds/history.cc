@@ -219,7 +219,7 @@ absl::Status Draft::Apply(const stored::Operation& operation, ContentPtr content
   return absl::OkStatus();
 }
 
-// Takes back only what the target changed, so that what others have done to the same edits stays.
+// Takes back only what is still as the target left it, so that what others have done to the same edits stays.
 void Draft::Revert(const RevisionRecord& target) {
   if (const RecipePtr& earlier = history_.revision(target.number - 1).recipe; earlier != target.recipe) {
     record_.recipe = earlier;
@@ -233,9 +233,9 @@ void Draft::Revert(const RevisionRecord& target) {
     }
     if (current == nullptr) continue;
     EditRecord edit = *current;
-    if (before->content != after->content) edit.content = before->content;
-    if (before->enabled != after->enabled) edit.enabled = before->enabled;
-    if (before->position != after->position) edit.position = before->position;
+    if (edit.content == after->content) edit.content = before->content;
+    if (edit.enabled == after->enabled) edit.enabled = before->enabled;
+    if (edit.position == after->position) edit.position = before->position;
     Put(delta->id(), std::make_shared<const EditRecord>(std::move(edit)));
   }
 }

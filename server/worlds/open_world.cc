@@ -40,7 +40,7 @@ bool OpenWorld::IsBehind(uint64_t revision) const {
 }
 
 absl::StatusOr<Snapshot> OpenWorld::Read(const RevisionChoice& choice, bool may_wait) {
-  if (row_.preview) used_ = true;
+  MarkUsed();
   {
     const std::lock_guard lock(reading_);
     if (choice.rule == RevisionChoice::Rule::kNewest) return head_;
@@ -169,7 +169,6 @@ absl::StatusOr<std::vector<std::string>> OpenWorld::Commit(const RevisionPtr& re
   TERRANE_RETURN_IF_ERROR(stored);
   history_.Add(revision);
   Publish(std::move(snapshot));
-  used_ = true;
   return idle;
 }
 

@@ -34,7 +34,10 @@ class OpenWorld {
   // Whether CatchUp has found another history in the backend, as after a backup is restored. It is then of no
   // more use, and the world must be opened again.
   bool superseded() const { return superseded_; }
-  // Whether anything has read it since the last call.
+  void MarkUsed() {
+    if (row_.preview) used_ = true;
+  }
+  // Whether it is a preview that anything has used since the last call.
   bool TakeUsed() { return used_.exchange(false); }
 
   // All the rest REQUIRE this lock.

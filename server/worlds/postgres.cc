@@ -87,8 +87,7 @@ absl::Status CheckUrl(const std::string& url) {
   if (has_scheme && is_plain && parsed != nullptr) return absl::OkStatus();
   return absl::InvalidArgumentError(
       "the store's URL is malformed; allowed: postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, "
-      "with "
-      "libpq's options, and with any other @, /, ? or % written as %40, %2F, %3F or %25");
+      "with libpq's options, and with any other @, /, ? or % written as %40, %2F, %3F or %25");
 }
 
 bool Poll(int socket, int events, std::chrono::milliseconds limit) {

@@ -54,12 +54,6 @@ ByteaArray ArrayOf(const Strings& strings) {
   return {{strings.begin(), strings.end()}};
 }
 
-absl::Status NoSuchFile(std::string_view sha256) {
-  return absl::NotFoundError(fmt::format("no file with SHA-256 {} has been uploaded", sha256));
-}
-
-absl::Status WorldDeleted() { return absl::NotFoundError("the world has been deleted"); }
-
 // Why a statement that expected some revision did nothing.
 absl::Status WhyRefused(Postgres& postgres, int64_t world) {
   TERRANE_ASSIGN_OR_RETURN(const auto found,

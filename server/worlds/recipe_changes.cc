@@ -10,18 +10,6 @@
 namespace terrane {
 namespace {
 
-using ProblemList = google::protobuf::RepeatedPtrField<v1::Problem>;
-
-void ListProblems(const std::vector<Diagnostics::Note>& notes, const std::string& file_name,
-                  ProblemList& list) {
-  for (const Diagnostics::Note& note : notes) {
-    v1::Problem& problem = *list.Add();
-    problem.set_line(note.file == file_name ? note.line : 0);  // Otherwise it is in a biome's template.
-    problem.set_key(note.key);
-    problem.set_message(note.message);
-  }
-}
-
 // Empty if it has none.
 std::string NameIn(const std::string& recipe) {
   const absl::StatusOr<Value> table = ParseToml(recipe, "");
@@ -114,6 +102,8 @@ absl::StatusOr<v1::GetRecipeResponse> GetRecipe(EditableWorlds& worlds, const v1
   TERRANE_RETURN_IF_ERROR(worlds.With(request.world(), [&](OpenWorld& world) -> absl::Status {
     const History& history = world.history();
     const RevisionChoice choice = ChoiceOf(request.revision());
+    if (!choice.hash.empty() && choice.number > history.newest())
+      return HistoryEndsEarlier(world.name(), history.newest(), choice.number);
     const uint64_t named = std::clamp<uint64_t>(choice.number, 1, history.newest());
     TERRANE_RETURN_IF_ERROR(
         CheckRevision(world.name(), choice, history.newest(), history.revision(named).hash));

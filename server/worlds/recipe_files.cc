@@ -23,6 +23,7 @@ absl::Status Load(const RecipeSource& source, RecipeFile& file) {
 
 std::vector<absl::StatusOr<RecipeFile>> LoadBundled() {
   std::vector<std::pair<std::string_view, std::string_view>> bundled = {
+#include "server/worlds/backend.h"
 #include "server/worlds/bundled_recipes.inc"
   };
   std::stable_partition(bundled.begin(), bundled.end(),

@@ -13,7 +13,6 @@
 namespace terrane {
 
 inline constexpr size_t kMaxRecipeFileBytes = size_t{16} << 20;
-inline constexpr size_t kMaxFileBytes = size_t{2048} << 20;
 
 // A recipe that the server has read for itself.
 struct RecipeFile {

@@ -10,9 +10,9 @@
 namespace terrane {
 namespace {
 
-using StoredImages = google::protobuf::RepeatedPtrField<stored::Image>;
+using StoredImageList = google::protobuf::RepeatedPtrField<stored::Image>;
 
-void ToStored(const Images& images, StoredImages& stored) {
+void ToStored(const Images& images, StoredImageList& stored) {
   for (const auto& [path, sha256] : images) {
     stored::Image& image = *stored.Add();
     image.set_path(path);
@@ -20,7 +20,7 @@ void ToStored(const Images& images, StoredImages& stored) {
   }
 }
 
-Images FromStored(const StoredImages& stored) {
+Images FromStored(const StoredImageList& stored) {
   Images images;
   for (const stored::Image& image : stored) images[image.path()] = image.sha256();
   return images;

@@ -40,6 +40,17 @@ void ListImages(const Images& images, ImageList& list) {
   }
 }
 
+void ListProblems(const std::vector<Diagnostics::Note>& notes, const std::string& file_name,
+                  ProblemList& list) {
+  for (const Diagnostics::Note& note : notes) {
+    v1::Problem& problem = *list.Add();
+    problem.set_file_name(file_name);
+    problem.set_line(note.file == file_name ? note.line : 0);  // Otherwise it is in a biome's template.
+    problem.set_key(note.key);
+    problem.set_message(note.message);
+  }
+}
+
 v1::Revision ToProto(const RevisionRecord& revision) {
   v1::Revision message;
   message.set_number(revision.number);

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/base/status_macros.h"
+#include "core/recipe/diagnostics.h"
 #include "server/worlds/changes.h"
 
 namespace terrane {
 
 using ImageList = google::protobuf::RepeatedPtrField<v1::Image>;
+using ProblemList = google::protobuf::RepeatedPtrField<v1::Problem>;
 
 // InvalidArgument for an author, tag or such that is too long or has control characters.
 absl::Status CheckLabel(std::string_view what, const std::string& text);
@@ -29,6 +32,10 @@ absl::StatusOr<ChangeTerms> TermsOf(const Request& request) {
 // `images` with those of the list, which replace any of the same path.
 absl::StatusOr<Images> WithImages(Images images, const ImageList& list);
 void ListImages(const Images& images, ImageList& list);
+
+// Appends the notes on the text that messages call `file_name`.
+void ListProblems(const std::vector<Diagnostics::Note>& notes, const std::string& file_name,
+                  ProblemList& list);
 
 v1::Revision ToProto(const RevisionRecord& revision);
 RevisionChoice ChoiceOf(const v1::RevisionSelector& revision);

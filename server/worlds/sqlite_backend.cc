@@ -39,8 +39,6 @@ constexpr std::array kMigrations = {R"(
     sha256 TEXT NOT NULL REFERENCES files,
     world INTEGER NOT NULL REFERENCES worlds ON DELETE CASCADE,
     PRIMARY KEY (sha256, world));
-)",
-                                    R"(
   CREATE TABLE tokens (id TEXT PRIMARY KEY, entry BLOB NOT NULL, expires INTEGER) WITHOUT ROWID;
   CREATE INDEX tokens_by_expiry ON tokens (expires);
 )"};
@@ -174,7 +172,7 @@ class SqliteBackend final : public Backend {
           bytes->append(row.Bytes(1));
           return absl::OkStatus();
         }));
-    if (!bytes) return absl::NotFoundError(fmt::format("no file with SHA-256 {} has been uploaded", sha256));
+    if (!bytes) return NoSuchFile(sha256);
     return *std::move(bytes);
   }
 
@@ -242,7 +240,7 @@ class SqliteBackend final : public Backend {
   }
 
   absl::StatusOr<WorldRow> Find(int64_t world) {
-    absl::StatusOr<WorldRow> found = absl::NotFoundError("the world has been deleted");
+    absl::StatusOr<WorldRow> found = WorldDeleted();
     TERRANE_RETURN_IF_ERROR(
         sqlite_->Run(std::string(kWorlds) + "WHERE id = ?", {world}, [&](const Sqlite::Row& row) {
           found = ToWorldRow(row);
@@ -269,8 +267,7 @@ class SqliteBackend final : public Backend {
     for (const std::string& sha256 : files) {
       const absl::Status used =
           sqlite_->Run("INSERT OR IGNORE INTO file_uses VALUES (?, ?)", {sha256, world});
-      if (absl::IsNotFound(used))
-        return absl::NotFoundError(fmt::format("no file with SHA-256 {} has been uploaded", sha256));
+      if (absl::IsNotFound(used)) return NoSuchFile(sha256);
       TERRANE_RETURN_IF_ERROR(used);
     }
     return absl::OkStatus();

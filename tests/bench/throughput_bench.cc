@@ -11,9 +11,9 @@
 
 #include "server/rpc/rpc_server.h"
 #include "server/tiles/tile_kinds.h"
-#include "server/worlds/memory_world_store.h"
 #include "terrane/v1/stream_service.pb.h"
 #include "tests/bench/bench.h"
+#include "tests/support/memory_world_store.h"
 #include "tests/support/worlds.h"
 
 namespace terrane {

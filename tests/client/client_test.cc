@@ -5,7 +5,7 @@
 #include "core/pipeline/tile_steps.h"
 #include "core/step/inline_runner.h"
 #include "server/rpc/rpc_server.h"
-#include "server/worlds/memory_world_store.h"
+#include "tests/support/memory_world_store.h"
 #include "tests/support/testing.h"
 
 namespace terrane::client {

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "server/rpc/rpc_server.h"
-#include "server/worlds/memory_world_store.h"
+#include "tests/support/memory_world_store.h"
 #include "tests/support/testing.h"
 #include "tests/support/worlds.h"
 

@@ -73,7 +73,7 @@ CALLS = {
 # Those that need no token tell nothing of a world. Calls are in the table above.
 OPEN_ROUTES = {"/", "/index.html", "/viewer.js", "/viewer.css", "/healthz", "/readyz", "/metrics", "/v1"}
 CALL_ROUTE = "/v1/{service}/{method}"
-READ_ROUTES = {"/v1/worlds", "/v1/worlds/", "/v1/worlds/{world}",
+READ_ROUTES = {"/v1/worlds", "/v1/worlds/{world}",
                "/v1/worlds/{world}/tiles/{kind}/{lod}/{x}/{z}.{format}",
                "/v1/worlds/{world}/revisions/{revision}/tiles/{kind}/{lod}/{x}/{z}.{format}"}
 

@@ -114,6 +114,21 @@ def test_an_edit_through_one_replica_reaches_subscribers_on_all(start_cluster, n
         transport.close()
 
 
+def test_a_stream_finds_a_world_just_made_through_another_replica(start_cluster, tmp_path):
+    cluster = start_cluster(FLAT)
+    cluster.lose_notifications()
+    transport = OverGrpc(cluster.doors[1])
+    viewer = Viewer(transport)
+    for height in (7, 8, 9):
+        (tmp_path / "new.toml").write_text(
+            f"name = 'at-{height}'\nheight = [{{ type = 'constant', height = {height} }}]")
+        assert cluster.doors[0].cli("world", "put", tmp_path / "new.toml").returncode == 0
+        viewer.ask(at(5, 5), settings={"world": f"at-{height}", "feeds": feeds("height"), "view_distance": 2})
+        viewer.settle()
+        assert viewer.view()[0, 0, 0].content.height == cluster.doors[0].get("height", world=f"at-{height}")[0].part
+    transport.close()
+
+
 def test_a_command_sees_what_the_last_one_wrote_through_another_replica(start_cluster, tmp_path):
     cluster = start_cluster(FLAT)
     cluster.lose_notifications()

@@ -195,7 +195,9 @@ def test_changes_are_logged_with_who_made_them(serve):
     server = serve("--log-format", "json", recipes=[HILLS], env=WITH_TOKENS)
     name = 'a "world" é'
     owner = Caller(server, ADMIN).mint(**{name: "admin"})
-    owner("PutWorld", world=name, recipe=PLAIN)
+    owner("PutWorld", world=name, recipe=PLAIN, check_only=True)
+    for _ in range(2):
+        owner("PutWorld", world=name, recipe=PLAIN)
     owner("GetWorld")
     Caller(server, "a-guess").over_http("GetWorld")
     lines = [json.loads(line) for line in server.log.read_text().splitlines()]

@@ -114,6 +114,14 @@ def test_a_fork_is_compared_published_and_deleted(serve, tmp_path):
     assert cli(server, "world", "put", tmp_path / "steeper.toml")["revision"] == 1
 
 
+def test_a_comparison_looks_at_the_navmesh_of_every_agent(serve, tmp_path):
+    agents = "name = 'flat'\nagent = [{{ name = 'human' }}, {{ name = 'cart', radius = {} }}]"
+    server = serve(recipes=[agents.format(1)])
+    (tmp_path / "wider.toml").write_text(agents.format(2))
+    cli(server, "world", "put", tmp_path / "wider.toml", "--world", "wider")
+    assert cli(server, "world", "diff", "wider")["everywhere"] == ["nav"]
+
+
 def test_a_changed_file_is_a_new_revision_unless_a_call_changed_the_recipe(serve, tmp_path):
     file = tmp_path / "flat.toml"
     server = None

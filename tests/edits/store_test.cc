@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "absl/strings/escaping.h"
 #include "server/worlds/archive.h"
 #include "tests/edits/backends.h"
 
@@ -127,6 +128,32 @@ TEST_P(StoreTest, UndoIsEachAuthorsOwn) {
   EXPECT_THAT(server->Undo(ada), FailsWith(Code::kFailedPrecondition, "by \"bob\""));
   ValueOf(server->Undo(ada + "force: true"));
   EXPECT_EQ(server->HeightAt({}), 101);
+}
+
+TEST_P(StoreTest, UndoLeavesAnothersLaterChangeOfTheSameEdit) {
+  const auto change = [&](const char* author, int metres) {
+    ValueOf(server->Apply(fmt::format(
+        R"(options {{ author: '{}' }} operations {{ change {{ id: 1 content {{ toml: "{}" }} }} }})", author,
+        absl::CEscape(Raise(metres)))));
+  };
+  ValueOf(server->Put(Flat(0)));
+  ValueOf(server->Add(Raise(1)));
+  change("ada", 2);
+  change("bob", 3);
+  ValueOf(server->Undo("options { author: 'ada' }"));
+  EXPECT_EQ(server->HeightAt({}), 3);
+
+  ValueOf(server->Add(Raise(0) + Raise(0)));
+  ValueOf(server->Apply("options { author: 'ada' } operations { move { edits { id: 1 } before: 3 } }"));
+  ValueOf(server->Apply("options { author: 'bob' } operations { move { edits { id: 1 } } }"));
+  ValueOf(server->Undo("options { author: 'ada' }"));
+  Restart();
+  EXPECT_THAT(Ids(server->Edits()), ElementsAre(2, 3, 1));
+  EXPECT_EQ(server->HeightAt({}), 3);
+}
+
+TEST_P(StoreTest, NoWorldHasTheNameThatGrantsGiveToAll) {
+  EXPECT_THAT(server->Put(Flat(1), "world: '*'"), FailsWith(Code::kInvalidArgument, "every world"));
 }
 
 TEST_P(StoreTest, ARetryAppliesOnceAndAnExpectationHolds) {
@@ -268,6 +295,10 @@ TEST_P(StoreTest, APreviewIsHiddenSharedAndGoneOnceIdle) {
   EXPECT_TRUE(exists_after(61));
   EXPECT_TRUE(exists_after(61));
   watching = nullptr;
+  v1::GetRecipeRequest its_recipe;
+  its_recipe.set_world(name);
+  ValueOf(GetRecipe(server->worlds(), its_recipe));
+  EXPECT_TRUE(exists_after(61));
   EXPECT_TRUE(exists_after(59));
   EXPECT_FALSE(exists_after(2));
   EXPECT_THAT(server->Read(name), FailsWith(Code::kNotFound, name));
@@ -303,6 +334,11 @@ TEST_P(StoreTest, OnlyAThreadThatMayWaitAsksTheBackend) {
   EXPECT_THAT(other->Read("a", 3), FailsWith(Code::kUnavailable, "up to revision 2"));
   EXPECT_THAT(other->worlds().Read("a", {RevisionChoice::Rule::kAtLeast, 3, second.hash}),
               FailsWith(Code::kFailedPrecondition, "ends at revision 2"));
+  v1::GetRecipeRequest beyond;
+  beyond.mutable_revision()->mutable_exactly()->set_number(3);
+  EXPECT_THAT(GetRecipe(other->worlds(), beyond), FailsWith(Code::kUnavailable, "up to revision 2"));
+  beyond.mutable_revision()->mutable_exactly()->set_hash(second.hash);
+  EXPECT_THAT(GetRecipe(other->worlds(), beyond), FailsWith(Code::kFailedPrecondition, "ends at revision 2"));
   ValueOf(server->Add(Raise(1)));
   EXPECT_EQ(ValueOf(other->worlds().Read("a", {})).revision, 2);
   EXPECT_EQ(ValueOf(other->worlds().Read("a", {RevisionChoice::Rule::kCurrent})).revision, 3);

@@ -12,8 +12,8 @@
 #include <csignal>
 
 #include "client/files/tile_formats.h"
-#include "server/worlds/memory_world_store.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/memory_world_store.h"
 #include "tests/support/worlds.h"
 
 namespace terrane::fuzz {

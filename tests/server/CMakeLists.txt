@@ -4,4 +4,4 @@ terrane_test(scheduler_test
 
 terrane_test(service_test
   SOURCES access_test.cc service_test.cc view_test.cc
-  PRIVATE terrane::codec terrane::service terrane::test_worlds terrane::view)
+  PRIVATE terrane::codec terrane::memory_world_store terrane::service terrane::test_worlds terrane::view)

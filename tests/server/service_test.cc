@@ -4,10 +4,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "server/worlds/memory_world_store.h"
 #include "terrane/v1/tile_service.pb.h"
 #include "terrane/v1/world_service.pb.h"
 #include "tests/server/toy_steps.h"
+#include "tests/support/memory_world_store.h"
 #include "tests/support/testing.h"
 
 namespace terrane {

@@ -10,3 +10,7 @@ terrane_library(test_support
   PUBLIC terrane::base terrane::shared_data GTest::gmock rapidcheck)
 target_compile_options(terrane_test_support PRIVATE -O0)
 target_precompile_headers(terrane_test_support PRIVATE testing.h)
+
+if(TERRANE_PARTS STREQUAL "all")
+  terrane_library(memory_world_store SOURCES memory_world_store.cc PUBLIC terrane::worlds PRIVATE fmt::fmt)
+endif()

@@ -1,4 +1,4 @@
-#include "server/worlds/memory_world_store.h"
+#include "tests/support/memory_world_store.h"
 
 #include <algorithm>
 
