@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <algorithm>
 #include <exception>
 
 #include "client/cpp/streamer.h"
@@ -10,12 +11,26 @@
 #include "terrane/v1/stream_service.pb.h"
 
 namespace terrane::client {
+
+// Settings in JSON may hold any field of the message, so they do not pass through client::ViewSettings.
+struct SettingsAsMessage {
+  static absl::StatusOr<std::unique_ptr<Streamer>> Start(const v1::ViewSettings& settings,
+                                                         const StreamerOptions& options) {
+    return Streamer::StartWith(settings, options);
+  }
+  static void Set(Streamer& streamer, const v1::ViewSettings& settings) {
+    streamer.SetSettingsWith(settings);
+  }
+};
+
 namespace {
 
 static_assert(sizeof(terrane_instance) == sizeof(Instance) &&
               offsetof(terrane_instance, tint) == offsetof(Instance, tint));
 static_assert(sizeof(terrane_obstacle) == sizeof(Obstacle) &&
               offsetof(terrane_obstacle, yaw) == offsetof(Obstacle, yaw));
+static_assert(TERRANE_SHAPE_CYLINDER == static_cast<int>(Obstacle::Shape::kCylinder) &&
+              TERRANE_SHAPE_BOX == static_cast<int>(Obstacle::Shape::kBox));
 static_assert(sizeof(RiverPoint) == 4 * sizeof(float));
 
 thread_local std::string last_error;
@@ -41,6 +56,23 @@ absl::StatusOr<v1::ViewSettings> ParseSettings(const char* json) {
   if (status.ok()) return settings;
   return absl::InvalidArgumentError("the settings are not a valid ViewSettings: " +
                                     std::string(status.message()));
+}
+
+absl::StatusOr<StreamerOptions> ReadStreamerOptions(const terrane_options* given) {
+  if (given == nullptr || given->size < sizeof(terrane_options))
+    return absl::InvalidArgumentError("set the options' size to sizeof(terrane_options)");
+  const auto* bytes = reinterpret_cast<const unsigned char*>(given);
+  if (std::any_of(bytes + sizeof(terrane_options), bytes + given->size,
+                  [](unsigned char byte) { return byte != 0; }))
+    return absl::InvalidArgumentError("the options set a field that needs a later libterrane");
+  StreamerOptions options;
+  if (given->server != nullptr) options.server = given->server;
+  if (given->cache_directory != nullptr)
+    options.cache_directory = reinterpret_cast<const char8_t*>(given->cache_directory);
+  if (given->cache_bytes > 0) options.cache_bytes = given->cache_bytes;
+  options.credentials = {OrEmpty(given->token), OrEmpty(given->ca_pem), OrEmpty(given->certificate_pem),
+                         OrEmpty(given->key_pem)};
+  return options;
 }
 
 struct Change : terrane_change {
@@ -130,27 +162,12 @@ struct terrane_streamer {
   std::string world_json;  // Empty until it is asked for.
 };
 
-terrane_streamer* terrane_open(const char* server, const char* settings_json, const char* cache_directory,
-                               uint64_t cache_bytes) {
-  return terrane_open_as(nullptr, server, settings_json, cache_directory, cache_bytes);
-}
-
-terrane_streamer* terrane_open_as(const terrane_credentials* credentials, const char* server,
-                                  const char* settings_json, const char* cache_directory,
-                                  uint64_t cache_bytes) {
+terrane_streamer* terrane_open(const terrane_options* options) {
   terrane_streamer* opened = nullptr;
   Succeeds([&]() -> absl::Status {
-    TERRANE_ASSIGN_OR_RETURN(const terrane::v1::ViewSettings settings, ParseSettings(settings_json));
-    StreamerOptions options;
-    if (credentials != nullptr) {
-      options.credentials = {OrEmpty(credentials->token), OrEmpty(credentials->ca_pem),
-                             OrEmpty(credentials->certificate_pem), OrEmpty(credentials->key_pem)};
-    }
-    if (server != nullptr) options.server = server;
-    if (cache_directory != nullptr)
-      options.cache_directory = reinterpret_cast<const char8_t*>(cache_directory);
-    if (cache_bytes > 0) options.cache_bytes = cache_bytes;
-    TERRANE_ASSIGN_OR_RETURN(std::unique_ptr<Streamer> streamer, Streamer::StartWith(settings, options));
+    TERRANE_ASSIGN_OR_RETURN(const StreamerOptions read, ReadStreamerOptions(options));
+    TERRANE_ASSIGN_OR_RETURN(const terrane::v1::ViewSettings settings, ParseSettings(options->settings_json));
+    TERRANE_ASSIGN_OR_RETURN(std::unique_ptr<Streamer> streamer, SettingsAsMessage::Start(settings, read));
     opened = new terrane_streamer{std::move(streamer)};
     return absl::OkStatus();
   });
@@ -171,7 +188,7 @@ int32_t terrane_set_token(terrane_streamer* streamer, const char* token) {
 int32_t terrane_set_settings(terrane_streamer* streamer, const char* settings_json) {
   return Succeeds([&]() -> absl::Status {
     TERRANE_ASSIGN_OR_RETURN(const terrane::v1::ViewSettings settings, ParseSettings(settings_json));
-    streamer->streamer->SetSettingsWith(settings);
+    SettingsAsMessage::Set(*streamer->streamer, settings);
     return absl::OkStatus();
   });
 }
@@ -212,7 +229,7 @@ const void* terrane_array(const terrane_change* change, int32_t array, size_t wh
   return found.count > 0 ? found.data : nullptr;
 }
 
-int32_t terrane_height_at(const terrane_streamer* streamer, double x, double z, float* height) {
+int32_t terrane_ground_at(const terrane_streamer* streamer, double x, double z, float* height) {
   const std::optional<Streamer::Ground> ground = streamer->streamer->GroundAt({x, z});
   if (ground && height != nullptr) *height = ground->height;
   return ground ? ground->lod : -1;

@@ -1,14 +1,12 @@
-find_package(nlohmann_json REQUIRED)
-
 add_subdirectory(map)
 
 terrane_library(cli
   SOURCES bake_blocks.cc bake_command.cc environment_command.cc flight.cc fly_command.cc
-          export_command.cc exporting.cc get_command.cc init_command.cc map_command.cc nav_overlays.cc
+          export_command.cc exporting.cc get_command.cc init_command.cc map_command.cc nav_overlays.cc output.cc
           path_command.cc places.cc private_server.cc probe_command.cc progress.cc session.cc split_command.cc
           changing.cc edit_command.cc token_command.cc world_admin_commands.cc world_command.cc
   PUBLIC terrane::client terrane::support terrane::tile_files
-  PRIVATE absl::strings fmt::fmt nlohmann_json::nlohmann_json terrane::editor terrane::exports terrane::json
+  PRIVATE absl::strings fmt::fmt terrane::editor terrane::exports terrane::json
           terrane::map terrane::named_file terrane::split terrane::toml terrane::writers)
 
 terrane_executable(terrane SOURCES main.cc PRIVATE terrane::cli)

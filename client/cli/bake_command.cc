@@ -54,12 +54,11 @@ class Baker {
   }
 
  private:
-  bool IsSpread() const { return calls_ > 0 || session_.client.channel().replicas() > 1; }
+  bool IsSpread() const { return calls_ > 0 || session_.client.replicas() > 1; }
 
   int Calls() const {
     if (calls_ > 0) return calls_;
-    return IsSpread() ? kCallsPerReplica *
-                            std::min(session_.client.channel().replicas(), kMostCalls / kCallsPerReplica)
+    return IsSpread() ? kCallsPerReplica * std::min(session_.client.replicas(), kMostCalls / kCallsPerReplica)
                       : 2;
   }
 
@@ -126,9 +125,7 @@ absl::Status Bake(const Arguments& arguments) {
   }
   TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
   const WorldInfo& world = session.world.info;
-  if (!world.bounds && !arguments.Has("--tiles") && !arguments.Has("--area")) {
-    return absl::InvalidArgumentError("the world has no bounds, so give --tiles or --area");
-  }
+  TERRANE_RETURN_IF_ERROR(CheckRegionIsKnown(arguments, world));
   TERRANE_ASSIGN_OR_RETURN(const Selection selection,
                            ReadSelection(arguments, world, kMaxSamples, kMaxSamples));
   TERRANE_ASSIGN_OR_RETURN(const double seconds,

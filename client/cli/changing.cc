@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
@@ -23,20 +22,6 @@ std::string DefaultAuthor() {
     if (const char* name = std::getenv(variable); name != nullptr && *name != 0) return name;
   }
   return "";
-}
-
-std::string Printable(const std::string& text) {
-  std::string shown;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
-  }
-  return shown;
-}
-
-// Counting characters, and not their bytes.
-size_t Width(const std::string& text) {
-  return std::ranges::count_if(text, [](char letter) { return (letter & 0xC0) != 0x80; });
 }
 
 }  // namespace
@@ -63,7 +48,7 @@ absl::StatusOr<client::ChangeOptions> ReadChangeOptions(const Arguments& argumen
       .tag = with_tag ? arguments.Text("--tag") : "",
       .request_id = arguments.Text("--request-id")};
   TERRANE_RETURN_IF_ERROR(CheckText(arguments, {"--author", "--tag", "--request-id"}));
-  TERRANE_ASSIGN_OR_RETURN(options.expected, ReadRevision(arguments, "--expect", 0));
+  TERRANE_ASSIGN_OR_RETURN(options.expected_revision, ReadRevision(arguments, "--expect", 0));
   return options;
 }
 
@@ -91,7 +76,7 @@ absl::StatusOr<client::Toml> SendToml(const client::Editor& editor, const std::s
     }
     TERRANE_RETURN_IF_ERROR(content.status());
     if (content->empty()) return absl::InvalidArgumentError(fmt::format("{} is empty", image.string()));
-    TERRANE_ASSIGN_OR_RETURN(toml.images[name], editor.Upload(*content));
+    TERRANE_ASSIGN_OR_RETURN(toml.images[name], editor.UploadFile(*content));
   }
   return toml;
 }
@@ -101,13 +86,15 @@ absl::Status ReportChange(const Arguments& arguments, const client::Changed& cha
   for (const std::string& warning : changed.warnings) fmt::print(stderr, "warning: {}\n", warning);
   if (!arguments.Has("--json")) {
     return WriteStandardOutput(
-        changed.is_new ? fmt::format("{} (revision {})\n", summary, changed.revision.number)
-                       : fmt::format("Nothing to do: revision {} has it already\n", changed.revision.number));
+        changed.changed
+            ? fmt::format("{} (revision {})\n", summary, changed.revision.number)
+            : fmt::format("Nothing to do: revision {} has it already\n", changed.revision.number));
   }
   std::string json = fmt::format(R"({{"revision": {}, "revision_hash": {}, "changed": {})",
-                                 changed.revision.number, JsonString(changed.revision.hash), changed.is_new);
+                                 changed.revision.number, JsonString(changed.revision.hash), changed.changed);
   if (!changed.world.empty()) json += fmt::format(R"(, "world": {})", JsonString(changed.world));
-  if (changed.reverted != 0) json += fmt::format(R"(, "reverted": {})", changed.reverted);
+  json +=
+      fmt::format(R"(, "reverted": {})", changed.reverted != 0 ? std::to_string(changed.reverted) : "null");
   std::vector<std::string> added;
   for (const auto& [id, instance_id] : changed.added) {
     added.push_back(instance_id == 0
@@ -116,26 +103,6 @@ absl::Status ReportChange(const Arguments& arguments, const client::Changed& cha
   }
   if (!added.empty()) json += fmt::format(R"(, "added": [{}])", fmt::join(added, ", "));
   return WriteStandardOutput(json + "}\n");
-}
-
-std::string AsColumns(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<size_t> widths(rows.front().size());
-  for (const std::vector<std::string>& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], Width(Printable(row[i])));
-  }
-  std::string text;
-  for (const std::vector<std::string>& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = Printable(row[i]);
-      text.append(cell).append(widths[i] + 2 - Width(cell), ' ');
-    }
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
-}
-
-std::string JsonArray(const std::vector<std::string>& objects) {
-  return objects.empty() ? "[]\n" : fmt::format("[\n  {}\n]\n", fmt::join(objects, ",\n  "));
 }
 
 }  // namespace terrane::cli

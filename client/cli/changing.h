@@ -28,9 +28,4 @@ absl::StatusOr<client::Toml> SendToml(const client::Editor& editor, const std::s
 absl::Status ReportChange(const Arguments& arguments, const client::Changed& changed,
                           std::string_view summary);
 
-// Columns as wide as their widest cell. Control characters are shown as escapes.
-std::string AsColumns(const std::vector<std::vector<std::string>>& rows);
-// Objects, one to a line.
-std::string JsonArray(const std::vector<std::string>& objects);
-
 }  // namespace terrane::cli

@@ -4,6 +4,7 @@
 
 #include "client/cli/changing.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "core/base/status_macros.h"
 #include "support/files.h"
@@ -23,7 +24,7 @@ absl::Status Add(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   const client::Editor editor(server);
   TERRANE_ASSIGN_OR_RETURN(const client::Toml file, SendToml(editor, arguments.Text("FILE")));
-  TERRANE_ASSIGN_OR_RETURN(const client::Changed changed, editor.Apply(options, {file}));
+  TERRANE_ASSIGN_OR_RETURN(const client::Changed changed, editor.ApplyEdits(options, {file}));
   if (changed.added.empty()) return absl::DataLossError("the server added no edit");
   const uint64_t first = changed.added.front().id;
   const uint64_t last = changed.added.back().id;
@@ -40,7 +41,7 @@ absl::Status Change(const Arguments& arguments) {
   const client::Editor editor(server);
   TERRANE_ASSIGN_OR_RETURN(const client::Toml file, SendToml(editor, arguments.Text("FILE")));
   TERRANE_ASSIGN_OR_RETURN(const client::Changed changed,
-                           editor.Apply(options, {client::ChangeEdit{id, file}}));
+                           editor.ApplyEdits(options, {client::ChangeEdit{id, file}}));
   return ReportChange(arguments, changed, fmt::format("Changed edit {}", id));
 }
 
@@ -57,7 +58,7 @@ absl::Status ActOn(const Arguments& arguments, std::string_view verb,
   }
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   TERRANE_ASSIGN_OR_RETURN(const client::Changed changed,
-                           client::Editor(server).Apply(options, {operation(edits)}));
+                           client::Editor(server).ApplyEdits(options, {operation(edits)}));
   return ReportChange(arguments, changed,
                       arguments.Has("ID")
                           ? fmt::format("{} edit {}", verb, arguments.Text("ID"))
@@ -90,9 +91,9 @@ absl::Status Revert(bool undo, const Arguments& arguments) {
                            ReadChangeOptions(arguments, /*with_tag=*/false));
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   const client::Editor editor(server);
-  const bool force = arguments.Has("--force");
+  const client::RevertOptions revert{.force = arguments.Has("--force")};
   TERRANE_ASSIGN_OR_RETURN(const client::Changed changed,
-                           undo ? editor.Undo(options, force) : editor.Redo(options, force));
+                           undo ? editor.Undo(options, revert) : editor.Redo(options, revert));
   return ReportChange(
       arguments, changed,
       fmt::format("{} revision {}", undo ? "Undid" : "Redid what was undone in", changed.reverted));
@@ -101,8 +102,8 @@ absl::Status Revert(bool undo, const Arguments& arguments) {
 std::string AsJson(const client::Edit& edit) {
   const Box box = edit.bounds.value_or(Box{});
   return fmt::format(
-      R"({{"id": "{}", "kind": {}, "author": {}, "tag": {}, "revision": {}, "enabled": {}, "bounds": {}, )"
-      R"("instance_id": {}, "problem": {}, "toml": {}}})",
+      R"({{"id": "{}", "kind": {}, "author": {}, "tag": {}, "added_in_revision": {}, "enabled": {}, )"
+      R"("bounds": {}, "instance_id": {}, "problem": {}, "toml": {}}})",
       edit.id, JsonString(edit.kind), JsonString(edit.author), JsonString(edit.tag), edit.added_in_revision,
       edit.enabled,
       edit.bounds ? fmt::format("[[{}, {}], [{}, {}]]", box.min.x, box.min.z, box.max.x, box.max.z) : "null",

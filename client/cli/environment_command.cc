@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "absl/strings/numbers.h"
 #include "client/cli/commands.h"
 #include "client/cli/places.h"
 #include "client/cli/session.h"
@@ -12,22 +10,19 @@
 namespace terrane::cli {
 namespace {
 
+// It fits a float. The server has the true limits.
+constexpr double kHuge = 1e30;
+
 // In the order of TimePreset.
 constexpr std::string_view kPresets[] = {"", "dawn", "noon", "dusk", "night"};
-
-absl::StatusOr<double> ReadNumber(const Arguments& arguments, const std::string& name) {
-  double number = 0;
-  if (absl::SimpleAtod(arguments.Text(name), &number) && std::isfinite(number)) return number;
-  return arguments.Refuse(name, "a number");
-}
 
 absl::StatusOr<EnvironmentQuery> ReadEnvironmentQuery(const Arguments& arguments) {
   EnvironmentQuery query;
   TERRANE_ASSIGN_OR_RETURN(query.point, ReadPoint(arguments, "--at"));
-  TERRANE_ASSIGN_OR_RETURN(query.time, ReadNumber(arguments, "--time"));
+  TERRANE_ASSIGN_OR_RETURN(query.time, arguments.Number("--time", -kHuge, kHuge));
   if (arguments.Has("--height")) {
-    TERRANE_ASSIGN_OR_RETURN(const double height, ReadNumber(arguments, "--height"));
-    query.height = static_cast<float>(std::clamp(height, -1e30, 1e30));
+    TERRANE_ASSIGN_OR_RETURN(const double height, arguments.Number("--height", -kHuge, kHuge));
+    query.height = static_cast<float>(height);
   }
   const auto* preset = std::ranges::find(kPresets, arguments.Text("--preset"));
   if (preset == std::end(kPresets)) return arguments.Refuse("--preset", "dawn, noon, dusk or night");
@@ -87,7 +82,7 @@ Command EnvironmentCommand() {
       .options = {{"--at", "X,Z", "In metres", "0,0"},
                   {"--time", "DAYS", "World time: day 0 is the first of spring, and noon is at .5", "0.5"},
                   {"--preset", "WHEN", "Replaces the time of day: dawn, noon, dusk or night"},
-                  {"--height", "METRES", "Of the viewer (default: on the ground)"}},
+                  {"--height", "METRES", "Of the viewer, above y = 0 (default: on the ground)"}},
       .run = RunEnvironment};
 }
 

@@ -31,17 +31,16 @@ std::string FormatNames(std::string_view taking = "") {
 // Those that only some formats take.
 std::vector<Option> FormatOptions() {
   std::vector<Option> options = {
-      {"--size", "N",
-       "samples along each terrain: 33, 65, 129 and so on to 4097 (default: to suit the region)"},
+      {"--samples", "N", "along each terrain: 33, 65, 129 and so on to 4097 (default: to suit the region)"},
       {"--range", "LOW:HIGH", "the heights that 16 bits span, in metres (default: to suit the region)"},
       {"--profile", "NAME", "thins plants, as for pc, console or mobile (default: full density)"},
       {"--season", "SEASON", "the colour map's: spring, summer, autumn or winter"},
       {"--max-error", "METRES", "simplify to within this height (default: 0)"},
-      {"--agent", "NAME", "which of the recipe's agents (default: the first)"},
       {"--origin", "X,Z", "the tile whose corner is Detour's (0, 0) (default: 0,0, unless that is too far)"},
   };
   for (Option& option : options)
     option.help = fmt::format("For {}: {}", FormatNames(option.name), option.help);
+  options.push_back(AgentOption(FormatNames("--agent")));
   return options;
 }
 
@@ -84,9 +83,7 @@ absl::Status Export(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const auto range, ReadRange(arguments));
   TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   const WorldInfo& world = session.world.info;
-  if (!world.bounds && !arguments.Has("--tiles") && !arguments.Has("--area")) {
-    return absl::InvalidArgumentError("the world has no bounds, so give --tiles or --area");
-  }
+  TERRANE_RETURN_IF_ERROR(CheckRegionIsKnown(arguments, world));
   TERRANE_ASSIGN_OR_RETURN(const Selection selection,
                            ReadSelection(arguments, world, kMaxSamples, kMaxSamples));
   TERRANE_ASSIGN_OR_RETURN(client::TileQuery query, ReadTileOptions(arguments, world, selection.tiles));
@@ -119,7 +116,7 @@ Command ExportCommand() {
   return {.name = "export",
           .summary = "Save a region for an engine or a GIS, and say how to import it",
           .examples =
-              "  terrane export --tiles 0,0:3,3 --for unity --size 513 -o terrain\n"
+              "  terrane export --tiles 0,0:3,3 --for unity --samples 513 -o terrain\n"
               "  terrane export --world valley.toml --for unreal -o landscape\n"
               "  terrane export --area -500,-500:500,500 --for gltf --max-error 0.25 -o scene",
           .options = std::move(options),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/commands.h"
 #include "client/cli/flight.h"
@@ -19,13 +18,8 @@ namespace {
 
 // 0 if the option is not given.
 absl::StatusOr<double> ReadNumber(const Arguments& arguments, const std::string& name, double low) {
-  constexpr double kHigh = 1e6;
-  double value = 0;
-  if (!arguments.Has(name) ||
-      (absl::SimpleAtod(arguments.Text(name), &value) && value >= low && value <= kHigh)) {
-    return value;
-  }
-  return arguments.Refuse(name, fmt::format("{} to {}", low, kHigh));
+  if (!arguments.Has(name)) return 0.0;
+  return arguments.Number(name, low, 1e6);
 }
 
 absl::StatusOr<std::vector<Point>> ReadRoute(const Arguments& arguments, const GridSpec& grid) {
@@ -64,7 +58,7 @@ absl::StatusOr<FlightPlan> ReadPlan(const Arguments& arguments, const WorldInfo&
   TERRANE_ASSIGN_OR_RETURN(plan.route, ReadRoute(arguments, world.grid));
   TERRANE_ASSIGN_OR_RETURN(plan.settings, ReadSettings(arguments, world, plan.route.front()));
   TERRANE_ASSIGN_OR_RETURN(plan.speed, ReadNumber(arguments, "--speed", 0.1));
-  TERRANE_ASSIGN_OR_RETURN(plan.height, ReadNumber(arguments, "--height", 0));
+  TERRANE_ASSIGN_OR_RETURN(plan.height, ReadNumber(arguments, "--above", 0));
   TERRANE_ASSIGN_OR_RETURN(plan.spread, ReadNumber(arguments, "--spread", 0));
   TERRANE_ASSIGN_OR_RETURN(plan.viewers, arguments.Integer("--viewers", 1, 100'000));
   if (arguments.Has("--timeout")) {
@@ -82,7 +76,7 @@ void PrintJson(const FlightPlan& plan, const FlightReport& report) {
   };
   fmt::print(
       R"({{"world": {}, "viewers": {}, "covered_seconds": {:.3f}, "detailed_seconds": {:.3f}, )"
-      R"("complete_seconds": {:.3f}, "metres": {}, "seconds": {:.3f}, "poll_seconds": {}, "wait_seconds": {}, )"
+      R"("complete_seconds": {:.3f}, "length": {}, "seconds": {:.3f}, "poll_seconds": {}, "wait_seconds": {}, )"
       R"("detailed_share": {:.4f}, "groundless_frames": {}, "received_bytes": {}, "received_tiles": {}, )"
       R"("cached_tiles": {}, "errors": {}, "peak_held_bytes": {}, "resident_bytes": [{}]}})"
       "\n",
@@ -113,6 +107,7 @@ void PrintText(const FlightPlan& plan, const FlightReport& report) {
 }
 
 absl::Status Run(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const FlightPlan plan, ReadPlan(arguments, session.world.info));
   RaiseOpenFileLimit();
@@ -130,7 +125,7 @@ Command FlyCommand() {
   std::vector<Option> options = {
       {"--route", "X,Z:X,Z:...", "Where to go, in metres", "0,0:1000,0"},
       {"--speed", "M/S", "How fast", "100"},
-      {"--height", "METRES", "Above the ground", "2"},
+      {"--above", "METRES", "How far above the ground", "2"},
       {"--viewers", "N", "How many, each on a connection of its own", "1"},
       {"--spread", "METRES", "The width of the square that they are spread over", "1000"},
       {"--one-stream", "", "Follow them all on one stream, as a game server does"},

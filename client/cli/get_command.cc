@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "client/cli/session.h"
 #include "client/files/tile_formats.h"

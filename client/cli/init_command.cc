@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/cli/commands.h"
+#include "client/cli/session.h"
 #include "core/base/status_macros.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -87,6 +88,7 @@ std::string WorldName(const std::filesystem::path& file) {
 }
 
 absl::Status Init(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   std::filesystem::path file = arguments.Text("FILE");
   const std::string recipe = fmt::format(
       "# A Terrane recipe. docs/recipes.md explains it, and docs/recipe-reference.md lists every key.\n"

@@ -5,6 +5,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/map/draw.h"
 #include "client/cli/nav_overlays.h"
+#include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "client/cli/session.h"
 #include "client/files/tile_options.h"
@@ -124,7 +125,7 @@ Command MapCommand() {
   options.push_back(OutputOption("The PNG file to write"));
   for (const Overlay& overlay : Overlays()) options.push_back(overlay.option);
   options.push_back({"--season", "SEASON", "Show the snow and leaves of spring, summer, autumn or winter"});
-  options.push_back({"--agent", "NAME", "Which of the recipe's agents (default: the first)"});
+  options.push_back(AgentOption());
   return {.name = "map",
           .summary = "Draw a shaded map of a region, one pixel to a sample",
           .examples =

@@ -5,6 +5,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/places.h"
 #include "client/cli/session.h"
+#include "client/files/tile_options.h"
 #include "core/base/status_macros.h"
 
 namespace terrane::cli {
@@ -59,7 +60,7 @@ Command PathCommand() {
               "  terrane path --from -30,12.5 --to 80,40 --agent truck --json",
           .options = {{.name = "--from", .value = "X,Z", .help = "The start, in metres", .required = true},
                       {.name = "--to", .value = "X,Z", .help = "The goal, in metres", .required = true},
-                      {"--agent", "NAME", "Which of the recipe's agents (default: the first)"}},
+                      AgentOption()},
           .run = Path};
 }
 

@@ -108,6 +108,11 @@ std::vector<Option> SelectionOptions() {
           {"--area", "X0,Z0:X1,Z1", "The region in metres"}};
 }
 
+absl::Status CheckRegionIsKnown(const Arguments& arguments, const WorldInfo& world) {
+  if (world.bounds || arguments.Has("--tiles") || arguments.Has("--area")) return absl::OkStatus();
+  return absl::InvalidArgumentError("the world has no bounds, so give --tiles or --area");
+}
+
 absl::StatusOr<Selection> ReadSelection(const Arguments& arguments, const WorldInfo& world,
                                         int64_t fitting_width, int64_t max_samples) {
   const GridSpec& grid = world.grid;

@@ -30,6 +30,9 @@ struct Selection {
 // --tiles and --area.
 std::vector<Option> SelectionOptions();
 
+// For commands that should not guess: refuses a world without bounds, unless --tiles or --area is given.
+absl::Status CheckRegionIsKnown(const Arguments& arguments, const WorldInfo& world);
+
 // The region of --tiles or --area, or else the world's bounds, or else the land around the origin; at --lod.
 // Without --lod, tiles are those of LOD 0, and any other region is at the finest LOD that makes it no more
 // than `fitting_width` samples across. A region of more than `max_samples` is refused.

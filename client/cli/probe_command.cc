@@ -66,7 +66,7 @@ absl::Status RunProbe(const Arguments& arguments) {
   }
   TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const std::vector<Probe> probes,
-                           session.client.ProbePoints(points, session.Reading(/*bulk=*/false)));
+                           session.client.Probe(points, session.Reading(/*bulk=*/false)));
   const WorldInfo& world = session.world.info;
   for (size_t i = 0; i < points.size(); ++i) {
     if (!Fits(probes[i], world)) return absl::DataLossError("the server sent an unknown surface or biome");

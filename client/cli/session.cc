@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
+#include "client/cpp/channel.h"
 #include "core/base/status_macros.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -16,10 +16,7 @@ namespace {
 
 absl::StatusOr<std::optional<std::chrono::milliseconds>> ReadTimeout(const Arguments& arguments) {
   if (!arguments.Has("--timeout")) return std::nullopt;
-  double seconds = 0;
-  if (!absl::SimpleAtod(arguments.Text("--timeout"), &seconds) || !(seconds >= 0.001 && seconds <= 1e6)) {
-    return arguments.Refuse("--timeout", "0.001 to 1000000 seconds");
-  }
+  TERRANE_ASSIGN_OR_RETURN(const double seconds, arguments.Number("--timeout", 0.001, 1e6));
   return std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
 }
 
@@ -40,7 +37,8 @@ absl::StatusOr<std::string> ReadPem(const Arguments& arguments, const std::strin
 absl::StatusOr<client::Client> ConnectTo(const std::string& address, const Arguments& arguments,
                                          const client::Credentials& credentials = {}) {
   TERRANE_ASSIGN_OR_RETURN(const auto timeout, ReadTimeout(arguments));
-  if (client::Channel::Check(address, {}).ok()) return client::Client::Connect(address, timeout, credentials);
+  if (client::Channel::Check(address, {}).ok())
+    return client::Client::Connect(address, {timeout, credentials});
   return absl::InvalidArgumentError(fmt::format(
       "--server is \"{}\"; allowed: HOST:PORT, such as 127.0.0.1:7420, or tls://HOST:PORT", address));
 }
@@ -83,14 +81,6 @@ std::vector<Option> SessionOptions() {
   };
 }
 
-Option OutputOption(std::string help) {
-  return {.name = "--output",
-          .value = "FILE",
-          .help = std::move(help) + ", or - for standard output",
-          .alias = "-o",
-          .required = true};
-}
-
 absl::Status CheckText(const Arguments& arguments, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (!IsUtf8(arguments.Text(name))) return arguments.Refuse(name, "text in UTF-8");
@@ -104,6 +94,11 @@ absl::StatusOr<std::optional<client::Revision>> ReadRevision(const Arguments& ar
   TERRANE_ASSIGN_OR_RETURN(const uint64_t number,
                            arguments.Integer(name, least, std::numeric_limits<int64_t>::max()));
   return client::Revision{number};
+}
+
+absl::Status CheckNoRevision(const Arguments& arguments) {
+  if (!arguments.Has("--revision")) return absl::OkStatus();
+  return absl::InvalidArgumentError("this command takes no --revision");
 }
 
 bool NamesServer(const Arguments& arguments) {
@@ -168,17 +163,6 @@ absl::StatusOr<Session> OpenOrStartSession(const Arguments& arguments) {
   fmt::print(stderr, "No server answers at {}; starting a private server for the bundled worlds\n",
              ServerAddress(arguments));
   return StartSession("", arguments);
-}
-
-absl::Status WriteOutput(const Arguments& arguments, std::string_view bytes, std::string_view summary,
-                         std::string_view json_members) {
-  const std::string path = arguments.Text("--output");
-  if (path == "-" || path == "/dev/stdout") return WriteStandardOutput(bytes);
-  TERRANE_RETURN_IF_ERROR(WriteFile(path, bytes));
-  return WriteStandardOutput(
-      arguments.Has("--json")
-          ? fmt::format("{{\"file\": {}, \"bytes\": {}, {}}}\n", JsonString(path), bytes.size(), json_members)
-          : fmt::format("{}: {}\n", path, summary));
 }
 
 }  // namespace terrane::cli

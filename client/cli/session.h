@@ -1,4 +1,4 @@
-// What every command starts and ends with: the server and world to use, and where the result goes.
+// What every command starts with: the server and world to use.
 #pragma once
 
 #include <memory>
@@ -16,8 +16,6 @@ namespace terrane::cli {
 
 // --server, its credentials, --world, --revision, --timeout and --json.
 std::vector<Option> SessionOptions();
-// -o FILE.
-Option OutputOption(std::string help);
 
 // The server of --server, which has answered.
 struct Session {
@@ -45,12 +43,9 @@ absl::StatusOr<client::Client> Connect(const Arguments& arguments);
 // None if the option is not given.
 absl::StatusOr<std::optional<client::Revision>> ReadRevision(const Arguments& arguments,
                                                              const std::string& name, int least);
+// For a command that reads no revision of a world, and would otherwise ignore the option.
+absl::Status CheckNoRevision(const Arguments& arguments);
 // Refuses any of these options that is not UTF-8, which no message can carry.
 absl::Status CheckText(const Arguments& arguments, const std::vector<std::string>& names);
-
-// Writes the file of -o, whole or not at all, and reports on it: `summary`, or with --json an object of
-// `json_members`, the file and its size. With `-o -` the bytes go to standard output, and nothing else does.
-absl::Status WriteOutput(const Arguments& arguments, std::string_view bytes, std::string_view summary,
-                         std::string_view json_members);
 
 }  // namespace terrane::cli

@@ -13,16 +13,15 @@
 namespace terrane::cli {
 namespace {
 
-// Up to `most` of them, with commas between. None if the option is not given.
+// One or two, with a comma between. None if the option is not given.
 absl::StatusOr<std::vector<double>> ReadNumbers(const Arguments& arguments, const std::string& name,
-                                                size_t most, double low, double high) {
+                                                double low, double high) {
   std::vector<double> numbers;
   if (!arguments.Has(name)) return numbers;
   for (const std::string& word : std::vector<std::string>(absl::StrSplit(arguments.Text(name), ','))) {
     double& number = numbers.emplace_back();
-    if (numbers.size() > most || !absl::SimpleAtod(word, &number) || !(number >= low && number <= high)) {
-      return arguments.Refuse(
-          name, fmt::format("{} from {} to {}", most == 1 ? "a number" : "one or two numbers", low, high));
+    if (numbers.size() > 2 || !absl::SimpleAtod(word, &number) || !(number >= low && number <= high)) {
+      return arguments.Refuse(name, fmt::format("one or two numbers from {} to {}", low, high));
     }
   }
   return numbers;
@@ -32,8 +31,9 @@ absl::StatusOr<std::vector<double>> ReadNumbers(const Arguments& arguments, cons
 template <class T>
 absl::Status ReadNumber(const Arguments& arguments, const std::string& name, double low, double high,
                         T& value) {
-  TERRANE_ASSIGN_OR_RETURN(const std::vector<double> numbers, ReadNumbers(arguments, name, 1, low, high));
-  if (!numbers.empty()) value = numbers.front();
+  if (!arguments.Has(name)) return absl::OkStatus();
+  TERRANE_ASSIGN_OR_RETURN(const double number, arguments.Number(name, low, high));
+  value = number;
   return absl::OkStatus();
 }
 
@@ -52,7 +52,7 @@ absl::Status ReadChoice(const Arguments& arguments, const std::string& name,
 
 absl::StatusOr<HeightmapOptions> ReadDecoding(const Arguments& arguments) {
   HeightmapOptions options;
-  TERRANE_ASSIGN_OR_RETURN(const std::vector<double> pixels, ReadNumbers(arguments, "--pixels", 2, 1, 1e6));
+  TERRANE_ASSIGN_OR_RETURN(const std::vector<double> pixels, ReadNumbers(arguments, "--pixels", 1, 1e6));
   if (!pixels.empty()) options.pixels = {static_cast<int>(pixels.front()), static_cast<int>(pixels.back())};
   TERRANE_RETURN_IF_ERROR(
       ReadChoice(arguments, "--byte-order", HeightmapOptions::kByteOrderNames, options.byte_order));
@@ -80,7 +80,7 @@ absl::StatusOr<exports::SplitSettings> ReadSettings(const Arguments& arguments) 
   TERRANE_ASSIGN_OR_RETURN(settings.decoding, ReadDecoding(arguments));
   TERRANE_ASSIGN_OR_RETURN(settings.grid, arguments.Integer("--grid", 2, 16));
   TERRANE_ASSIGN_OR_RETURN(settings.overlap, arguments.Integer("--overlap", 0, 8192));
-  TERRANE_ASSIGN_OR_RETURN(settings.size, ReadNumbers(arguments, "--size", 2, 0.01, 1e7));
+  TERRANE_ASSIGN_OR_RETURN(settings.size, ReadNumbers(arguments, "--size", 0.01, 1e7));
   TERRANE_RETURN_IF_ERROR(ReadNumber(arguments, "--height", 0.01, 16000, settings.height));
   if (arguments.Has("--no-nav")) return settings;
   exports::NavSettings& nav = settings.nav.emplace();
@@ -92,6 +92,7 @@ absl::StatusOr<exports::SplitSettings> ReadSettings(const Arguments& arguments) 
 }
 
 absl::Status Split(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_ASSIGN_OR_RETURN(const exports::SplitSettings settings, ReadSettings(arguments));
   std::unique_ptr<PrivateServer> server;
   // The user's file goes to another server only if this very command names it.

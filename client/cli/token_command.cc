@@ -1,13 +1,12 @@
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ctime>
 #include <map>
 
 #include "absl/strings/numbers.h"
-#include "client/cli/changing.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
+#include "client/cli/session.h"
 #include "client/cpp/tokens.h"
 #include "core/base/status_macros.h"
 #include "support/files.h"
@@ -22,10 +21,6 @@ constexpr std::string_view kRights[] = {"none", "read", "edit", "admin"};
 std::string_view NameOf(client::Rights rights) {
   const auto index = static_cast<size_t>(rights);
   return index < std::size(kRights) ? kRights[index] : "unknown";
-}
-
-std::string Time(int64_t milliseconds) {
-  return fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(milliseconds / 1000)));
 }
 
 absl::StatusOr<std::chrono::seconds> ReadLifetime(const Arguments& arguments) {
@@ -63,14 +58,15 @@ std::string AsJson(const client::Token& token) {
   grants.reserve(token.grants.size());
   for (const auto& [world, rights] : token.grants)
     grants.push_back(fmt::format(R"({{"world": {}, "rights": "{}"}})", JsonString(world), NameOf(rights)));
-  return fmt::format(R"({{"id": {}, "name": {}, "grants": [{}], "created": "{}", "expires": {}{}}})",
+  return fmt::format(R"({{"id": {}, "name": {}, "grants": [{}], "create_time": "{}", "expire_time": {}{}}})",
                      JsonString(token.id), JsonString(token.name), fmt::join(grants, ", "),
-                     Time(token.create_time),
-                     token.expire_time > 0 ? JsonString(Time(token.expire_time)) : "null",
+                     TimeText(token.create_time),
+                     token.expire_time > 0 ? JsonString(TimeText(token.expire_time)) : "null",
                      token.secret.empty() ? "" : ", \"secret\": " + JsonString(token.secret));
 }
 
 absl::Status Create(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_RETURN_IF_ERROR(CheckText(arguments, {"--world", "--name"}));
   TERRANE_ASSIGN_OR_RETURN(const std::vector<client::Grant> grants, ReadGrants(arguments));
   TERRANE_ASSIGN_OR_RETURN(const std::chrono::seconds lifetime, ReadLifetime(arguments));
@@ -79,11 +75,12 @@ absl::Status Create(const Arguments& arguments) {
                            client::Tokens(server).Create(grants, lifetime, arguments.Text("--name")));
   if (arguments.Has("--json")) return WriteStandardOutput(AsJson(token) + "\n");
   fmt::print(stderr, "Created token {}{}. It cannot be shown again.\n", token.id,
-             token.expire_time > 0 ? ", good until " + Time(token.expire_time) : "");
+             token.expire_time > 0 ? ", good until " + TimeText(token.expire_time) : "");
   return WriteStandardOutput(token.secret + "\n");
 }
 
 absl::Status List(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   TERRANE_ASSIGN_OR_RETURN(std::vector<client::Token> tokens, client::Tokens(server).List());
   std::ranges::stable_sort(tokens, {}, &client::Token::create_time);
@@ -99,13 +96,14 @@ absl::Status List(const Arguments& arguments) {
     if (!wanted) continue;
     objects.push_back(AsJson(token));
     rows.push_back({token.id, token.name.empty() ? "-" : token.name,
-                    fmt::format("{}", fmt::join(grants, " ")), Time(token.create_time),
-                    token.expire_time > 0 ? Time(token.expire_time) : "never"});
+                    fmt::format("{}", fmt::join(grants, " ")), TimeText(token.create_time),
+                    token.expire_time > 0 ? TimeText(token.expire_time) : "never"});
   }
   return WriteStandardOutput(arguments.Has("--json") ? JsonArray(objects) : AsColumns(rows));
 }
 
 absl::Status Revoke(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_RETURN_IF_ERROR(CheckText(arguments, {"ID"}));
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   const std::string id = arguments.Text("ID");

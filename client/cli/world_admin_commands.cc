@@ -1,12 +1,11 @@
 // The subcommands of `terrane world` that go beyond reading it.
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "client/cli/changing.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "client/files/tile_formats.h"
 #include "client/files/tile_options.h"
@@ -29,7 +28,7 @@ absl::Status Put(const Arguments& arguments) {
   const client::Editor editor(server);
   TERRANE_ASSIGN_OR_RETURN(const client::Toml recipe, SendToml(editor, arguments.Text("FILE")));
   TERRANE_ASSIGN_OR_RETURN(const client::Changed changed,
-                           editor.PutWorld(options, recipe, arguments.Has("--check")));
+                           editor.PutWorld(options, recipe, {.check_only = arguments.Has("--check")}));
   if (!arguments.Has("--check")) {
     return ReportChange(
         arguments, changed,
@@ -77,7 +76,7 @@ std::string AsJson(const client::Comparison& found) {
   std::vector<std::string> tiles;
   tiles.reserve(found.tiles.size());
   for (const auto& [address, kinds] : found.tiles) {
-    tiles.push_back(fmt::format(R"({{"x": {}, "z": {}, "lod": {}, "kinds": [{}]}})", address.x, address.z,
+    tiles.push_back(fmt::format(R"({{"tile": [{}, {}], "lod": {}, "kinds": [{}]}})", address.x, address.z,
                                 address.lod, fmt::join(NamesOf(kinds, true), ", ")));
   }
   return fmt::format(R"({{"recipes_differ": {}, "everywhere": [{}], "incomplete": {}, "tiles": [{}]}})"
@@ -107,19 +106,17 @@ absl::Status Diff(const Arguments& arguments) {
   client::ReadOptions other{.world = arguments.Text("NAME")};
   TERRANE_ASSIGN_OR_RETURN(other.revision, ReadRevision(arguments, "--other-revision", 1));
   TERRANE_ASSIGN_OR_RETURN(const int64_t lod, arguments.Integer("--lod", 0, kMaxLod));
-  std::vector<client::TileKind> kinds;
+  client::CompareOptions compare{.lod = static_cast<int>(lod)};
   if (arguments.Has("--kinds")) {
-    TERRANE_ASSIGN_OR_RETURN(kinds, ReadKinds(arguments));
+    TERRANE_ASSIGN_OR_RETURN(compare.kinds, ReadKinds(arguments));
   }
-  std::optional<Box> area;
   if (arguments.Has("--area")) {
     TERRANE_ASSIGN_OR_RETURN(const auto corners, ReadEnds(arguments, "--area"));
-    area = Box::Spanning(corners[0], corners[1]);
+    compare.area = Box::Spanning(corners[0], corners[1]);
   }
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
-  TERRANE_ASSIGN_OR_RETURN(
-      const client::Comparison found,
-      client::Editor(server).CompareWorlds(world, other, kinds, static_cast<int>(lod), area));
+  TERRANE_ASSIGN_OR_RETURN(const client::Comparison found,
+                           client::Editor(server).CompareWorlds(world, other, compare));
   return WriteStandardOutput(arguments.Has("--json") ? AsJson(found) : AsText(found));
 }
 
@@ -137,6 +134,7 @@ std::string Summary(const client::RevisionInfo& info) {
 }
 
 absl::Status History(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   constexpr std::string_view kKinds[] = {"unknown", "recipe", "edits", "undo", "redo"};
   int64_t limit = 0;
   if (arguments.Has("--limit")) {
@@ -148,14 +146,14 @@ absl::Status History(const Arguments& arguments) {
   std::vector<std::string> objects;
   std::vector<std::vector<std::string>> rows{{"REVISION", "TIME", "AUTHOR", "TAG", "CHANGE"}};
   for (const client::RevisionInfo& info : revisions) {
-    const std::string time =
-        fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(info.create_time / 1000)));
+    const std::string time = TimeText(info.create_time);
     const auto kind = static_cast<size_t>(info.kind);
     rows.push_back({std::to_string(info.revision.number), time, info.author.empty() ? "-" : info.author,
                     info.tag.empty() ? "-" : info.tag, Summary(info)});
     objects.push_back(fmt::format(
         R"({{"revision": {}, "revision_hash": {}, "create_time": "{}", "kind": "{}", "author": {}, "tag": {}, )"
-        R"("reverted": {}, "recipe": {}, "added": {}, "changed": {}, "removed": {}}})",
+        R"("reverted": {}, "changed_recipe": {}, "edits_added": {}, "edits_changed": {}, )"
+        R"("edits_removed": {}}})",
         info.revision.number, JsonString(info.revision.hash), time,
         kKinds[kind < std::size(kKinds) ? kind : 0], JsonString(info.author), JsonString(info.tag),
         info.reverted > 0 ? std::to_string(info.reverted) : "null", info.changed_recipe, info.added,
@@ -194,7 +192,7 @@ absl::Status Delete(const Arguments& arguments) {
                            ReadChangeOptions(arguments, /*with_tag=*/false));
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   const std::string name = arguments.Text("NAME");
-  TERRANE_RETURN_IF_ERROR(client::Editor(server).DeleteWorld(name, options.expected));
+  TERRANE_RETURN_IF_ERROR(client::Editor(server).DeleteWorld(name, options.expected_revision));
   return WriteStandardOutput(arguments.Has("--json") ? fmt::format("{{\"world\": {}}}\n", JsonString(name))
                                                      : fmt::format("Deleted world {}\n", name));
 }

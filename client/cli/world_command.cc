@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/cli/session.h"
 #include "core/base/status_macros.h"
 #include "support/files.h"
@@ -27,7 +28,7 @@ std::string AsJson(const Worlds& worlds) {
   for (const auto& [info, revision] : worlds) {
     const Box box = info.bounds.value_or(Box{});
     objects.push_back(fmt::format(
-        R"(  {{"name": {}, "revision": {}, "revision_hash": {}, "generator": {}, "cells": {}, "cell_size": {}, )"
+        R"({{"name": {}, "revision": {}, "revision_hash": {}, "generator": {}, "cells": {}, "cell_size": {}, )"
         R"("sea_level": {}, "bounds": {}, "surfaces": {}, "species": {}, "agents": {}, "masks": {}, )"
         R"("covers": {}, "biomes": {}, "profiles": {}, "max_vegetation_lod": {}}})",
         JsonString(info.name), revision.number, JsonString(revision.hash), info.generator, info.grid.cells,
@@ -37,26 +38,22 @@ std::string AsJson(const Worlds& worlds) {
         JsonNames(info.surfaces), JsonNames(info.species), JsonNames(info.agents), JsonNames(info.masks),
         JsonNames(info.covers), JsonNames(info.biomes), JsonNames(info.profiles), info.max_vegetation_lod));
   }
-  return fmt::format("[\n{}\n]\n", absl::StrJoin(objects, ",\n"));
+  return JsonArray(objects);
 }
 
 std::string AsTable(const Worlds& worlds) {
-  size_t width = 4;
-  for (const client::WorldDescription& world : worlds) width = std::max(width, world.info.name.size());
-  const auto row = [width](auto name, auto revision, auto tile, auto surfaces, auto species, auto masks) {
-    return fmt::format("{:<{}}  {:<8}  {:<14}  {:<8}  {:<7}  {}\n", name, width, revision, tile, surfaces,
-                       species, masks);
-  };
-  std::string table = row("NAME", "REVISION", "TILE", "SURFACES", "SPECIES", "MASKS");
+  std::vector<std::vector<std::string>> rows{{"NAME", "REVISION", "TILE", "SURFACES", "SPECIES", "MASKS"}};
   for (const auto& [info, revision] : worlds) {
-    table += row(info.name, revision.number, fmt::format("{} x {} m", info.grid.cells, info.grid.cell_size),
-                 info.surfaces.size(), info.species.size(),
-                 info.masks.empty() ? "-" : absl::StrJoin(info.masks, ", "));
+    rows.push_back({info.name, std::to_string(revision.number),
+                    fmt::format("{} x {} m", info.grid.cells, info.grid.cell_size),
+                    std::to_string(info.surfaces.size()), std::to_string(info.species.size()),
+                    info.masks.empty() ? "-" : absl::StrJoin(info.masks, ", ")});
   }
-  return table;
+  return AsColumns(rows);
 }
 
 absl::Status List(const Arguments& arguments) {
+  TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   TERRANE_ASSIGN_OR_RETURN(const Worlds worlds, server.ListWorlds());
   return WriteStandardOutput(arguments.Has("--json") ? AsJson(worlds) : AsTable(worlds));

@@ -1,4 +1,4 @@
-// Blocking gRPC calls by method path, with no gRPC in the header.
+// Blocking gRPC calls by method path, with no gRPC in the header. It is internal, and not installed.
 #pragma once
 
 #include <chrono>
@@ -15,9 +15,6 @@ class MessageLite;
 }
 
 namespace terrane::client {
-
-// How long a call that is safe to repeat is tried again, while its replica or the store is lost.
-inline constexpr std::chrono::milliseconds kUsualPatience = std::chrono::seconds(10);
 
 // A call in which both sides send many messages. One thread may read while another writes.
 class Conversation {

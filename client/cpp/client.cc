@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "client/cpp/channel.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/regions.h"
 #include "client/cpp/retries.h"
@@ -19,13 +20,6 @@ namespace {
 constexpr size_t kTilesPerCall = 8192;
 
 constexpr const char* kGetWorld = "/terrane.v1.WorldService/GetWorld";
-
-Revision ToRevision(const v1::Revision& message) { return {message.number(), message.hash()}; }
-
-void SetRevision(const Revision& revision, v1::Revision& message) {
-  message.set_number(revision.number);
-  message.set_hash(revision.hash);
-}
 
 template <class Request>
 Request StartRequest(const ReadOptions& options) {
@@ -66,9 +60,9 @@ class Client::Reading {
     request.clear_revision();
     floor_ = pinned_ || ask_store_ ? std::nullopt : seen_.Newest(world_);
     if (pinned_) {
-      SetRevision(*pinned_, *request.mutable_revision()->mutable_exactly());
+      Write(*pinned_, *request.mutable_revision()->mutable_exactly());
     } else if (floor_ || ask_store_) {
-      SetRevision(floor_.value_or(Revision{}), *request.mutable_revision()->mutable_at_least());
+      Write(floor_.value_or(Revision{}), *request.mutable_revision()->mutable_at_least());
     }
   }
 
@@ -118,12 +112,13 @@ class Client::Reading {
 Client::Client(std::shared_ptr<Channel> channel)
     : channel_(std::move(channel)), seen_(std::make_shared<SeenRevisions>()) {}
 
-absl::StatusOr<Client> Client::Connect(const std::string& server,
-                                       std::optional<std::chrono::milliseconds> timeout,
-                                       const Credentials& credentials) {
-  TERRANE_ASSIGN_OR_RETURN(std::shared_ptr<Channel> channel, Channel::Open(server, timeout, credentials));
+absl::StatusOr<Client> Client::Connect(const std::string& server, const ConnectOptions& options) {
+  TERRANE_ASSIGN_OR_RETURN(std::shared_ptr<Channel> channel,
+                           Channel::Open(server, options.timeout, options.credentials));
   return Client(std::move(channel));
 }
+
+int Client::replicas() const { return channel_->replicas(); }
 
 absl::StatusOr<std::vector<WorldDescription>> Client::ListWorlds() const {
   v1::ListWorldsResponse response;
@@ -154,7 +149,7 @@ absl::StatusOr<WorldDescription> Client::GetWorld(const std::string& name,
   // A replica that cannot reach the store gives what it has.
   if (!revision && seen_->MayBeAfter(name, response.world().revision().number()))
     TERRANE_RETURN_IF_ERROR(read(/*ask_store=*/false));
-  seen_->Note(name, ToRevision(response.world().revision()));
+  seen_->Note(name, Read(response.world().revision()));
   return ToDescription(response.world());
 }
 
@@ -198,10 +193,10 @@ absl::Status Client::GetTiles(std::span<const TileQuery> queries, const ReadOpti
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Probe>> Client::ProbePoints(std::span<const Point> points,
-                                                       const ReadOptions& options) const {
+absl::StatusOr<std::vector<Probe>> Client::Probe(std::span<const Point> points,
+                                                 const ReadOptions& options) const {
   Reading reading(*this, options);
-  std::vector<Probe> probes;
+  std::vector<terrane::Probe> probes;
   while (probes.size() < points.size()) {
     auto request = StartRequest<v1::ProbeRequest>(options);
     for (const Point point :
@@ -216,7 +211,7 @@ absl::StatusOr<std::vector<Probe>> Client::ProbePoints(std::span<const Point> po
     if (response.probes_size() != request.points_size())
       return absl::DataLossError("the server did not answer for every point");
     for (const v1::Probe& probe : response.probes()) probes.push_back(FromProto(probe));
-    reading.Got(ToRevision(response.revision()));
+    reading.Got(Read(response.revision()));
   }
   return probes;
 }
@@ -233,7 +228,7 @@ absl::StatusOr<Environment> Client::GetEnvironment(const EnvironmentQuery& query
   Reading reading(*this, options);
   TERRANE_RETURN_IF_ERROR(
       reading.Call("/terrane.v1.PlaceService/GetEnvironment", request, response, RegionOf(query.point)));
-  reading.Got(ToRevision(response.revision()));
+  reading.Got(Read(response.revision()));
   return FromProto(response);
 }
 
@@ -249,7 +244,7 @@ absl::StatusOr<NavPath> Client::FindPath(Point from, Point to, const std::string
   Reading reading(*this, options);
   TERRANE_RETURN_IF_ERROR(
       reading.Call("/terrane.v1.NavigationService/FindPath", request, response, RegionOf(from)));
-  reading.Got(ToRevision(response.revision()));
+  reading.Got(Read(response.revision()));
   if (response.outcome() == v1::PATH_OUTCOME_UNSPECIFIED || !v1::PathOutcome_IsValid(response.outcome())) {
     return absl::DataLossError("the server sent an unknown outcome for a path");
   }

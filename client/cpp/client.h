@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/channel.h"
+#include "client/cpp/credentials.h"
 #include "core/tile/address.h"
 #include "core/tile/mesh_tile.h"
 #include "core/tile/nav_tile.h"
@@ -28,6 +28,9 @@
 namespace terrane::client {
 
 inline constexpr const char* kDefaultServer = "127.0.0.1:7420";
+
+// How long a call that is safe to repeat is tried again, while its replica or the store is lost.
+inline constexpr std::chrono::milliseconds kUsualPatience = std::chrono::seconds(10);
 
 // Numbered as in tiles.proto.
 enum class TileKind {
@@ -76,6 +79,11 @@ struct TileQuery {
   Season season = Season::kNone;  // For a colour tile.
 };
 
+struct ConnectOptions {
+  std::optional<std::chrono::milliseconds> timeout;  // For each whole call.
+  Credentials credentials;
+};
+
 struct ReadOptions {
   std::string world;                 // Empty means the server's default.
   std::optional<Revision> revision;  // Exactly this one, and not the newest.
@@ -92,12 +100,13 @@ struct Tile {
   std::string key;
   TileData data;
 
-  bool unchanged() const { return std::holds_alternative<std::monostate>(data); }
+  bool has_content() const { return !std::holds_alternative<std::monostate>(data); }
 };
 
 // Takes a tile's index among the queries, and the tile or its own error. Returning an error ends the call.
 using TileReceiver = std::function<absl::Status(size_t index, absl::StatusOr<Tile> tile)>;
 
+class Channel;
 class SeenRevisions;
 
 // Thread-safe, and cheap to copy. Every call blocks. Errors are the server's, as its .proto files list them.
@@ -109,8 +118,7 @@ class Client {
   // `server` is HOST:PORT or tls://HOST:PORT. Fails only if that or the credentials are malformed. If no
   // server is there, calls are Unavailable.
   static absl::StatusOr<Client> Connect(const std::string& server = kDefaultServer,
-                                        std::optional<std::chrono::milliseconds> timeout = std::nullopt,
-                                        const Credentials& credentials = {});
+                                        const ConnectOptions& options = {});
 
   // The default world is first.
   absl::StatusOr<std::vector<WorldDescription>> ListWorlds() const;
@@ -128,19 +136,23 @@ class Client {
                                    const ReadOptions& options = {}) const;
 
   // What LOD 0 tiles hold at any number of points, all from one revision.
-  absl::StatusOr<std::vector<Probe>> ProbePoints(std::span<const Point> points,
-                                                 const ReadOptions& options = {}) const;
+  absl::StatusOr<std::vector<terrane::Probe>> Probe(std::span<const Point> points,
+                                                    const ReadOptions& options = {}) const;
   absl::StatusOr<Environment> GetEnvironment(const EnvironmentQuery& query,
                                              const ReadOptions& options = {}) const;
 
-  // For any other call.
-  Channel& channel() const { return *channel_; }
+  // How many replicas a proxy last said that it has, or 1 if none has said. It tells how many calls to keep
+  // under way.
+  int replicas() const;
 
  private:
   friend class Editor;
+  friend class Tokens;
   class Reading;
 
   explicit Client(std::shared_ptr<Channel> channel);
+
+  Channel& channel() const { return *channel_; }
 
   std::shared_ptr<Channel> channel_;
   std::shared_ptr<SeenRevisions> seen_;

@@ -65,11 +65,6 @@ std::vector<TileKind> ReadKinds(const google::protobuf::RepeatedField<int>& numb
 
 }  // namespace
 
-void Write(const Revision& revision, v1::Revision& message) {
-  message.set_number(revision.number);
-  message.set_hash(revision.hash);
-}
-
 void Write(const Box& box, v1::Box& message) {
   WritePoint(box.min, *message.mutable_min());
   WritePoint(box.max, *message.mutable_max());
@@ -87,7 +82,7 @@ void Write(const ChangeOptions& options, v1::ChangeOptions& message) {
   message.set_author(options.author);
   message.set_tag(options.tag);
   message.set_request_id(options.request_id);
-  if (options.expected) Write(*options.expected, *message.mutable_expected_revision());
+  if (options.expected_revision) Write(*options.expected_revision, *message.mutable_expected_revision());
 }
 
 void Write(const EditOperation& operation, v1::EditOperation& message) {
@@ -105,8 +100,6 @@ void Write(const EditOperation& operation, v1::EditOperation& message) {
     WriteSelector(remove->edits, *message.mutable_remove());
   }
 }
-
-Revision Read(const v1::Revision& message) { return {message.number(), message.hash()}; }
 
 Edit Read(const v1::Edit& message) {
   Edit edit{.id = message.id(),

@@ -2,17 +2,16 @@
 #pragma once
 
 #include "client/cpp/editor.h"
+#include "client/cpp/messages.h"
 #include "terrane/v1/world_admin_service.pb.h"
 
 namespace terrane::client {
 
-void Write(const Revision& revision, v1::Revision& message);
 void Write(const Box& box, v1::Box& message);
 void Write(const Images& images, google::protobuf::RepeatedPtrField<v1::Image>& message);
 void Write(const ChangeOptions& options, v1::ChangeOptions& message);
 void Write(const EditOperation& operation, v1::EditOperation& message);
 
-Revision Read(const v1::Revision& message);
 Edit Read(const v1::Edit& message);
 RevisionInfo Read(const v1::RevisionInfo& message);
 Comparison Read(const v1::CompareWorldsResponse& message);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "client/cpp/channel.h"
 #include "client/cpp/edit_messages.h"
 #include "client/cpp/retries.h"
 #include "client/cpp/seen_revisions.h"
@@ -133,7 +134,7 @@ absl::StatusOr<Changed> Editor::Revert(const char* name, const ChangeOptions& op
   TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(EditCall(name), request, response));
   client_.seen_->Note(options.world, Read(response.revision()));
   return Changed{.revision = Read(response.revision()),
-                 .is_new = retried || !response.unchanged(),
+                 .changed = retried || !response.unchanged(),
                  .reverted = response.reverted()};
 }
 
@@ -143,26 +144,26 @@ Changed Editor::Made(const std::string& world, const Revision& revision) const {
   return {world, revision};
 }
 
-absl::StatusOr<Changed> Editor::Apply(const ChangeOptions& options,
-                                      const std::vector<EditOperation>& operations) const {
+absl::StatusOr<Changed> Editor::ApplyEdits(const ChangeOptions& options,
+                                           const std::vector<EditOperation>& operations) const {
   auto request = Changing<v1::ApplyEditsRequest>(options);
   for (const EditOperation& operation : operations) Write(operation, *request.add_operations());
   v1::ApplyEditsResponse response;
   TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(EditCall("ApplyEdits"), request, response));
   client_.seen_->Note(options.world, Read(response.revision()));
-  Changed changed{.revision = Read(response.revision()), .is_new = retried || !response.unchanged()};
+  Changed changed{.revision = Read(response.revision()), .changed = retried || !response.unchanged()};
   for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(Describe(warning));
   for (const v1::AddedEdit& added : response.added())
     changed.added.push_back({added.id(), added.instance_id()});
   return changed;
 }
 
-absl::StatusOr<Changed> Editor::Undo(const ChangeOptions& options, bool force) const {
-  return Revert<v1::UndoRequest, v1::UndoResponse>("Undo", options, force);
+absl::StatusOr<Changed> Editor::Undo(const ChangeOptions& options, const RevertOptions& revert) const {
+  return Revert<v1::UndoRequest, v1::UndoResponse>("Undo", options, revert.force);
 }
 
-absl::StatusOr<Changed> Editor::Redo(const ChangeOptions& options, bool force) const {
-  return Revert<v1::RedoRequest, v1::RedoResponse>("Redo", options, force);
+absl::StatusOr<Changed> Editor::Redo(const ChangeOptions& options, const RevertOptions& revert) const {
+  return Revert<v1::RedoRequest, v1::RedoResponse>("Redo", options, revert.force);
 }
 
 absl::StatusOr<std::vector<Edit>> Editor::ListEdits(const ReadOptions& world,
@@ -183,7 +184,7 @@ absl::StatusOr<std::vector<RevisionInfo>> Editor::ListRevisions(const std::strin
   return Gather(client_.channel(), EditCall("ListRevisions"), request, AddRevisions);
 }
 
-absl::StatusOr<std::string> Editor::Upload(std::string_view bytes) const {
+absl::StatusOr<std::string> Editor::UploadFile(std::string_view bytes) const {
   const std::string sha256 = NameOfFile(bytes);
   TERRANE_RETURN_IF_ERROR(
       Retries(client_.channel()).Run([&] { return SendFile(client_.channel(), sha256, bytes); }));
@@ -191,14 +192,14 @@ absl::StatusOr<std::string> Editor::Upload(std::string_view bytes) const {
 }
 
 absl::StatusOr<Changed> Editor::PutWorld(const ChangeOptions& options, const Toml& recipe,
-                                         bool check_only) const {
+                                         const PutOptions& put) const {
   auto request = Changing<v1::PutWorldRequest>(options);
   request.set_recipe(recipe.text);
   request.set_file_name(recipe.file_name);
-  request.set_check_only(check_only);
+  request.set_check_only(put.check_only);
   Write(recipe.images, *request.mutable_images());
   v1::PutWorldResponse response;
-  TERRANE_RETURN_IF_ERROR(Change(AdminCall("PutWorld"), request, response).status());
+  TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(AdminCall("PutWorld"), request, response));
   if (response.created()) client_.seen_->Forget(response.world());
   client_.seen_->Note(response.world(), Read(response.revision()));
   std::string errors;
@@ -206,7 +207,7 @@ absl::StatusOr<Changed> Editor::PutWorld(const ChangeOptions& options, const Tom
     absl::StrAppend(&errors, errors.empty() ? "" : "\n", Describe(error));
   if (!errors.empty()) return absl::InvalidArgumentError(errors);
   Changed changed{response.world(), Read(response.revision()),
-                  response.has_revision() && !response.unchanged()};
+                  response.has_revision() && (retried || !response.unchanged())};
   for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(Describe(warning));
   return changed;
 }
@@ -221,33 +222,34 @@ absl::StatusOr<Toml> Editor::GetRecipe(const ReadOptions& world) const {
 }
 
 absl::StatusOr<Changed> Editor::ForkWorld(const ReadOptions& world, const std::string& name,
-                                          bool preview) const {
+                                          const ForkOptions& fork) const {
   auto request = Reading<v1::ForkWorldRequest>(world);
   request.set_name(name);
-  request.set_preview(preview);
+  request.set_preview(fork.preview);
+  request.set_idle_seconds(fork.idle_seconds);
   v1::ForkWorldResponse response;
   TERRANE_RETURN_IF_ERROR(client_.channel().Call(AdminCall("ForkWorld"), request, response));
   return Made(response.world(), Read(response.revision()));
 }
 
 absl::StatusOr<Comparison> Editor::CompareWorlds(const ReadOptions& world, const ReadOptions& other,
-                                                 std::span<const TileKind> kinds, int lod,
-                                                 const std::optional<Box>& area) const {
+                                                 const CompareOptions& compare) const {
   auto request = Reading<v1::CompareWorldsRequest>(world);
   request.set_other_world(other.world);
   if (other.revision) Write(*other.revision, *request.mutable_other_revision()->mutable_exactly());
-  for (const TileKind kind : kinds) request.add_kinds(static_cast<v1::TileKind>(kind));
-  request.set_lod(lod);
-  if (area) Write(*area, *request.mutable_area());
+  for (const TileKind kind : compare.kinds) request.add_kinds(static_cast<v1::TileKind>(kind));
+  request.set_lod(compare.lod);
+  if (compare.area) Write(*compare.area, *request.mutable_area());
   v1::CompareWorldsResponse response;
   TERRANE_RETURN_IF_ERROR(CallAgainIfLost(client_.channel(), AdminCall("CompareWorlds"), request, response));
   return Read(response);
 }
 
-absl::Status Editor::DeleteWorld(const std::string& world, const std::optional<Revision>& expected) const {
+absl::Status Editor::DeleteWorld(const std::string& world,
+                                 const std::optional<Revision>& expected_revision) const {
   v1::DeleteWorldRequest request;
   request.set_world(world);
-  if (expected) Write(*expected, *request.mutable_expected_revision());
+  if (expected_revision) Write(*expected_revision, *request.mutable_expected_revision());
   v1::DeleteWorldResponse response;
   return client_.channel().Call(AdminCall("DeleteWorld"), request, response);
 }
@@ -261,7 +263,7 @@ absl::StatusOr<std::string> Editor::SaveWorld(const std::string& world) const {
 absl::StatusOr<Changed> Editor::RestoreWorld(std::string_view archive, const std::string& name) const {
   v1::RestoreWorldRequest request;
   request.set_world(name);
-  TERRANE_ASSIGN_OR_RETURN(*request.mutable_sha256(), Upload(archive));
+  TERRANE_ASSIGN_OR_RETURN(*request.mutable_sha256(), UploadFile(archive));
   v1::RestoreWorldResponse response;
   TERRANE_RETURN_IF_ERROR(client_.channel().Call(AdminCall("RestoreWorld"), request, response));
   return Made(response.world(), Read(response.revision()));

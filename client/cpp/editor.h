@@ -1,13 +1,12 @@
 // Changes worlds on a Terrane server. edit_service.proto and world_admin_service.proto explain each call.
 //
 //   const terrane::client::Editor editor(*client);
-//   editor.Apply({.author = "ada"}, {BoxObstacle{.center = {10, 20}, .size = {8, 0.5}}});
+//   editor.ApplyEdits({.author = "ada"}, {BoxObstacle{.center = {10, 20}, .size = {8, 0.5}}});
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -17,7 +16,7 @@
 
 namespace terrane::client {
 
-// The SHA-256 of each path, as Editor::Upload gives it.
+// The SHA-256 of each path, as Editor::UploadFile gives it.
 using Images = std::map<std::string, std::string>;
 
 // A recipe, or tables of edits.
@@ -87,7 +86,26 @@ struct ChangeOptions {
   std::string author;
   std::string tag;
   std::string request_id;  // Makes a retry safe. Empty means a random one.
-  std::optional<Revision> expected;
+  std::optional<Revision> expected_revision;
+};
+
+struct RevertOptions {
+  bool force = false;  // Even if that discards a recipe which somebody put later.
+};
+
+struct PutOptions {
+  bool check_only = false;  // It then changes nothing, and gives no revision.
+};
+
+struct ForkOptions {
+  bool preview = false;
+  uint32_t idle_seconds = 0;  // For a preview. 0 means the default.
+};
+
+struct CompareOptions {
+  std::vector<TileKind> kinds;  // Empty means the usual ones.
+  int lod = 0;
+  std::optional<Box> area;
 };
 
 // What a call that makes a revision did.
@@ -99,7 +117,7 @@ struct Changed {
 
   std::string world;  // Set by PutWorld, ForkWorld and RestoreWorld.
   Revision revision;
-  bool is_new = true;  // False for a retry, or for a recipe that the world had.
+  bool changed = true;  // False for a retry, or for a recipe that the world had.
   std::vector<Added> added;
   uint64_t reverted = 0;
   std::vector<std::string> warnings;
@@ -158,28 +176,26 @@ class Editor {
  public:
   explicit Editor(Client client) : client_(std::move(client)) {}
 
-  absl::StatusOr<Changed> Apply(const ChangeOptions& options,
-                                const std::vector<EditOperation>& operations) const;
-  absl::StatusOr<Changed> Undo(const ChangeOptions& options, bool force = false) const;
-  absl::StatusOr<Changed> Redo(const ChangeOptions& options, bool force = false) const;
+  absl::StatusOr<Changed> ApplyEdits(const ChangeOptions& options,
+                                     const std::vector<EditOperation>& operations) const;
+  absl::StatusOr<Changed> Undo(const ChangeOptions& options, const RevertOptions& revert = {}) const;
+  absl::StatusOr<Changed> Redo(const ChangeOptions& options, const RevertOptions& revert = {}) const;
   absl::StatusOr<std::vector<Edit>> ListEdits(const ReadOptions& world, const EditFilter& filter = {}) const;
   // With a limit, only the newest.
   absl::StatusOr<std::vector<RevisionInfo>> ListRevisions(const std::string& world, uint32_t limit = 0) const;
 
   // Gives the file's SHA-256. One that the server has is not sent again.
-  absl::StatusOr<std::string> Upload(std::string_view bytes) const;
+  absl::StatusOr<std::string> UploadFile(std::string_view bytes) const;
 
-  // With `check_only` it changes nothing, and gives no revision.
   absl::StatusOr<Changed> PutWorld(const ChangeOptions& options, const Toml& recipe,
-                                   bool check_only = false) const;
+                                   const PutOptions& put = {}) const;
   absl::StatusOr<Toml> GetRecipe(const ReadOptions& world) const;
   absl::StatusOr<Changed> ForkWorld(const ReadOptions& world, const std::string& name,
-                                    bool preview = false) const;
+                                    const ForkOptions& fork = {}) const;
   absl::StatusOr<Comparison> CompareWorlds(const ReadOptions& world, const ReadOptions& other,
-                                           std::span<const TileKind> kinds = {}, int lod = 0,
-                                           const std::optional<Box>& area = std::nullopt) const;
+                                           const CompareOptions& compare = {}) const;
   absl::Status DeleteWorld(const std::string& world,
-                           const std::optional<Revision>& expected = std::nullopt) const;
+                           const std::optional<Revision>& expected_revision = std::nullopt) const;
   absl::StatusOr<std::string> SaveWorld(const std::string& world) const;
   // An empty name means the one that it was saved under.
   absl::StatusOr<Changed> RestoreWorld(std::string_view archive, const std::string& name = "") const;

@@ -45,6 +45,13 @@ constexpr auto kDecoders = std::to_array<Decoder>({
 
 }  // namespace
 
+Revision Read(const v1::Revision& message) { return {message.number(), message.hash()}; }
+
+void Write(const Revision& revision, v1::Revision& message) {
+  message.set_number(revision.number);
+  message.set_hash(revision.hash);
+}
+
 v1::TileQuery ToProto(const TileQuery& query) {
   v1::TileQuery sent;
   sent.set_kind(static_cast<v1::TileKind>(query.kind));
@@ -65,7 +72,7 @@ v1::TileQuery ToProto(const TileQuery& query) {
 
 absl::StatusOr<WorldDescription> ToDescription(const v1::World& world) {
   TERRANE_ASSIGN_OR_RETURN(WorldInfo info, FromProto(world));
-  return WorldDescription{std::move(info), {world.revision().number(), world.revision().hash()}};
+  return WorldDescription{std::move(info), Read(world.revision())};
 }
 
 absl::StatusOr<Tile> ToTile(std::span<const Response> messages) {
@@ -78,7 +85,7 @@ absl::StatusOr<Tile> ToTile(std::span<const Response> messages) {
   const v1::TileHeader& header = first.header();
   Tile tile = {.kind = static_cast<TileKind>(header.kind()),
                .address = FromProto(header.address()),
-               .revision = {header.revision().number(), header.revision().hash()},
+               .revision = Read(header.revision()),
                .key = header.key()};
   if (header.unchanged() || header.part_count() == 0) return tile;
   const auto* decoder = std::ranges::find(kDecoders, tile.kind, &Decoder::kind);

@@ -9,6 +9,9 @@
 
 namespace terrane::client {
 
+Revision Read(const v1::Revision& message);
+void Write(const Revision& revision, v1::Revision& message);
+
 v1::TileQuery ToProto(const TileQuery& query);
 
 absl::StatusOr<WorldDescription> ToDescription(const v1::World& world);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "client/cpp/channel.h"
+#include "client/cpp/client.h"
 
 namespace terrane::client {
 

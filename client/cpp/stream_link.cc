@@ -4,6 +4,7 @@
 #include <chrono>
 #include <random>
 
+#include "client/cpp/messages.h"
 #include "client/cpp/regions.h"
 #include "core/base/status_macros.h"
 
@@ -43,8 +44,7 @@ StreamLink::StreamLink(const StreamerOptions& options, std::unique_ptr<StreamCac
       credentials_(options.credentials) {
   if (!options.at_least) return;
   v1::Revision floor;
-  floor.set_number(options.at_least->number);
-  floor.set_hash(options.at_least->hash);
+  Write(*options.at_least, floor);
   if (floor.number() > 0) reader_.SetFloor(std::move(floor));
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "client/cpp/channel.h"
 #include "client/cpp/stream_reader.h"
 
 namespace terrane::client {

@@ -39,16 +39,15 @@ absl::Status StreamReader::ReadTile(v1::ViewTile& message) {
 
   absl::StatusOr<Tile> decoded = ToTile(parts);
   if (!parts.front().has_error()) TERRANE_RETURN_IF_ERROR(decoded.status());
-  const auto tile = std::make_shared<StreamedTile>(
-      StreamedTile{{.kind = static_cast<TileKind>(header.kind()),
-                    .address = FromProto(header.address()),
-                    .revision = {header.revision().number(), header.revision().hash()},
-                    .key = header.key()},
-                   message.id(),
-                   message.feed(),
-                   message.bytes(),
-                   decoded.status(),
-                   world_});
+  const auto tile = std::make_shared<StreamedTile>(StreamedTile{{.kind = static_cast<TileKind>(header.kind()),
+                                                                 .address = FromProto(header.address()),
+                                                                 .revision = client::Read(header.revision()),
+                                                                 .key = header.key()},
+                                                                message.id(),
+                                                                message.feed(),
+                                                                message.bytes(),
+                                                                decoded.status(),
+                                                                world_});
   if (decoded.ok()) tile->data = std::move(decoded->data);
   if (decoded.ok() && cache_ != nullptr && !header.unchanged())
     cache_->Put(tile->key, message.bytes(), parts);
@@ -64,7 +63,7 @@ absl::StatusOr<ViewStep> StreamReader::ReadUpdate(const v1::ViewUpdate& update) 
   ViewStep step = {.world = world_,
                    .edited = update.edited(),
                    .sequence = update.sequence(),
-                   .status = {.revision = {update.revision().number(), update.revision().hash()},
+                   .status = {.revision = client::Read(update.revision()),
                               .covered = update.covered(),
                               .complete = update.complete(),
                               .pending_tiles = update.pending(),

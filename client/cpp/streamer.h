@@ -120,14 +120,11 @@ class Streamer {
   // Fails for a malformed address, or a cache directory that cannot be made. See status() for the rest.
   static absl::StatusOr<std::unique_ptr<Streamer>> Start(const ViewSettings& settings,
                                                          const StreamerOptions& options = {});
-  static absl::StatusOr<std::unique_ptr<Streamer>> StartWith(const v1::ViewSettings& settings,
-                                                             const StreamerOptions& options);
   ~Streamer();
 
   // Nothing is loaded until there is a viewer. Call it as often as you like.
   void SetViewers(std::span<const Viewer> viewers);
   void SetSettings(const ViewSettings& settings);
-  void SetSettingsWith(const v1::ViewSettings& settings);
   // For every later call. A call ends when its token expires, and the next resumes with the tiles that are
   // held.
   void SetToken(std::string token);
@@ -148,9 +145,14 @@ class Streamer {
   std::optional<Ground> GroundAt(Point point) const;
 
  private:
+  friend struct SettingsAsMessage;  // For the C interface.
   using Slot = std::pair<TileAddress, std::string>;
 
   explicit Streamer(std::unique_ptr<StreamLink> link);
+
+  static absl::StatusOr<std::unique_ptr<Streamer>> StartWith(const v1::ViewSettings& settings,
+                                                             const StreamerOptions& options);
+  void SetSettingsWith(const v1::ViewSettings& settings);
 
   std::unique_ptr<StreamLink> link_;
   std::map<Slot, StreamedTilePtr> shown_;

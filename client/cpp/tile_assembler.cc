@@ -15,7 +15,7 @@ absl::Status TileAssembler::Add(v1::GetTilesResponse message, const TileReceiver
       (!parts_.empty() && parts_.front().index() != message.index())) {
     return absl::DataLossError("the server sent a tile's parts out of order");
   }
-  if (!revision_) revision_ = {header.revision().number(), header.revision().hash()};
+  if (!revision_) revision_ = Read(header.revision());
   const bool last = header.part_index() + 1 >= header.part_count();
   parts_.push_back(std::move(message));
   if (!last) return absl::OkStatus();

@@ -1,5 +1,6 @@
 #include "client/cpp/tokens.h"
 
+#include "client/cpp/channel.h"
 #include "core/base/status_macros.h"
 #include "terrane/v1/token_service.pb.h"
 

@@ -24,7 +24,9 @@ static void Apply(const terrane_change* change, long* tiles, long* trees_seen) {
 }
 
 int main(int argc, char** argv) {
-  terrane_streamer* streamer = terrane_open(argc > 1 ? argv[1] : NULL, kSettings, NULL, 0);
+  const terrane_options options = {
+      .size = sizeof(terrane_options), .server = argc > 1 ? argv[1] : NULL, .settings_json = kSettings};
+  terrane_streamer* streamer = terrane_open(&options);
   if (streamer == NULL) {
     fprintf(stderr, "%s\n", terrane_last_error());
     return 1;
@@ -47,7 +49,7 @@ int main(int argc, char** argv) {
     if (frame == 0 && !status->complete) continue; /* The loading screen. */
 
     float ground = 0;
-    const int lod = terrane_height_at(streamer, player.x, player.z, &ground);
+    const int lod = terrane_ground_at(streamer, player.x, player.z, &ground);
     if (frame++ % 60 == 0) {
       printf("x %.1f: ground %.3f m at LOD %d; %ld tiles in %.0f MB; %ld trees seen\n", player.x, ground, lod,
              tiles, (double)status->held_bytes / 1048576, trees_seen);

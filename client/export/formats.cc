@@ -13,7 +13,7 @@ absl::Status ExportDetour(Job&), ExportGeoTiff(Job&), ExportGltf(Job&), ExportGo
 namespace {
 
 constexpr Format kFormats[] = {
-    {"unity", ExportUnity, "--size --range --profile"},
+    {"unity", ExportUnity, "--samples --range --profile"},
     {"unreal", ExportUnreal, "--range --profile"},
     {"godot", ExportGodot, "--range --profile --season"},
     {"gltf", ExportGltf, "--max-error --profile"},

@@ -18,10 +18,10 @@ constexpr size_t kMaxTerrains = 16384;
 
 // Along one terrain. By default whole tiles are covered exactly, and any other region by few terrains.
 absl::StatusOr<int> ChooseCells(const Job& job) {
-  if (job.arguments.Has("--size")) {
-    const int cells = static_cast<int>(job.arguments.Integer("--size", 33, 4097).value_or(1)) - 1;
+  if (job.arguments.Has("--samples")) {
+    const int cells = static_cast<int>(job.arguments.Integer("--samples", 33, 4097).value_or(1)) - 1;
     if (std::has_single_bit<unsigned>(cells)) return cells;
-    return job.arguments.Refuse("--size", "33, 65, 129, 257, 513, 1025, 2049 or 4097");
+    return job.arguments.Refuse("--samples", "33, 65, 129, 257, 513, 1025, 2049 or 4097");
   }
   const unsigned width = job.samples.width - 1;
   const unsigned height = job.samples.height - 1;
@@ -90,10 +90,10 @@ absl::Status ExportUnity(Job& job) {
   TERRANE_ASSIGN_OR_RETURN(const int cells, ChooseCells(job));
   const Rect grid = job.GrowToMultipleOf(cells);
   if (grid.area() > kMaxTerrains) {
-    return absl::InvalidArgumentError(
-        fmt::format("that is {} x {} terrains, and the limit is {} in all; choose a larger --size, a coarser "
-                    "--lod, or less",
-                    grid.width, grid.height, kMaxTerrains));
+    return absl::InvalidArgumentError(fmt::format(
+        "that is {} x {} terrains, and the limit is {} in all; choose a larger --samples, a coarser "
+        "--lod, or less",
+        grid.width, grid.height, kMaxTerrains));
   }
   TERRANE_ASSIGN_OR_RETURN(const Layers layers, FetchLayers(job));
   TERRANE_ASSIGN_OR_RETURN(const HeightScale scale, ChooseScale(layers.ground, job.range, 65536));

@@ -13,9 +13,8 @@ namespace terrane {
 namespace {
 
 absl::StatusOr<float> ReadMetres(const Arguments& arguments, const std::string& name) {
-  float metres = 0;
-  if (absl::SimpleAtof(arguments.Text(name), &metres) && metres >= 0) return metres;
-  return arguments.Refuse(name, "metres, 0 or more");
+  TERRANE_ASSIGN_OR_RETURN(const double metres, arguments.Number(name, 0, 1e6));
+  return static_cast<float>(metres);
 }
 
 // "a=1,b" as {"a", "1"} and {"b", ""}.
@@ -80,6 +79,11 @@ absl::StatusOr<std::vector<client::TileKind>> ReadKinds(const Arguments& argumen
   return kinds;
 }
 
+Option AgentOption(const std::string& uses) {
+  const std::string start = uses.empty() ? "Which" : "For " + uses + ": which";
+  return {"--agent", "NAME", start + " of the recipe's agents (default: the first)"};
+}
+
 std::vector<Option> TileOptions() {
   return {
       {"--mask", "NAME", "For mask: which of the recipe's named masks"},
@@ -88,7 +92,7 @@ std::vector<Option> TileOptions() {
       {"--cover", "NAME", "For cover: which grass or flower (default: the first)"},
       {"--control-map", "N", "For control: map N holds surfaces 4N to 4N + 3", "0"},
       {"--season", "SEASON", "For color: spring, summer, autumn or winter"},
-      {"--agent", "NAME", "For nav and nav_geometry: which of the recipe's agents (default: the first)"},
+      AgentOption("nav and nav_geometry"),
       {"--origin", "X,Z",
        "For nav: the tile whose corner is Detour's (0, 0) (default: 0,0, unless that is too far)"},
       {"--max-error", "METRES", "For mesh and collision: simplify to within this height", "0"},

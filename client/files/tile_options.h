@@ -1,6 +1,7 @@
 // The options that some kinds of tile take, for `get`, `bake` and URLs.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -10,6 +11,8 @@
 namespace terrane {
 
 std::vector<Option> TileOptions();
+// --agent. Its help says what it is for, if `uses` is not empty.
+Option AgentOption(const std::string& uses = "");
 
 absl::StatusOr<client::TileQuery> ReadQuery(const Arguments& arguments, const WorldInfo& world,
                                             client::TileKind kind, const TileAddress& address);

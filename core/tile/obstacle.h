@@ -8,7 +8,7 @@ namespace terrane {
 
 // An upright solid that stands on the ground: a trunk, a rock, a building or a wall. Metres and degrees.
 struct Obstacle {
-  enum class Shape : uint8_t { kCylinder, kBox };
+  enum class Shape : uint8_t { kCylinder = 1, kBox = 2 };  // Numbered as in meshes.proto and terrane.h.
 
   Shape shape = Shape::kCylinder;
   uint64_t id = 0;  // Of the instance that it stands for.

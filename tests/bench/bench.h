@@ -1,6 +1,7 @@
 // Each benchmark measures Terrane and a peer in one run, and reports the ratio.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
@@ -26,6 +27,10 @@ double ThreadSeconds(const std::function<void()>& work);
 // The same for all threads together.
 double ProcessSeconds(const std::function<void()>& work);
 double WallSeconds(const std::function<void()>& work);
+
+inline double SecondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 // The least that each contender takes, taking turns for about `seconds` and at least `rounds` times. A
 // contender returns its own time, and so can leave its set-up out.

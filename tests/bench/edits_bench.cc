@@ -13,6 +13,7 @@
 #include "server/worlds/changes.h"
 #include "server/worlds/sqlite_backend.h"
 #include "tests/bench/bench.h"
+#include "tests/support/value_of.h"
 #include "tests/support/worlds.h"
 
 namespace terrane {
@@ -20,16 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
-
-template <class T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
-}
-
-double SecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 double Percentile(std::vector<double> values, double share) {
   std::ranges::sort(values);
@@ -45,7 +36,7 @@ class Store {
     Open();
     v1::PutWorldRequest put;
     put.set_recipe(BundledRecipe("continent"));
-    Must(PutWorld(*worlds_, put));
+    ValueOf(PutWorld(*worlds_, put));
   }
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -59,7 +50,7 @@ class Store {
   double Open() {
     worlds_.reset();
     return WallSeconds([this] {
-      worlds_ = std::make_unique<EditableWorlds>(Must(OpenSqliteBackend(folder_ / "worlds.db")));
+      worlds_ = std::make_unique<EditableWorlds>(ValueOf(OpenSqliteBackend(folder_ / "worlds.db")));
       worlds_->Refresh().IgnoreError();
     });
   }
@@ -67,10 +58,10 @@ class Store {
   void Add(const std::string& toml, Scheduler& scheduler) {
     v1::ApplyEditsRequest request;
     request.add_operations()->mutable_add()->set_toml(toml);
-    Must(ApplyEdits(*worlds_, request, [&](const Step<Readings>& step) { return scheduler.Run(step); }));
+    ValueOf(ApplyEdits(*worlds_, request, [&](const Step<Readings>& step) { return scheduler.Run(step); }));
   }
 
-  Snapshot Newest() const { return Must(worlds_->Read("", {})); }
+  Snapshot Newest() const { return ValueOf(worlds_->Read("", {})); }
 
  private:
   fs::path folder_;
@@ -100,10 +91,10 @@ std::string SmallEdit(int index, Point at, const WorldInfo& world) {
 
 // Every kind that a player streams, from a scheduler that has only what all tiles share.
 void MakeTile(const WorldPtr& world, const TileAddress& tile, InlineRunner& runner) {
-  Must(runner.Run(Must(HeightStep(world, tile))));
-  Must(runner.Run(Must(SplatStep(world, tile))));
-  Must(runner.Run(Must(WaterStep(world, tile))));
-  Must(runner.Run(Must(VegetationStep(world, tile))));
+  ValueOf(runner.Run(ValueOf(HeightStep(world, tile))));
+  ValueOf(runner.Run(ValueOf(SplatStep(world, tile))));
+  ValueOf(runner.Run(ValueOf(WaterStep(world, tile))));
+  ValueOf(runner.Run(ValueOf(VegetationStep(world, tile))));
 }
 
 }  // namespace
@@ -160,7 +151,7 @@ void BusyBaseBench(const Bench& bench) {
   Scheduler scheduler;
   Store store("busy");
   const WorldInfo info = store.Newest().world->info;
-  Must(scheduler.Run(Must(NavStep(store.Newest().world, {}, ""))));
+  ValueOf(scheduler.Run(ValueOf(NavStep(store.Newest().world, {}, ""))));
 
   // For each edit, when it was due and when a tile of each kind first held it.
   const auto start = Clock::now();
@@ -180,10 +171,11 @@ void BusyBaseBench(const Bench& bench) {
   std::vector<double> navs;
   std::vector<double> acknowledged;
   std::jthread height_reader(follow, std::ref(heights), [&](const WorldPtr& world) {
-    Must(scheduler.Run(Must(HeightStep(world, {}))));
+    ValueOf(scheduler.Run(ValueOf(HeightStep(world, {}))));
   });
-  std::jthread nav_reader(follow, std::ref(navs),
-                          [&](const WorldPtr& world) { Must(scheduler.Run(Must(NavStep(world, {}, "")))); });
+  std::jthread nav_reader(follow, std::ref(navs), [&](const WorldPtr& world) {
+    ValueOf(scheduler.Run(ValueOf(NavStep(world, {}, ""))));
+  });
   std::mt19937 random(1);
   std::uniform_real_distribution<double> coordinate(3, info.grid.TileSize(0) - 3);
   for (int i = 0; i < kEdits; ++i) {

@@ -48,8 +48,8 @@ void CompareBakes(const Bench& bench, const std::string& name, const std::string
   const std::vector<double> best = BestOf(
       {time_all(bytes[0],
                 [&](const RecastInput& input) {
-                  return Must(BakeDetourTile(CropGround(ground, layout.split, input.column, input.row), agent,
-                                             layout, input.column, input.row));
+                  return ValueOf(BakeDetourTile(CropGround(ground, layout.split, input.column, input.row),
+                                                agent, layout, input.column, input.row));
                 }),
        time_all(bytes[1], [&](const RecastInput& input) { return BakeWithRecast(input, agent, layout); })},
       2);

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "client/cpp/editor.h"
 #include "client/cpp/streamer.h"
-#include "terrane/v1/edit_service.pb.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/program.h"
 
@@ -19,8 +19,6 @@ namespace {
 using client::Streamer;
 using client::TileKind;
 using Clock = std::chrono::steady_clock;
-
-double Since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 std::unique_ptr<Streamer> StartAt(const ServerProgram& server, Point place,
                                   const std::vector<TileKind>& kinds) {
@@ -73,9 +71,9 @@ void ColdViewBench(const Bench& bench) {
       const Clock::time_point start = Clock::now();
       const auto streamer = StartAt(server, place, kinds);
       PollUntil(*streamer, [&](const auto&) { return streamer->status().covered; });
-      covered = std::min(covered, Since(start));
+      covered = std::min(covered, SecondsSince(start));
       PollUntil(*streamer, [&, at = place](const auto&) { return streamer->GroundAt(at).value().lod == 0; });
-      detailed = std::min(detailed, Since(start));
+      detailed = std::min(detailed, SecondsSince(start));
       cpu = std::min(cpu, server.CpuSeconds() - cpu_before);
     }
     bench.report(
@@ -89,7 +87,7 @@ void ColdViewBench(const Bench& bench) {
 void LiveEditBench(const Bench& bench) {
   constexpr int kEdits = 21;
   const ServerProgram server;
-  const client::Client editor = client::Client::Connect(server.address()).value();
+  const client::Editor editor(client::Client::Connect(server.address()).value());
   const auto streamer =
       StartAt(server, {}, {TileKind::kHeight, TileKind::kSplat, TileKind::kVegetation, TileKind::kNav});
   const auto complete = [&](const auto&) { return streamer->status().complete; };
@@ -97,19 +95,15 @@ void LiveEditBench(const Bench& bench) {
   std::map<TileKind, std::vector<double>> times;
   for (int i = 0; i < kEdits; ++i) {
     // On a diagonal through the corner where four tiles meet.
-    v1::ApplyEditsRequest request;
-    request.add_operations()->mutable_add()->set_toml(fmt::format(
+    const client::Toml crater{fmt::format(
         "[[height]]\ntype = 'stamp'\nshape = 'crater'\nheight = 4\nsize = [20, 20]\ncenter = [{0}, {0}]",
-        10 * i - 100));
-    v1::ApplyEditsResponse response;
+        10 * i - 100)};
     const Clock::time_point start = Clock::now();
-    const absl::Status applied =
-        editor.channel().Call("/terrane.v1.EditService/ApplyEdits", request, response);
-    if (!applied.ok()) throw std::runtime_error(applied.ToString());
+    const client::Revision edited = editor.ApplyEdits({}, {crater}).value().revision;
     std::map<TileKind, double> last;
     PollUntil(*streamer, [&](const client::ViewChanges& changes) {
-      for (const client::TileChange& change : changes.tiles) last[change.tile->kind] = Since(start);
-      return complete(changes) && streamer->status().revision.number == response.revision().number();
+      for (const client::TileChange& change : changes.tiles) last[change.tile->kind] = SecondsSince(start);
+      return complete(changes) && streamer->status().revision.number == edited.number;
     });
     for (const TileKind kind : {TileKind::kHeight, TileKind::kNav})
       times[kind].push_back(1e3 * last.at(kind));

@@ -1,7 +1,6 @@
 // The library against a real gRPC server in this process.
 #include "client/cpp/client.h"
 
-#include "client/files/tile_formats.h"
 #include "core/pipeline/tile_steps.h"
 #include "core/step/inline_runner.h"
 #include "server/rpc/rpc_server.h"
@@ -55,7 +54,10 @@ TEST_F(ClientTest, GivesWhatTheGeneratorMadeInEitherEncoding) {
     EXPECT_TRUE(std::ranges::equal(std::get<HeightTile>(ground.data).heights, heights->heights));
     const Tile forest = ValueOf(client_.GetTile({TileKind::kVegetation, address}, {.packed = packed}));
     EXPECT_EQ(std::get<VegetationTile>(forest.data).instances, plants->instances);
-    EXPECT_TRUE(ValueOf(client_.GetTile({TileKind::kHeight, address, ground.key})).unchanged());
+    EXPECT_TRUE(ground.has_content());
+    EXPECT_FALSE(ValueOf(client_.GetTile({TileKind::kHeight, address, ground.key})).has_content());
+    EXPECT_FALSE(
+        ValueOf(client_.GetTile({TileKind::kHeight, address}, {.headers_only = true})).has_content());
   }
 }
 
@@ -94,14 +96,6 @@ TEST_F(ClientTest, TellsAStoppingServerFromNone) {
   EXPECT_THAT(ValueOf(Client::Connect(address)).GetWorld(),
               FailsWith(Code::kUnavailable, "no Terrane server"));
   EXPECT_THAT(Client::Connect("http://localhost:7420"), FailsWith(Code::kInvalidArgument, "HOST:PORT"));
-}
-
-TEST(CsvText, StaysTextInASpreadsheet) {
-  EXPECT_EQ(CsvText("Scots pine"), "Scots pine");
-  EXPECT_EQ(CsvText("half-grown"), "half-grown");
-  EXPECT_EQ(CsvText("=1+1"), "'=1+1");
-  EXPECT_EQ(CsvText(" @sum"), "' @sum");
-  EXPECT_EQ(CsvText("-oak, \"old\""), "\"'-oak, \"\"old\"\"\"");
 }
 
 }  // namespace

@@ -1,12 +1,9 @@
 // The library against replicas that take turns at one address. They hear of each other's edits only if asked.
 #include <cstdlib>
 #include <filesystem>
-#include <set>
 #include <thread>
 
-#include "client/cli/bake_blocks.h"
 #include "client/cpp/editor.h"
-#include "client/cpp/regions.h"
 #include "client/cpp/streamer.h"
 #include "server/rpc/rpc_server.h"
 #include "server/worlds/editable_worlds.h"
@@ -48,7 +45,7 @@ class ReplicasTest : public testing::Test {
   Client Connect() const { return ValueOf(Client::Connect(address.ToString())); }
 
   static float Height(const Client& client, const std::string& world) {
-    return ValueOf(client.ProbePoints(std::vector<Point>(1), {.world = world})).at(0).height;
+    return ValueOf(client.Probe(std::vector<Point>(1), {.world = world})).at(0).height;
   }
 
   std::string folder = std::filesystem::temp_directory_path() / "terrane-replicas-XXXXXX";
@@ -62,7 +59,7 @@ TEST_F(ReplicasTest, AClientReadsItsOwnEditUnderEitherNameOfTheWorld) {
   for (const auto& [written, read] : {std::pair("", "flat"), std::pair("flat", "")}) {
     const Client client = Connect();
     Replica& behind = NewReplica();
-    ValueOf(Editor(client).Apply({.world = written}, {kRaise}));
+    ValueOf(Editor(client).ApplyEdits({.world = written}, {kRaise}));
     SwitchTo(behind);
     EXPECT_EQ(Height(Connect(), read), height);
     EXPECT_EQ(Height(client, read), ++height);
@@ -72,7 +69,7 @@ TEST_F(ReplicasTest, AClientReadsItsOwnEditUnderEitherNameOfTheWorld) {
 TEST_F(ReplicasTest, AClientNeverGoesBackUnlessTheStoreHas) {
   const Client client = Connect();
   Replica& behind = NewReplica();
-  ValueOf(Editor(Connect()).Apply({}, {kRaise}));
+  ValueOf(Editor(Connect()).ApplyEdits({}, {kRaise}));
   EXPECT_EQ(ValueOf(client.GetTile({}, {.world = "flat"})).revision.number, 2);
   SwitchTo(behind);
   EXPECT_EQ(ValueOf(client.ListWorlds()).at(0).revision.number, 2);
@@ -85,7 +82,7 @@ TEST_F(ReplicasTest, AClientNeverGoesBackUnlessTheStoreHas) {
 
 TEST_F(ReplicasTest, AStreamerWaitsForItsRevisionAndFollowsARestoredStore) {
   Replica& behind = NewReplica();
-  const Revision edited = ValueOf(Editor(Connect()).Apply({}, {kRaise})).revision;
+  const Revision edited = ValueOf(Editor(Connect()).ApplyEdits({}, {kRaise})).revision;
   SwitchTo(behind);
   const auto streamer =
       ValueOf(Streamer::Start({.feeds = {{.query = {TileKind::kHeight}}}, .view_distance = 9},
@@ -112,7 +109,7 @@ TEST_F(ReplicasTest, TilesThatWereCutOffComeOnceAndFromTheSameRevision) {
   const auto receive = [&](size_t index, const absl::StatusOr<Tile>& tile) {
     if (!std::exchange(switched, true)) {
       SwitchTo(NewReplica());
-      ValueOf(Editor(Connect()).Apply({}, {kRaise}));
+      ValueOf(Editor(Connect()).ApplyEdits({}, {kRaise}));
     }
     times[index] += tile.ok() && tile->revision.number == 1 ? 1 : 9;
     return absl::OkStatus();
@@ -122,28 +119,14 @@ TEST_F(ReplicasTest, TilesThatWereCutOffComeOnceAndFromTheSameRevision) {
   EXPECT_GT(replicas.back().service.scheduler().stats().tile_cache.hits, 0);
 }
 
-TEST(Regions, AreEightTilesOr2048MetresSquare) {
-  EXPECT_EQ(RegionOf(TileAddress{7, -1}), "0,-1");
-  EXPECT_EQ(RegionOf(TileAddress{-3, 2, 2}), "-2,1");
-  EXPECT_EQ(RegionOf(Point{-0.5, 2048}), "-1,1");
-  EXPECT_EQ(RegionOf(Point{std::nan(""), 1e300}), "");
-}
-
-RC_GTEST_PROP(BakeBlocks, CoverEachTileOnceAndGiveEachCallOne, ()) {
-  const Rect tiles{*rc::gen::inRange(-99, 99), *rc::gen::inRange(-99, 99), *rc::gen::inRange(1, 90),
-                   *rc::gen::inRange(1, 90)};
-  const size_t spread = *rc::gen::inRange(0, 12);
-  cli::BakeBlocks blocks(tiles);
-  std::set<std::pair<int64_t, int64_t>> covered;
-  size_t count = 0;
-  size_t area = 0;
-  for (std::optional<Rect> block; (block = blocks.Next(spread)); ++count) {
-    RC_ASSERT(tiles.Overlap(*block) == *block && block->Blocks(kRegionTiles).area() == size_t{1});
-    ForEachPoint(*block, [&](int64_t x, int64_t z) { covered.emplace(x, z); });
-    area += block->area();
-  }
-  RC_ASSERT(area == tiles.area() && covered.size() == area);
-  RC_ASSERT(count >= std::min(spread, area / 4));
+TEST_F(ReplicasTest, AComparisonSeesAnEditThatItsReplicaHasNotHeardOf) {
+  const Editor editor(Connect());
+  ValueOf(editor.ForkWorld({}, "staging"));
+  Replica& behind = NewReplica();
+  ValueOf(editor.ApplyEdits({.world = "staging"}, {kRaise}));
+  SwitchTo(behind);
+  const Comparison found = ValueOf(Editor(Connect()).CompareWorlds({.world = "flat"}, {.world = "staging"}));
+  EXPECT_FALSE(found.everywhere.empty() && found.tiles.empty());
 }
 
 }  // namespace

@@ -101,8 +101,7 @@ TEST_F(StreamerTest, HeightQueriesAgreeWithTheServersProbes) {
   game.Settle({-32, 0});
   ExpectTheWorldsHeights(game, Hills());
   const std::vector<Point> points = {{-32, 0}, {-40.25, 3.5}, {-20.9, -7.8}, {-32.001, -0.001}};
-  const std::vector<Probe> probes =
-      ValueOf(ValueOf(Client::Connect(endpoint_.ToString())).ProbePoints(points));
+  const std::vector<Probe> probes = ValueOf(ValueOf(Client::Connect(endpoint_.ToString())).Probe(points));
   for (size_t i = 0; i < points.size(); ++i) {
     EXPECT_EQ(game.streamer->GroundAt(points[i]).value().lod, 0);
     EXPECT_NEAR(game.streamer->GroundAt(points[i])->height, probes[i].height, 1e-3);

@@ -63,7 +63,8 @@ void AddMesh(const MeshTile& mesh, Digest& digest) {
 void AddGeometry(const GeometryTile& tile, Digest& digest) {
   digest.AddAll(tile.positions, tile.indices, tile.areas);
   for (const Obstacle& one : tile.obstacles)
-    digest.Add(one.shape, one.id, one.x, one.y, one.z, one.half_x, one.half_z, one.height, one.yaw);
+    digest.Add(static_cast<uint8_t>(one.shape == Obstacle::Shape::kBox), one.id, one.x, one.y, one.z,
+               one.half_x, one.half_z, one.height, one.yaw);
 }
 
 void AddPoint(Generator& world, Point point, Kinds& kinds) {

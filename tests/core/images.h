@@ -18,6 +18,8 @@ Files FloatImage(int side, Value value) {
   return {{"image.r32", bytes}};
 }
 
+inline double RisingEast(double x, double) { return x; }
+
 // A world of 64-cell tiles whose ground is height(x, z) within 256 m of the origin, and then `rest`.
 template <class Height>
 Generator ShapedWorld(Height height, const std::string& rest, const std::string& top = "") {

@@ -10,7 +10,6 @@ namespace {
 float HeightAt(Generator& generator, int64_t x, int64_t z) {
   return generator.GroundOver({x, z, 1, 1}).height[0];
 }
-double RisingEast(double x, double) { return x; }
 double Bumpy(double x, double z) { return 50 + 0.1 * x + 6 * std::sin(x / 9) * std::cos(z / 13); }
 
 TEST(Layer, BlendsAsDocumented) {

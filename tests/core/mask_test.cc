@@ -25,8 +25,6 @@ class MaskOn {
   Generator generator_;
 };
 
-double RisingEast(double x, double) { return x; }
-
 TEST(Mask, ARangeIncludesItsEndsAndASoftOneIsHalfwayAtThem) {
   MaskOn hard(RisingEast, "height = [10, 20]");
   EXPECT_EQ(std::vector({hard(9, 0), hard(10, 0), hard(20, 0), hard(21, 0)}),

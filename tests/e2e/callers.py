@@ -1,13 +1,14 @@
 """Any call, with any token, over each of the three transports."""
 
-import http.client
 import importlib
 import json
+import queue
 
 import grpc
 import websocket
 from google.protobuf import json_format, symbol_database
-from harness import ROOT
+from harness import ROOT, fetch
+from viewer import at, feeds
 
 ADMIN = "an-admin's/token=(0123456789)"
 WITH_TOKENS = {"TERRANE_ADMIN_TOKEN": ADMIN}
@@ -46,6 +47,17 @@ class Caller:
             path_of(name), lambda request: request.SerializeToString(), class_of(METHODS[name].output_type).FromString
         )(requests, metadata=list(self.headers.items()), timeout=120)
 
+    def open_view(self, kind="height"):
+        """A small view stream, and its first message. `send` on the stream takes further requests."""
+        requests = queue.SimpleQueue()
+        requests.put(request_for("StreamView", {"settings": {"feeds": feeds(kind), "view_distance": 10},
+                                                "viewers": [at(32, 32)]}))
+        replies = self.open("StreamView", iter(requests.get, None))
+        replies.send = requests.put
+        if not replies.add_callback(lambda: requests.put(None)):
+            requests.put(None)
+        return replies, next(replies)
+
     def all(self, method, /, **fields):
         return list(self.open(method, iter([request_for(method, fields)])))
 
@@ -66,12 +78,7 @@ class Caller:
             return error.code().name, error.details()
 
     def fetch(self, path, body=None, **headers):
-        connection = http.client.HTTPConnection(self.server.http_address, timeout=120)
-        connection.request("GET" if body is None else "POST", path, body, {**self.headers, **headers})
-        response = connection.getresponse()
-        response.body = response.read()
-        connection.close()
-        return response
+        return fetch(self.server, path, body, {**self.headers, **headers})
 
     def over_http(self, method, /, **fields):
         body = json_format.MessageToJson(request_for(method, fields))

@@ -9,11 +9,12 @@ import threading
 import time
 
 import harness
-from harness import ROOT, Server, skip_without
+from harness import ROOT, Server, api, query, skip_without
 
 sys.path.insert(0, str(ROOT / "scripts"))
 import local_cluster  # noqa: E402
 
+KINDS = ["height", "splat", "vegetation", "water", "mesh", "nav"]
 WOODS = """
 name = "woods"
 seed = 5
@@ -137,3 +138,15 @@ class Relay:
     def close(self):
         self.listener.shutdown(socket.SHUT_RDWR)
         self.listener.close()
+
+
+def every_tile(server, side, kinds=KINDS):
+    """The bytes of each reply."""
+    queries = [query(kind, x, z) for z in range(side) for x in range(side) for kind in kinds]
+    replies = server.tiles.GetTiles(api.GetTilesRequest(tiles=queries, encoding="ENCODING_PACKED"), timeout=300)
+    tiles = {}
+    for reply in replies:
+        assert not reply.HasField("error"), reply.error
+        tiles[reply.index, reply.header.part_index] = reply.SerializeToString()
+    assert len(tiles) >= len(queries)
+    return tiles

@@ -64,3 +64,9 @@ def hills(serve_for_session):
 @pytest.fixture(scope="session")
 def bundled(serve_for_session):
     return serve_for_session()
+
+
+@pytest.fixture(scope="session")
+def library():
+    from c_library import load
+    return load()

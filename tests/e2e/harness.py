@@ -12,7 +12,7 @@ from pathlib import Path
 import grpc
 import numpy as np
 import pytest
-from terrane.v1 import edit_service_pb2_grpc, file_service_pb2_grpc, world_admin_service_pb2_grpc
+from terrane.v1 import edit_service_pb2, edit_service_pb2_grpc, file_service_pb2_grpc, world_admin_service_pb2_grpc
 from terrane.v1 import tile_service_pb2 as api
 from terrane.v1 import tile_service_pb2_grpc, tiles_pb2, world_service_pb2_grpc
 
@@ -32,6 +32,9 @@ mask = [{ name = "high", height = [5, inf] }]
 surface = [{ name = "grass" }, { name = "rock", where = { slope = [25, 90] } }]
 species = [{ name = "=pine, \\"old\\"", density = 150, spacing = 3, radius = 0.4 }]
 """
+CRATER = '[[height]]\ntype = "stamp"\nshape = "crater"\ncenter = [64, 32]\nsize = 16\nheight = 6\n'
+FLAT = 'name = "flat"\ngrid.cells = 32\n'
+RAISE_ALL = 'height = { type = "constant", height = 1 }'
 
 # A tile of this takes a good part of a second, which is time enough to act while it is being made.
 SLOW = 'name = "slow"\ngrid.cells = 1024\n' + 3 * """
@@ -64,6 +67,14 @@ def skip_without(tool):
     pytest.skip(f"{tool} is not installed")
 
 
+def public_heightmap(name):
+    """The path of one of the public test files, which are not part of the repository."""
+    folder = os.environ.get("TERRANE_HEIGHTMAPS")
+    if not folder or not (Path(folder) / name).exists():
+        pytest.skip("the public test heightmaps are not here; set TERRANE_HEIGHTMAPS")
+    return Path(folder).resolve() / name
+
+
 def node(script, *arguments):
     """The JSON that one of the scripts in node/ prints."""
     folder = Path(__file__).parent / "node"
@@ -89,6 +100,31 @@ def error_of(call):
     with pytest.raises(grpc.RpcError) as caught:
         call()
     return caught.value.code().name, caught.value.details()
+
+
+def cli(server, *arguments):
+    """What a command reports in JSON. It must succeed."""
+    result = server.cli(*arguments, "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def add(server, toml, **options):
+    request = edit_service_pb2.ApplyEditsRequest(operations=[{"add": {"toml": toml}}], options=options)
+    return server.edits.ApplyEdits(request, timeout=60)
+
+
+def fetch(server, path, body=None, headers={}, method=None):
+    connection = http.client.HTTPConnection(server.http_address, timeout=120)
+    connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
+    response = connection.getresponse()
+    response.body = response.read()
+    connection.close()
+    return response
+
+
+def peak_megabytes(server):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
 
 
 class Server:
@@ -136,12 +172,8 @@ class Server:
         return run("terrane", *arguments, "--server", self.address, **options)
 
     def http(self, path, method="GET"):
-        connection = http.client.HTTPConnection(self.http_address, timeout=60)
-        connection.request(method, path)
-        response = connection.getresponse()
-        result = response.status, response.read().decode()
-        connection.close()
-        return result
+        response = fetch(self, path, method=method)
+        return response.status, response.body.decode()
 
     def metric(self, name):
         return float(re.search(rf"^terrane_{re.escape(name)} (\S+)$", self.http("/metrics")[1], re.M)[1])

@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pytest
 from harness import HILLS, KINDS, ROOT, api, error_of, heights_of, query, skip_without
+from programs import tool
 from terrane.v1 import world_service_pb2 as worlds
 
 
@@ -120,9 +121,7 @@ def test_the_manuals_python_client_works(hills, tmp_path):
 
 
 def test_grpcurl_fetches_tiles_by_reflection(hills):
-    program = shutil.which("grpcurl") or shutil.which("grpcurl", path=ROOT / ".tools/bin")
-    if not program:
-        skip_without("grpcurl")
+    program = tool("grpcurl")
 
     def grpcurl(method, request):
         command = [program, "-plaintext", "-d", json.dumps(request), hills.address, method]

@@ -184,3 +184,9 @@ def test_the_cli_holds_no_generator():
     server, cli = symbols("terrane-server"), symbols("terrane")
     for name in ["terrane::LoadWorld", "terrane::HeightStep", "terrane::Scheduler", "hwy::"]:
         assert name in server and name not in cli
+
+
+@pytest.mark.parametrize("command", ["fly", "init -", "split land.png", "token list", "token revoke a",
+                                     "token create --rights read", "world history", "world list"])
+def test_a_command_that_reads_no_revision_refuses_one(hills, command):
+    assert "takes no --revision" in one_line(hills.cli(*command.split(), "--revision", 1))

@@ -9,21 +9,10 @@ from pathlib import Path
 import grpc
 import pytest
 from callers import ADMIN, WITH_TOKENS, Caller, path_of, request_for
-from harness import HILLS, error_of, eventually, query
+from harness import HILLS, error_of, eventually, peak_megabytes, query
 from viewer import at, feeds
 
 VIEW = {"settings": {"feeds": feeds("height"), "view_distance": 10}, "viewers": [at(32, 32)]}
-
-
-def open_view(caller):
-    requests = queue.SimpleQueue()
-    requests.put(request_for("StreamView", VIEW))
-    replies = caller.open("StreamView", iter(requests.get, None))
-    replies.send = requests.put
-    if not replies.add_callback(lambda: requests.put(None)):
-        requests.put(None)
-    next(replies)
-    return replies
 
 
 def two_players(serve, *flags, recipe=HILLS):
@@ -44,8 +33,8 @@ def test_limits_hold_where_a_server_is_shared(hills, serve):
 @pytest.mark.parametrize("flag", ["--client-streams", "--client-calls"])
 def test_open_calls_are_counted_for_each_client(serve, flag):
     greedy, other = two_players(serve, flag, "3")
-    streams = [open_view(greedy) for _ in range(3)]
-    code, message = error_of(lambda: open_view(greedy))
+    streams = [greedy.open_view()[0] for _ in range(3)]
+    code, message = error_of(lambda: greedy.open_view()[0])
     assert code == "RESOURCE_EXHAUSTED" and flag in message and "3" in message
     assert greedy.over_socket("StreamView", **VIEW)[0] == "RESOURCE_EXHAUSTED"
     assert (greedy.over_grpc("GetWorld")[0] == "OK") == (flag == "--client-streams")
@@ -59,7 +48,7 @@ def test_open_calls_are_counted_for_each_client(serve, flag):
 
 def test_the_rate_counts_calls_and_stream_messages(serve):
     greedy, other = two_players(serve, "--client-rate", "50")
-    stream = open_view(greedy)
+    stream = greedy.open_view()[0]
     for x in range(10_000):
         stream.send(request_for("StreamView", {"viewers": [at(x, 0)]}))
     code, message = error_of(lambda: list(stream))
@@ -78,7 +67,7 @@ def test_only_a_trusted_proxy_says_who_is_calling(serve, proxy, believed):
     server = serve("--client-streams", "1", "--trusted-proxy", proxy, recipes=[HILLS])
     first, forger, second = (Caller(server, headers={"x-forwarded-for": hops})
                              for hops in ("198.51.100.1", "198.51.100.9, 198.51.100.1", "198.51.100.2"))
-    stream = open_view(first)
+    stream = first.open_view()[0]
     for transport in ("over_grpc", "over_http"):
         assert getattr(forger, transport)("StreamView", **VIEW)[0] == "RESOURCE_EXHAUSTED"
         eventually(lambda: server.metric("calls_open") == 1)
@@ -112,10 +101,6 @@ def test_a_request_of_countless_empty_items_is_refused_unparsed(hills):
     assert "lists over" in Caller(hills).over_grpc("StreamView", settings={"feeds": [{}] * 600_000})[1]
     refusal = Caller(hills).fetch(f"/v1{path_of('GetTiles')}", json.dumps({"tiles": [{}] * 600_000}))
     assert refusal.status == 400 and b"lists over" in refusal.body
-
-
-def peak_megabytes(server):
-    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) >> 10
 
 
 def test_a_request_takes_no_memory_on_its_senders_word(serve):

@@ -15,26 +15,11 @@ from types import SimpleNamespace
 
 import pytest
 import websocket
-from cluster import WOODS, Door, total
-from harness import BIN, HILLS, ROOT, api, eventually, heights_of, query
+from cluster import KINDS, WOODS, Door, every_tile, total
+from harness import BIN, CRATER, FLAT, HILLS, RAISE_ALL, ROOT, add, api, cli, eventually, heights_of, query
 from terrane.v1 import world_service_pb2 as worlds
-from test_edits import CRATER, FLAT, add, cli
 from viewer import SOCKET_PATH, OverGrpc, OverSocket, Viewer, at, feeds
 
-KINDS = ["height", "splat", "vegetation", "water", "mesh", "nav"]
-RAISE_ALL = 'height = { type = "constant", height = 1 }'
-
-
-def every_tile(server, side, kinds=KINDS):
-    """The bytes of each reply."""
-    queries = [query(kind, x, z) for z in range(side) for x in range(side) for kind in kinds]
-    replies = server.tiles.GetTiles(api.GetTilesRequest(tiles=queries, encoding="ENCODING_PACKED"), timeout=300)
-    tiles = {}
-    for reply in replies:
-        assert not reply.HasField("error"), reply.error
-        tiles[reply.index, reply.header.part_index] = reply.SerializeToString()
-    assert len(tiles) >= len(queries)
-    return tiles
 
 
 def test_three_replicas_give_one_servers_bytes_and_share_its_work_evenly(start_cluster, serve):

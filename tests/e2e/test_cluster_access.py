@@ -6,8 +6,7 @@ import ssl
 import certificates
 import pytest
 from callers import ADMIN, Caller
-from harness import error_of, eventually, run
-from test_edits import FLAT
+from harness import FLAT, error_of, eventually, run
 from viewer import at, feeds
 
 VIEW = {"settings": {"feeds": feeds("height"), "view_distance": 20}, "viewers": [at(0, 0)]}

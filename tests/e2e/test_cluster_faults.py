@@ -6,12 +6,10 @@ import json
 import subprocess
 
 import pytest
-from cluster import WOODS, Relay, local_cluster, total
-from harness import ANY_PORTS, BIN, HILLS, error_of, eventually, heights_of, run
+from c_library import open_streamer
+from cluster import WOODS, Relay, every_tile, local_cluster, total
+from harness import ANY_PORTS, BIN, FLAT, HILLS, RAISE_ALL, add, cli, error_of, eventually, heights_of, run
 from terrane.v1 import edit_service_pb2 as edits
-from test_cluster import RAISE_ALL, every_tile
-from test_edits import FLAT, add, cli
-from test_streamer import library  # noqa: F401
 
 CACHE_UP = 'cache_up{tier="shared"}'
 
@@ -60,7 +58,19 @@ def test_an_edit_whose_answer_is_lost_applies_once(start_cluster, serve, tmp_pat
         server.stop()
 
 
-def test_a_backup_restores_under_running_replicas_and_waiting_clients(start_cluster, library):  # noqa: F811
+def test_a_recipe_whose_answer_is_lost_is_reported_as_a_change(start_cluster, serve, tmp_path):
+    cluster = start_cluster(FLAT, replicas=1)
+    with contextlib.closing(Relay(cluster.store.port)) as relay:
+        server = serve("--store", relay.in_place(cluster.store.url) + "?sslmode=disable", recipes=[FLAT])
+        (tmp_path / "flat.toml").write_text(FLAT + RAISE_ALL)
+        relay.lose_reply_to = b"INSERT INTO terrane.log"
+        done = cli(server, "world", "put", tmp_path / "flat.toml")
+        assert relay.lose_reply_to is None and (done["revision"], done["changed"]) == (2, True)
+        assert not cli(server, "world", "put", tmp_path / "flat.toml")["changed"]
+        server.stop()
+
+
+def test_a_backup_restores_under_running_replicas_and_waiting_clients(start_cluster, library):
     cluster = start_cluster(FLAT, replicas=2)
     add(cluster.front, RAISE_ALL)
     backup = subprocess.check_output([local_cluster.find_program("pg_dump"), "--schema=terrane", "--clean",
@@ -68,8 +78,8 @@ def test_a_backup_restores_under_running_replicas_and_waiting_clients(start_clus
     lost = add(cluster.front, RAISE_ALL).revision
     for door in cluster.doors:
         door.get("height", revision={"at_least": lost})
-    settings = b'{"feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}], "view_distance": 9}'
-    streamer = c.c_void_p(library.terrane_open(cluster.front.address.encode(), settings, None, c.c_size_t(0)))
+    settings = {"feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}], "view_distance": 9}
+    streamer = open_streamer(library, cluster.front.address, settings)
     library.terrane_set_viewers(streamer, (c.c_double * 5)(), c.c_size_t(1))
 
     def streamed():

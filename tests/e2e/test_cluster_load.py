@@ -14,10 +14,9 @@ from pathlib import Path
 from threading import Event
 
 import numpy as np
+from c_library import open_streamer
 from cluster import WOODS
-from harness import eventually, heights_of
-from test_edits import cli
-from test_streamer import library  # noqa: F401
+from harness import cli, eventually, heights_of, peak_megabytes
 
 ADDED_OR_CHANGED = (1, 2)
 HEIGHTS = 1
@@ -48,11 +47,10 @@ class Writer:
 class Watcher:
     """A Streamer with one viewer at the edits and one that walks over new ground. It checks each tile."""
 
-    def __init__(self, library, server, index, plain, writers):  # noqa: F811
+    def __init__(self, library, server, index, plain, writers):
         self.library, self.plain, self.writers = library, plain, writers
         settings = {"view_distance": 100, "feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}]}
-        self.streamer = c.c_void_p(library.terrane_open(server.address.encode(), json.dumps(settings).encode(), None,
-                                                        c.c_size_t(0)))
+        self.streamer = open_streamer(library, server.address, settings)
         self.walker = [0.0, 2048.0 * index]
         self.raised = [0] * len(writers)
         self.revision = self.tiles = 0
@@ -88,11 +86,7 @@ class Watcher:
         return self.revision
 
 
-def megabytes(replica):
-    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{replica.process.pid}/status").read_text())[1]) / 1024
-
-
-def test_no_failure_gives_a_wrong_tile_or_loses_an_edit(start_cluster, serve, library, tmp_path):  # noqa: F811
+def test_no_failure_gives_a_wrong_tile_or_loses_an_edit(start_cluster, serve, library, tmp_path):
     soak_seconds = float(os.environ.get("TERRANE_SOAK_SECONDS", 0))
     cluster = start_cluster(WOODS, "--memory-cache", "128MB")
     plain = serve(recipes=[WOODS])
@@ -126,7 +120,7 @@ def test_no_failure_gives_a_wrong_tile_or_loses_an_edit(start_cluster, serve, li
 
     def roll():
         for replica in cluster.replicas:
-            peaks.append(megabytes(replica))
+            peaks.append(peak_megabytes(replica))
             replica.stop()
             assert replica.process.returncode == 0
             replica.start()

@@ -8,23 +8,10 @@ import threading
 
 import grpc
 import numpy as np
-from harness import HILLS, api, error_of, heights_of, query
+from harness import CRATER, FLAT, HILLS, add, api, cli, error_of, heights_of, query
 from terrane.v1 import edit_service_pb2 as edits
 from terrane.v1 import world_service_pb2 as worlds
 
-CRATER = '[[height]]\ntype = "stamp"\nshape = "crater"\ncenter = [64, 32]\nsize = 16\nheight = 6\n'
-FLAT = 'name = "flat"\ngrid.cells = 32\n'
-
-
-def cli(server, *arguments):
-    result = server.cli(*arguments, "--json")
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
-
-
-def add(server, toml, **options):
-    request = edits.ApplyEditsRequest(operations=[{"add": {"toml": toml}}], options=options)
-    return server.edits.ApplyEdits(request, timeout=60)
 
 
 def tiles_in(replies, queries):
@@ -189,3 +176,14 @@ def test_killing_the_server_loses_no_acknowledged_edit_and_applies_none_twice(se
     assert not faults and sum(acknowledged) > kills
     assert list(heights_of(server.get("height"))[0, 0:16:4]) == acknowledged
     assert revisions == set(range(2, sum(acknowledged) + 2))
+
+
+def test_json_reports_give_each_name_one_meaning(serve, tmp_path):
+    server = serve(recipes=[FLAT])
+    (tmp_path / "crater.toml").write_text(CRATER)
+    assert cli(server, "edit", "add", tmp_path / "crater.toml")["reverted"] is None
+    assert cli(server, "edit", "list")[0]["added_in_revision"] == 2
+    assert cli(server, "edit", "undo")["reverted"] == 2
+    names = ["reverted", "changed_recipe", "edits_added", "edits_changed", "edits_removed"]
+    assert [[one[name] for name in names] for one in cli(server, "world", "history")] == [
+        [None, True, 0, 0, 0], [None, False, 1, 0, 0], [2, False, 0, 0, 1]]

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, heights_of
+from harness import ROOT, heights_of, public_heightmap
 
-DATA = Path(os.environ.get("TERRANE_HEIGHTMAPS", ROOT / "../shared/data/heightmaps"))
 FILE = "tiff/bigtujunga_f32_deflate_pred3_tiled.tif"
 CELL = 30
 RECIPE = """
@@ -36,16 +35,14 @@ blend = "replace"
 
 @pytest.fixture(scope="module")
 def facts():
-    if not (DATA / "expected.json").exists():
-        pytest.skip("the public test heightmaps are not here; set TERRANE_HEIGHTMAPS")
-    return json.loads((DATA / "expected.json").read_text())["files"][FILE]
+    return json.loads(public_heightmap("expected.json").read_text())["files"][FILE]
 
 
 @pytest.fixture(scope="module")
 def server(facts, serve_for_session, tmp_path_factory):
     folder = tmp_path_factory.mktemp("world")
     (folder / "maps").mkdir()
-    shutil.copyfile(DATA / FILE, folder / "maps/Big Tujunga é.tif")
+    shutil.copyfile(public_heightmap(FILE), folder / "maps/Big Tujunga é.tif")
     recipe = RECIPE.format(x=(facts["width"] - 1) * CELL / 2, z=(facts["height"] - 1) * CELL / 2)
     (folder / "world.toml").write_text(recipe)
     return serve_for_session("--world", folder / "world.toml")

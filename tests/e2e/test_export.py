@@ -211,7 +211,7 @@ def test_gdal_reads_the_served_heights_back(eroded, export, lod):
 
 def test_terrains_share_their_edges_one_scale_and_the_trees(eroded, export):
     whole, manifest = export(eroded, "unity", "--tiles", "0,0:1,1")
-    parts, _ = export(eroded, "unity", "--tiles", "0,0:1,1", "--size", 65)
+    parts, _ = export(eroded, "unity", "--tiles", "0,0:1,1", "--samples", 65)
     heights = raw(whole / "terrain_x0_z0.raw", 129)
     trees = {}
     for x, z in itertools.product(range(2), repeat=2):
@@ -267,12 +267,12 @@ def test_the_bounds_are_the_default_region_and_every_run_is_the_same(hills, expo
 
 @pytest.mark.parametrize("options, message", [
     ("--for unreal --tiles 0,0 --range -256:100", "does not fit --range -256:100; 0:193 would do"),
-    ("--for unity --tiles 0,0 --range 5:5", "LOW:HIGH"), ("--for unity --tiles 0,0 --size 100", "33, 65"),
-    ("--for unity --tiles 0,0 --size 8193", "33, 65"), ("--for gltf --size 65", "--size is only for unity"),
+    ("--for unity --tiles 0,0 --range 5:5", "LOW:HIGH"), ("--for unity --tiles 0,0 --samples 100", "33, 65"),
+    ("--for unity --tiles 0,0 --samples 8193", "33, 65"), ("--for gltf --samples 65", "--samples is only for unity"),
     ("--for cryengine", "unity, unreal, godot, gltf, geotiff, detour"), ("--for unity", "no bounds"),
     ("--for detour --tiles 0,0 --lod 1", "only 0"), ("--for detour --tiles 0,0 --agent cat", "human"),
     ("--for unreal --tiles 0,0:300,0", "at most 16321"), ("--for godot --tiles 0,0:300,0", "at most 16384"),
-    ("--for gltf --tiles 0,0:300,300", "4 GB"), ("--for unity --tiles 0,0:300,300 --size 33", "terrains"),
+    ("--for gltf --tiles 0,0:300,300", "4 GB"), ("--for unity --tiles 0,0:300,300 --samples 33", "terrains"),
     ("--for geotiff --tiles 0,0:9999,9999", "limit"),
     ("--for godot --tiles 0,0 --profile toaster", "mobile")])
 def test_a_refusal_names_its_cause_and_leaves_nothing(tilted, tmp_path, options, message):

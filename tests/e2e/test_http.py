@@ -9,7 +9,7 @@ import pytest
 import websocket
 from google.protobuf import json_format
 from google.protobuf.internal.decoder import _DecodeVarint32
-from harness import HILLS, SLOW, eventually, query, run
+from harness import HILLS, SLOW, eventually, fetch, query, run
 from terrane.v1 import tile_service_pb2, world_service_pb2
 from viewer import OverSocket
 
@@ -17,15 +17,6 @@ TILE = "/v1/worlds/hills/tiles/height/0/-3/5.r32"
 GET_WORLD = "/v1/terrane.v1.WorldService/GetWorld"
 GET_TILES = "/v1/terrane.v1.TileService/GetTiles"
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
-
-
-def fetch(server, path, body=None, headers={}, method=None):
-    connection = http.client.HTTPConnection(server.http_address, timeout=120)
-    connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
-    response = connection.getresponse()
-    response.body = response.read()
-    connection.close()
-    return response
 
 
 @pytest.mark.parametrize("kind, file_format, options", [

@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import BIN, SLOW, error_of, eventually, node
+from harness import BIN, SLOW, cli, error_of, eventually, node
 from PIL import Image
 from terrane.v1 import navigation_service_pb2 as navigation
 from terrane.v1 import navigation_service_pb2_grpc
@@ -27,12 +27,6 @@ def woods(serve_for_session):
     return serve_for_session(recipes=[WOODS])
 
 
-def report(server, *arguments):
-    result = server.cli(*arguments, "--json")
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
-
-
 def length_of(points):
     return np.linalg.norm(np.diff(np.array(points)[:, [0, 2]], axis=0), axis=1).sum()
 
@@ -40,11 +34,11 @@ def length_of(points):
 @pytest.mark.parametrize("first, agent", [(-1, "human"), (3906250, "cart")])
 def test_recast_navigation_finds_the_servers_paths_across_many_borders(woods, tmp_path, first, agent):
     files = [tmp_path / f"{first + x},{z}" for x in range(3) for z in range(-1, 2)]
-    saved = [report(woods, "get", "nav", "--tile", file.name, "--agent", agent, "-o", file) for file in files]
+    saved = [cli(woods, "get", "nav", "--tile", file.name, "--agent", agent, "-o", file) for file in files]
     (origin,) = {tuple(tile["origin"]) for tile in saved}
     corner = np.array([256 * origin[0], 0, 256 * origin[1]])
     ends = [((20, -240), (740, 480)), ((700, -200), (60, 470)), ((30, 20), (750, 30))]
-    served = [report(woods, "path", "--from", f"{256 * first + a[0]},{a[1]}",
+    served = [cli(woods, "path", "--from", f"{256 * first + a[0]},{a[1]}",
                      "--to", f"{256 * first + b[0]},{b[1]}", "--agent", agent) for a, b in ends]
     assert all(path["complete"] for path in served)
     pairs = [(np.array(path["points"])[[0, -1]] - corner).tolist() for path in served]
@@ -55,7 +49,7 @@ def test_recast_navigation_finds_the_servers_paths_across_many_borders(woods, tm
 
 
 def test_a_path_says_why_it_is_not_complete(woods):
-    path = report(woods, "path", "--from", "-20,100", "--to", "100,100")
+    path = cli(woods, "path", "--from", "-20,100", "--to", "100,100")
     assert (path["complete"], path["outcome"]) == (False, "goal_blocked")
     x, _, z = path["points"][-1]
     assert np.hypot(x - 100, z - 100) == pytest.approx(31, abs=2)
@@ -90,7 +84,7 @@ def test_an_interrupted_bake_resumes_with_what_is_left(serve):
     os.close(screen)
     os.close(terminal)
     for _ in range(2):
-        assert report(server, "bake", *region)["tiles"] == 200
+        assert cli(server, "bake", *region)["tiles"] == 200
         assert server.generated("nav") == server.generated("height") == 100
     server.get("nav", 4, 4)
     assert server.generated("nav") == 100
@@ -101,7 +95,7 @@ def test_a_small_cache_does_not_make_a_bake_erode_the_same_ground_again(serve):
     windows = []
     for cache in ["2GB", "128MB"]:
         server = serve("--memory-cache", cache, recipes=[eroded])
-        report(server, "bake", "--tiles", "0,0:5,5")
+        cli(server, "bake", "--tiles", "0,0:5,5")
         windows.append(server.metric('steps_finished_total{step="erosion_window"}'))
     assert 100 < windows[1] < 1.2 * windows[0]
 
@@ -114,7 +108,7 @@ def test_bake_names_what_is_wrong(woods):
 
 def test_map_draws_the_navmesh_and_a_path(woods, tmp_path):
     def draw(*flags):
-        report(woods, "map", "--tiles", "0,0", *flags, "-o", tmp_path / "map.png")
+        cli(woods, "map", "--tiles", "0,0", *flags, "-o", tmp_path / "map.png")
         return np.asarray(Image.open(tmp_path / "map.png")).astype(int)
 
     plain, nav, route = draw(), draw("--nav"), draw("--path", "40,100:160,100")

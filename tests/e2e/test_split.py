@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exported import failure, image, manifest_of, metres, no_server, numbers, raw, rows_of
-from harness import ROOT, node, run
+from harness import ROOT, node, public_heightmap, run
 from PIL import Image
 from pytest import approx
 
-DATA = Path(os.environ.get("TERRANE_HEIGHTMAPS", ROOT / "../shared/data/heightmaps"))
 TREES = 'species,x,y,z,note\npine,0,1.5,0,"a, b"\nérable,32,-2.25,16.5,\noak,64,3,64,=1+1\n'
 
 
@@ -84,13 +83,12 @@ def test_a_path_crosses_the_tiles(split, tmp_path, width, height, size):
     ("game/unity_terrain_513.raw", ["--height", 60], (20, 20), (490, 490)),
     ("asc/front_range_srtm3.asc", ["--max-slope", 60], (10, 10), (230, 135))])
 def test_a_real_file_joins_back_and_a_path_crosses_it(split, file, options, start, end):
-    if not (DATA / file).exists():
-        pytest.skip("no public heightmaps")
-    folder, manifest = split(DATA / file, "--grid", 4, *options)
+    source = public_heightmap(file)
+    folder, manifest = split(source, "--grid", 4, *options)
     if file.endswith(".raw"):
-        original, suffix, kind = raw(DATA / file, 513), ".raw", "UInt16"
+        original, suffix, kind = raw(source, 513), ".raw", "UInt16"
     else:
-        original, suffix, kind = image(DATA / file), ".r32", "Float32"
+        original, suffix, kind = image(source), ".r32", "Float32"
     whole = joined(folder, manifest, lambda at: raw(at.with_suffix(suffix), *manifest["tile_samples"], kind))
     assert (whole == original).all()
     assert_path_crosses(folder, manifest, metres(whole, manifest), start, end)

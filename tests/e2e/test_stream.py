@@ -4,8 +4,7 @@ import json
 import signal
 
 import pytest
-from harness import HILLS, error_of, eventually
-from test_http import fetch
+from harness import HILLS, error_of, eventually, fetch
 from viewer import OverGrpc, OverSocket, Viewer, at, feeds
 
 SETTINGS = {"feeds": feeds("height", "splat", "vegetation", "nav"), "view_distance": 400, "profile": "mobile"}

@@ -7,36 +7,9 @@ import subprocess
 import certificates
 import numpy as np
 import pytest
+from c_library import Options, open_streamer
 from callers import ADMIN, WITH_TOKENS, Caller
 from harness import BIN, HILLS, eventually, heights_of, run
-
-LIBRARY = BIN.parent / "lib/libterrane.so"
-
-
-class Change(c.Structure):
-    _fields_ = [("type", c.c_int32), ("kind", c.c_int32), ("feed", c.c_char_p), ("x", c.c_int64),
-                ("z", c.c_int64),
-                ("lod", c.c_int32), ("samples", c.c_int32), ("corner_x", c.c_double),
-                ("corner_z", c.c_double),
-                ("size", c.c_double), ("key", c.c_char_p), ("error", c.c_char_p)]
-
-
-class Status(c.Structure):
-    _fields_ = [("revision", c.c_uint64), ("covered", c.c_int32), ("complete", c.c_int32)]
-
-
-@pytest.fixture(scope="module")
-def library():
-    symbols = subprocess.check_output(["nm", "-D", LIBRARY], text=True)
-    if "san_" in symbols:
-        pytest.skip("Python cannot load a library that is built with a sanitizer")
-    assert all(line.split()[2].startswith("terrane_") for line in symbols.splitlines() if line[0] != " ")
-    library = c.CDLL(LIBRARY)
-    for name, result in dict(open=c.c_void_p, last_error=c.c_char_p, change_at=c.POINTER(Change),
-                             array=c.c_void_p, open_as=c.c_void_p,
-                             get_status=c.POINTER(Status), world_json=c.c_char_p, poll=c.c_size_t).items():
-        getattr(library, f"terrane_{name}").restype = result
-    return library
 
 
 def test_the_c_library_hands_over_what_the_server_sends(hills, library):
@@ -44,8 +17,7 @@ def test_the_c_library_hands_over_what_the_server_sends(hills, library):
     settings = {"view_distance": 20, "feeds": [{"query": {"kind": f"TILE_KIND_{kind.upper()}"}, "reach": 5}
                                                for kind in kinds]}
     zero = c.c_size_t(0)
-    streamer = c.c_void_p(library.terrane_open(hills.address.encode(), json.dumps(settings).encode(), None,
-                                               zero))
+    streamer = open_streamer(library, hills.address, settings)
     assert library.terrane_set_viewers(streamer, (c.c_double * 5)(-30, 90, 0, 0, 0), c.c_size_t(1))
     arrays = {}
 
@@ -79,7 +51,7 @@ def test_the_c_library_hands_over_what_the_server_sends(hills, library):
     assert ("height", 2) not in arrays
     assert json.loads(library.terrane_world_json(streamer))["grid"] == {"cells": 64, "cellSize": 1}
     height = c.c_float()
-    assert library.terrane_height_at(streamer, c.c_double(-30), c.c_double(90), c.byref(height)) == 0
+    assert library.terrane_ground_at(streamer, c.c_double(-30), c.c_double(90), c.byref(height)) == 0
     assert height.value == heights[26, 34]
     library.terrane_close(streamer)
 
@@ -87,9 +59,8 @@ def test_the_c_library_hands_over_what_the_server_sends(hills, library):
 def test_a_game_renews_its_token_and_streams_on(serve, library):
     admin = Caller(serve(recipes=[HILLS], env=WITH_TOKENS), ADMIN)
     first, zero = admin.mint(hills="read"), c.c_size_t(0)
-    settings = json.dumps({"view_distance": 20, "feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}]}).encode()
-    streamer = c.c_void_p(library.terrane_open_as((c.c_char_p * 4)(first.token.encode()),
-                                                  admin.server.address.encode(), settings, None, zero))
+    settings = {"view_distance": 20, "feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}]}
+    streamer = open_streamer(library, admin.server.address, settings, first.token)
     assert library.terrane_set_viewers(streamer, (c.c_double * 5)(), c.c_size_t(1))
 
     def revision():
@@ -114,10 +85,24 @@ def test_fly_takes_a_token_over_tls(serve, tmp_path):
     assert "needs a token" in server.cli(*flight).stderr
 
 
-def test_the_c_library_says_why_it_cannot_open(library):
-    for server, settings, words in [(None, b'{"fedes": []}', b"fedes"), (b"nowhere", b"{}", b"nowhere")]:
-        assert library.terrane_open(server, settings, None, c.c_uint64(0)) is None
+def test_the_c_library_says_why_it_cannot_open(hills, library):
+    for server, settings, words in [(hills.address, {"fedes": []}, b"fedes"), ("nowhere", {}, b"nowhere")]:
+        assert not open_streamer(library, server, settings)
         assert words in library.terrane_last_error()
+
+
+def test_the_c_library_checks_the_size_of_its_options(hills, library):
+    class Later(Options):
+        _fields_ = [("added", c.c_uint64)]
+
+    known = {"server": hills.address.encode(), "settings_json": b"{}"}
+    for options, words in [(None, b"sizeof"), (c.pointer(Options(**known)), b"sizeof"),
+                           (c.pointer(Later(size=c.sizeof(Later), added=1, **known)), b"later libterrane")]:
+        assert library.terrane_open(options) is None
+        assert words in library.terrane_last_error()
+    streamer = c.c_void_p(library.terrane_open(c.byref(Later(size=c.sizeof(Later), **known))))
+    assert streamer
+    library.terrane_close(streamer)
 
 
 def test_the_example_stands_on_the_ground(hills):
@@ -132,7 +117,7 @@ def test_fly_reports_on_a_flight(hills, flags):
                        "--view-distance", 600, "--profile", "mobile", "--budget", "40MB", *flags)
     assert result.returncode == 0, result.stderr
     report = json.loads(result.stdout)
-    assert (report["metres"], report["errors"], report["groundless_frames"]) == (180, 0, 0)
+    assert (report["length"], report["errors"], report["groundless_frames"]) == (180, 0, 0)
     assert 0 < report["covered_seconds"] <= report["detailed_seconds"] <= report["complete_seconds"]
     assert 0 < report["peak_held_bytes"] <= 40 << 20 and report["received_bytes"] > 100_000
 

@@ -33,12 +33,8 @@ def cli(caller, *arguments):
 
 def watching(caller, kind="height"):
     """An open view stream that has had its first whole view, and the messages so far."""
-    requests = queue.SimpleQueue()
-    requests.put(request_for("StreamView", {"settings": {"feeds": feeds(kind), "view_distance": 10},
-                                            "viewers": [at(32, 32)]}))
-    replies = caller.open("StreamView", iter(requests.get, None))
-    replies.add_callback(lambda: requests.put(None))
-    seen = [next(replies)]
+    replies, first = caller.open_view(kind)
+    seen = [first]
     while not seen[-1].update.complete:
         seen.append(next(replies))
     return replies, seen

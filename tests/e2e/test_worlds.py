@@ -8,10 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from harness import ANY_PORTS, HILLS, error_of, eventually, heights_of, run
+from harness import ANY_PORTS, CRATER, FLAT, HILLS, add, cli, error_of, eventually, heights_of, run
 from terrane.v1 import file_service_pb2 as files
 from terrane.v1 import world_admin_service_pb2 as admin
-from test_edits import CRATER, FLAT, add, cli
 
 STAMPED = """name = "stamped"
 grid.cells = 1024
@@ -97,7 +96,7 @@ def test_a_fork_is_compared_published_and_deleted(serve, tmp_path):
     (tmp_path / "crater.toml").write_text(CRATER)
     cli(server, "edit", "add", tmp_path / "crater.toml", "--world", "staging")
     found = cli(server, "world", "diff", "staging")
-    assert [(tile["x"], tile["z"], len(tile["kinds"])) for tile in found["tiles"]] == [(0, 0, 6), (1, 0, 6)]
+    assert [(*tile["tile"], len(tile["kinds"])) for tile in found["tiles"]] == [(0, 0, 6), (1, 0, 6)]
     assert cli(server, "world", "diff", "--world", "staging", "--revision", 1) == found
     assert cli(server, "world", "diff", "staging", "--lod", 5)["tiles"] == []
 

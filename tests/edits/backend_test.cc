@@ -1,7 +1,7 @@
 // What backend.h promises, below the worlds that are built on it.
-#include <random>
 
 #include "tests/edits/backends.h"
+#include "tests/support/random_bytes.h"
 
 namespace terrane {
 namespace {
@@ -21,13 +21,6 @@ std::vector<std::string> LogOf(Backend& backend, int64_t world, uint64_t after =
                               }),
               IsOk());
   return entries;
-}
-
-std::string Noise(size_t size) {
-  std::mt19937 random(1);
-  std::string bytes(size, 0);
-  for (char& byte : bytes) byte = static_cast<char>(random());
-  return bytes;
 }
 
 TEST_P(StoreTest, TokensAreKeptAsBytesAndSweptOnceExpired) {
@@ -54,7 +47,7 @@ TEST_P(StoreTest, TokensAreKeptAsBytesAndSweptOnceExpired) {
 
 TEST_P(StoreTest, LargeLogsAndFilesComeBackWholeAndARefusedWriteLeavesNothing) {
   const auto backend = connect();
-  const std::string file = Noise((5 << 20) + 1);
+  const std::string file = RandomBytes((5 << 20) + 1, 1);
   const std::string sha256 = Sha256Hex(file);
   for (int i = 0; i < 2; ++i) ASSERT_THAT(backend->PutFile(sha256, file, now), IsOk());
   EXPECT_TRUE(ValueOf(backend->GetFile(sha256)) == file);

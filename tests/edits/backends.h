@@ -1,6 +1,8 @@
 // The backends that every test of the store runs on, and a fixture for them.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <functional>
 #include <memory>
 #include <ostream>
@@ -22,6 +24,12 @@ inline void PrintTo(const TestBackend& backend, std::ostream* out) { *out << bac
 
 // A line here puts a new backend through all the tests.
 std::vector<TestBackend> TestBackends();
+
+// Adds to the ground around the origin, or with `blend` replaces it.
+inline std::string Raise(int metres, const char* blend = "add") {
+  return fmt::format("[[height]]\ntype = 'constant'\nheight = {}\nblend = '{}'\nwhere.circle.radius = 9\n",
+                     metres, blend);
+}
 
 // A server without its transport. Requests are in protobuf's text format.
 class Replica {

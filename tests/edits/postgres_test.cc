@@ -6,24 +6,14 @@
 #include "server/worlds/postgres_backend.h"
 #include "tests/edits/backends.h"
 #include "tests/edits/postgres_server.h"
+#include "tests/support/eventually.h"
 
 namespace terrane {
 namespace {
 
 using Code = absl::StatusCode;
-using namespace std::chrono_literals;
 
 constexpr const char* kFlat = "name = 'a'\ngrid.cells = 32";
-
-std::string Raise(int metres) {
-  return fmt::format("[[height]]\ntype = 'constant'\nheight = {}\nblend = 'add'\nwhere.circle.radius = 9\n",
-                     metres);
-}
-
-bool Eventually(const std::function<bool()>& condition) {
-  for (int tries = 0; tries < 6000 && !condition(); ++tries) std::this_thread::sleep_for(10ms);
-  return condition();
-}
 
 class PostgresTest : public testing::Test {
  protected:

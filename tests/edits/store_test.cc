@@ -19,12 +19,6 @@ std::string Flat(int height, const std::string& rest = "") {
       rest);
 }
 
-// Adds to the ground around the origin, or with `blend` replaces it.
-std::string Raise(int metres, const char* blend = "add") {
-  return fmt::format("[[height]]\ntype = 'constant'\nheight = {}\nblend = '{}'\nwhere.circle.radius = 9\n",
-                     metres, blend);
-}
-
 std::vector<uint64_t> Ids(const std::vector<v1::Edit>& edits) {
   std::vector<uint64_t> ids;
   std::ranges::transform(edits, std::back_inserter(ids), &v1::Edit::id);

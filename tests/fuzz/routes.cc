@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "client/files/tile_formats.h"
@@ -37,8 +38,9 @@ struct Server {
           .value();
 };
 
-// What comes back before the server closes, pauses or has said plenty.
-std::string Exchange(int port, const std::string& request) {
+// What comes back before the server closes, pauses or has said plenty. A whole request is given time to
+// be answered.
+std::string Exchange(int port, const std::string& request, bool is_whole) {
   const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
   const sockaddr_in address{
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -47,7 +49,9 @@ std::string Exchange(int port, const std::string& request) {
   send(socket, request.data(), request.size(), MSG_NOSIGNAL);
   std::string response;
   std::array<char, 16384> piece{};
-  for (pollfd ready{socket, POLLIN}; response.size() < (1 << 20) && poll(&ready, 1, /*timeout=*/100) > 0;) {
+  const auto wait_milliseconds = [&] { return is_whole && response.empty() ? 20'000 : 100; };
+  for (pollfd ready{socket, POLLIN};
+       response.size() < (1 << 20) && poll(&ready, 1, wait_milliseconds()) > 0;) {
     const ssize_t count = recv(socket, piece.data(), piece.size(), 0);
     if (count <= 0) break;
     response.append(piece.data(), count);
@@ -64,6 +68,9 @@ void Try(std::string_view input) {
   spdlog::set_level(spdlog::level::off);
   std::signal(SIGPIPE, SIG_IGN);
   static const Server server;
+  static const std::vector<std::string> seeds = Seeds();
+  // Any other input may be cut short, or ask for minutes of work.
+  const bool is_whole = std::ranges::find(seeds, input) != seeds.end();
   const std::string_view head = TakeUntil(input, "\r\n\r\n");
   // A socket's frames, or a chunked body, have no length.
   const bool framed =
@@ -71,7 +78,8 @@ void Try(std::string_view input) {
   const std::string length =
       framed ? "" : fmt::format("\r\nContent-Length: {}\r\nConnection: close", input.size());
   const std::string response =
-      Exchange(server.http->endpoint().port, fmt::format("{}{}\r\n\r\n{}", head, length, input));
+      Exchange(server.http->endpoint().port, fmt::format("{}{}\r\n\r\n{}", head, length, input), is_whole);
+  Expect(!is_whole || !response.empty(), "a whole request is answered");
   Expect(response.empty() || response.starts_with("HTTP/1."), "the response is HTTP");
   Expect(!response.starts_with("HTTP/1.1 500"), "no request is the server's fault");
 }
@@ -88,7 +96,7 @@ std::vector<std::string> Seeds() {
   for (const char* tile :
        {"mask/1/0/0.png?mask=m", "color/6/0/0.png?season=autumn", "nav/0/1/1.detour?origin=1,2&agent=human",
         "mesh/0/0/0.glb?max_error=0.25&coarser=n,ne&skirt_depth=2", "control/0/0/0.png?control_map=0",
-        "mesh/0/0/0.obj?colors=0=102030,9=ffffff"}) {
+        "mesh/0/0/0.glb?colors=0=102030,9=ffffff"}) {
     add(fmt::format("GET /v1/worlds/a/tiles/{}", tile), "\r\nIf-None-Match: W/\"0a-1b\", \"2c\"");
   }
   add("HEAD /v1/worlds/a/revisions/1-0a1b/tiles/height/0/0/0.r32", "\r\nAuthorization: Bearer abc");

@@ -16,10 +16,10 @@ Hazards::Hazards(const WorldPtr& world, const Rect& tiles) : world_(world) {
   heights_ = depths_ = Grid<float>({quads_.x, quads_.z, quads_.width + 1, quads_.height + 1}, 0);
   InlineRunner runner;
   ForEachPoint(around, [&](int64_t x, int64_t z) {
-    heights_.Paste(Must(runner.Run(Must(HeightStep(world, {x, z}))))->heights);
-    depths_.Paste(Must(runner.Run(Must(WaterStep(world, {x, z}))))->depth);
+    heights_.Paste(ValueOf(runner.Run(ValueOf(HeightStep(world, {x, z}))))->heights);
+    depths_.Paste(ValueOf(runner.Run(ValueOf(WaterStep(world, {x, z}))))->depth);
     const Point corner = grid.Corner({x, z});
-    const auto vegetation = Must(runner.Run(Must(VegetationStep(world, {x, z}))));
+    const auto vegetation = ValueOf(runner.Run(ValueOf(VegetationStep(world, {x, z}))));
     for (const Instance& instance : vegetation->instances) {
       solids_.push_back({{corner.x + instance.x, corner.z + instance.z}, instance});
     }

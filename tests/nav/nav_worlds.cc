@@ -15,10 +15,10 @@ std::string Collect(const WorldPtr& world, const Rect& tiles, const NavOrigin& o
   const NavLayout layout = NavLayoutFor(world->info.grid, world->info.agents.front());
   std::vector<std::string> all;
   ForEachPoint(tiles, [&](int64_t x, int64_t z) {
-    const NavTile placed = Must(PlaceNavTile(bake({x, z}), layout, {x, z}, origin));
+    const NavTile placed = ValueOf(PlaceNavTile(bake({x, z}), layout, {x, z}, origin));
     all.insert(all.end(), placed.detour_tiles.begin(), placed.detour_tiles.end());
   });
-  return Must(EncodeDetourSet(layout, all));
+  return ValueOf(EncodeDetourSet(layout, all));
 }
 
 }  // namespace
@@ -95,8 +95,9 @@ WorldPtr ShapedWorld(const std::function<float(int x, int z)>& height, std::stri
 
 std::string BakeTileSet(const WorldPtr& world, const Rect& tiles, const NavOrigin& origin) {
   InlineRunner runner;
-  return Collect(world, tiles, origin,
-                 [&](const TileAddress& tile) { return *Must(runner.Run(Must(NavStep(world, tile, "")))); });
+  return Collect(world, tiles, origin, [&](const TileAddress& tile) {
+    return *ValueOf(runner.Run(ValueOf(NavStep(world, tile, ""))));
+  });
 }
 
 std::string BakeTileSetWithRecast(const WorldPtr& world, const Rect& tiles) {
@@ -106,7 +107,7 @@ std::string BakeTileSetWithRecast(const WorldPtr& world, const Rect& tiles) {
   return Collect(world, tiles, {}, [&](const TileAddress& tile) {
     NavTile baked;
     for (const RecastInput& input :
-         SplitForRecast(*Must(runner.Run(Must(NavGeometryStep(world, tile, "")))), agent, layout)) {
+         SplitForRecast(*ValueOf(runner.Run(ValueOf(NavGeometryStep(world, tile, "")))), agent, layout)) {
       if (std::string bytes = BakeWithRecast(input, agent, layout); !bytes.empty()) {
         baked.detour_tiles.push_back(std::move(bytes));
       }

@@ -9,6 +9,7 @@
 #include "core/pipeline/world.h"
 #include "core/step/inline_runner.h"
 #include "core/tile/nav_tile.h"
+#include "tests/support/value_of.h"
 
 namespace terrane {
 
@@ -30,13 +31,8 @@ std::string BakeTileSet(const WorldPtr& world, const Rect& tiles, const NavOrigi
 std::string BakeTileSetWithRecast(const WorldPtr& world, const Rect& tiles);
 
 template <class T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
-}
-template <class T>
 T Make(const absl::StatusOr<Step<T>>& step) {
-  return *Must(InlineRunner().Run(Must(step)));
+  return *ValueOf(InlineRunner().Run(ValueOf(step)));
 }
 
 }  // namespace terrane

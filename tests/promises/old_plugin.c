@@ -22,13 +22,15 @@ static void Print(const terrane_change* change) {
   }
   const terrane_obstacle* solids = terrane_array(change, TERRANE_OBSTACLES, 0, &count);
   for (size_t i = 0; solids != NULL && i < count; ++i) {
-    if (solids[i].is_box && solids[i].x == 12)
+    if (solids[i].shape == TERRANE_SHAPE_BOX && solids[i].x == 12)
       printf("wall of %g by %g\n", 2 * solids[i].half_x, 2 * solids[i].half_z);
   }
 }
 
 int main(int argc, char** argv) {
-  terrane_streamer* streamer = terrane_open(argc > 1 ? argv[1] : NULL, kSettings, NULL, 0);
+  const terrane_options options = {
+      .size = sizeof(terrane_options), .server = argc > 1 ? argv[1] : NULL, .settings_json = kSettings};
+  terrane_streamer* streamer = terrane_open(&options);
   const terrane_viewer player = {.x = 32, .z = 32, .height_above_ground = 2};
   if (streamer == NULL || !terrane_set_viewers(streamer, &player, 1)) return 1;
   const terrane_status* status = NULL;

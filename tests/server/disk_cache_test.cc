@@ -6,7 +6,7 @@
 
 #include <csignal>
 #include <fstream>
-#include <random>
+#include "tests/support/random_bytes.h"
 
 namespace terrane {
 namespace {
@@ -14,13 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kBlock = 4096;
-
-std::string Noise(size_t size, unsigned seed) {
-  std::mt19937 random(seed);
-  std::string bytes(size, '\0');
-  for (char& byte : bytes) byte = static_cast<char>(random());
-  return bytes;
-}
 
 class DiskCacheTest : public testing::Test {
  protected:
@@ -38,14 +31,14 @@ class DiskCacheTest : public testing::Test {
 
 TEST(CacheEntry, OpensAtAnySize) {
   for (const size_t size : {0, 1, 5000, (4 << 20) - 16, 4 << 20, 9 << 20}) {
-    const std::string bytes = Noise(size / 2, 1) + std::string(size - size / 2, 'x');
+    const std::string bytes = RandomBytes(size / 2, 1) + std::string(size - size / 2, 'x');
     EXPECT_TRUE(OpenEntry(MakeKey(1), SealEntry(MakeKey(1), bytes)) == bytes) << size;
   }
 }
 
 TEST(CacheEntry, NoDamageGivesOtherBytes) {
   const Key key = MakeKey(1);
-  const std::string bytes = Noise(100, 1) + std::string(100, 'x');
+  const std::string bytes = RandomBytes(100, 1) + std::string(100, 'x');
   const std::string entry = SealEntry(key, bytes);
   EXPECT_FALSE(OpenEntry(MakeKey(2), entry));
   EXPECT_FALSE(OpenEntry(key, entry + "x"));
@@ -59,7 +52,7 @@ TEST(CacheEntry, NoDamageGivesOtherBytes) {
 
 TEST_F(DiskCacheTest, KeepsTheMostRecentlyUsedAcrossRestarts) {
   auto cache = Open(4);
-  for (int i = 0; i < 6; ++i) cache->Put(MakeKey(i), Noise(3000, i));
+  for (int i = 0; i < 6; ++i) cache->Put(MakeKey(i), RandomBytes(3000, i));
   EXPECT_EQ(Files(), 4);
   EXPECT_EQ(cache->stats().bytes, 4 * kBlock);
   EXPECT_FALSE(cache->Get(MakeKey(1)));
@@ -70,13 +63,13 @@ TEST_F(DiskCacheTest, KeepsTheMostRecentlyUsedAcrossRestarts) {
 
   cache = Open(2);
   EXPECT_EQ(Files(), 2);
-  EXPECT_EQ(cache->Get(MakeKey(2)), Noise(3000, 2));
-  EXPECT_EQ(cache->Get(MakeKey(5)), Noise(3000, 5));
+  EXPECT_EQ(cache->Get(MakeKey(2)), RandomBytes(3000, 2));
+  EXPECT_EQ(cache->Get(MakeKey(5)), RandomBytes(3000, 5));
 }
 
 TEST_F(DiskCacheTest, AnotherKeysFileOrACutOneIsAMiss) {
   const auto cache = Open(9);
-  for (int i = 0; i < 2; ++i) cache->Put(MakeKey(i), Noise(3000, i));
+  for (int i = 0; i < 2; ++i) cache->Put(MakeKey(i), RandomBytes(3000, i));
   fs::copy_file(FileOf(MakeKey(0)), FileOf(MakeKey(1)), fs::copy_options::overwrite_existing);
   fs::resize_file(FileOf(MakeKey(0)), 1000);
   EXPECT_FALSE(cache->Get(MakeKey(0)));
@@ -110,12 +103,12 @@ TEST_F(DiskCacheTest, AWriteThatFailsHalfWayLeavesNothing) {
   const rlimit tight{1000, usual.rlim_max};
   std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &tight);
-  cache->Put(MakeKey(1), Noise(50000, 1));
+  cache->Put(MakeKey(1), RandomBytes(50000, 1));
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_EQ(cache->stats().errors, 1);
   EXPECT_EQ(Files(), 0);
-  cache->Put(MakeKey(1), Noise(50000, 1));
-  EXPECT_EQ(cache->Get(MakeKey(1)), Noise(50000, 1));
+  cache->Put(MakeKey(1), RandomBytes(50000, 1));
+  EXPECT_EQ(cache->Get(MakeKey(1)), RandomBytes(50000, 1));
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <mutex>
 #include <set>
 
-#include "server/tiles/redis_url.h"
 #include "tests/server/toy_steps.h"
 #include "tests/support/testing.h"
 
@@ -110,21 +109,6 @@ TEST_F(LeaseTest, ProcessesThatWantTheSameGraphMakeEachStepOnce) {
   for (Pending& result : results) EXPECT_EQ(ValueOf(result.Get()), 102334155);
   EXPECT_EQ(made, 41);
   EXPECT_TRUE(Eventually([this] { return cache->leases() == 0; }));
-}
-
-TEST(RedisUrl, HasAServerALoginAndADatabase) {
-  const auto read = [](const char* text) {
-    const RedisUrl url = ValueOf(RedisUrl::Parse(text));
-    return url.server.ToString() + " " + url.user + " " + url.password + " " + std::to_string(url.database);
-  };
-  EXPECT_EQ(read("redis://cache"), "cache:6379   0");
-  EXPECT_EQ(read("redis://word@[::1]/"), "[::1]:6379  word 0");
-  EXPECT_EQ(read("valkey://:a:b/c@d%25@cache:7/12"), "cache:7  a:b/c@d% 12");
-  EXPECT_EQ(read("redis://ad%61:%40@cache"), "cache:6379 ada @ 0");
-  for (const char* text : {"cache:6379", "redis://", "redis://:a%2@cache", "redis://cache/-1",
-                           "redis://cache/one", "redis://cache:port", "redis://cache?db=1"}) {
-    EXPECT_THAT(RedisUrl::Parse(text), FailsWith(absl::StatusCode::kInvalidArgument, "malformed")) << text;
-  }
 }
 
 }  // namespace

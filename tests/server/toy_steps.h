@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "server/tiles/scheduler.h"
+#include "tests/support/eventually.h"
 
 namespace terrane {
 
@@ -15,17 +16,6 @@ struct Number {
   size_t bytes = 0;
 };
 inline size_t ByteSize(const Number& number) { return number.bytes; }
-
-// Whether `condition` comes to hold. The limit only turns a hang into a failure.
-template <class Condition>
-bool Eventually(Condition condition) {
-  const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > limit) return false;
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
-  }
-  return true;
-}
 
 // Holds the steps that pass through it until it is opened.
 class Gate {

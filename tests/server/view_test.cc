@@ -212,7 +212,9 @@ TEST(View, DropsHeldTilesThatOverlap) {
   ViewClient client = SettledClient();
   client.tiles[9999] = {{"height", {0, 0, 1}}, {}, 1, true};
   client.Reconnect();
-  EXPECT_ANY_THROW(client.Step());  // The hole that the client has brought upon itself.
+  // The client has brought it upon itself.
+  EXPECT_THAT([&client] { client.Step(); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("the ground has a hole")));
   client.Settle();
   EXPECT_FALSE(client.tiles.contains(9999));
 }

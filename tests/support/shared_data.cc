@@ -11,7 +11,8 @@ std::filesystem::path SourceDir() { return TERRANE_SOURCE_DIR; }
 
 std::optional<std::filesystem::path> HeightmapDir() {
   const char* chosen = std::getenv("TERRANE_HEIGHTMAPS");
-  std::filesystem::path folder = chosen != nullptr ? chosen : SourceDir() / "../shared/data/heightmaps";
+  if (chosen == nullptr) return std::nullopt;
+  std::filesystem::path folder = chosen;
   if (!std::filesystem::exists(folder / "expected.json")) return std::nullopt;
   return folder;
 }

@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tests/support/value_of.h"
 
 namespace terrane {
 
@@ -31,13 +32,6 @@ MATCHER_P2(FailsWith, code, text, "") {
   const absl::Status& status = StatusOf(arg);
   *result_listener << status;
   return status.code() == code && std::string(status.message()).find(text) != std::string::npos;
-}
-
-// The value; an error ends the test, or the property, with its message.
-template <class T>
-T ValueOf(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
 }
 
 }  // namespace terrane

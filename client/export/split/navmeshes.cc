@@ -57,7 +57,7 @@ absl::Status PlantTrees(const client::Editor& editor, const std::string& world,
     for (const Point at : trees.subspan(first, std::min(kEditsPerCall, trees.size() - first))) {
       edits.emplace_back(std::in_place_type<client::EditContent>, client::PlaceInstance{"tree", at});
     }
-    TERRANE_RETURN_IF_ERROR(editor.Apply({.world = world}, edits).status());
+    TERRANE_RETURN_IF_ERROR(editor.ApplyEdits({.world = world}, edits).status());
   }
   return absl::OkStatus();
 }
@@ -126,7 +126,7 @@ absl::Status BakeNavmeshes(const client::Client& client, const Grid<float>& metr
   const client::Editor editor(client);
   const std::string name = fmt::format("split-{:08x}{:08x}", std::random_device()(), std::random_device()());
   client::Toml recipe{.text = Recipe(name, ground, settings, cuts), .file_name = "the navmesh's recipe"};
-  TERRANE_ASSIGN_OR_RETURN(recipe.images["heights.r32"], editor.Upload(BytesOf(metres.values())));
+  TERRANE_ASSIGN_OR_RETURN(recipe.images["heights.r32"], editor.UploadFile(BytesOf(metres.values())));
   TERRANE_RETURN_IF_ERROR(editor.PutWorld({.world = name}, recipe).status());
   absl::Status status = PlantTrees(editor, name, trees);
   if (status.ok()) status = WriteSets(client, name, cuts, progress, folder, manifest);

@@ -1,0 +1,47 @@
+"""libterrane.so, through ctypes."""
+
+import ctypes as c
+import json
+import subprocess
+
+import pytest
+from harness import BIN
+
+LIBRARY = BIN.parent / "lib/libterrane.so"
+
+
+class Change(c.Structure):
+    _fields_ = [("type", c.c_int32), ("kind", c.c_int32), ("feed", c.c_char_p), ("x", c.c_int64),
+                ("z", c.c_int64),
+                ("lod", c.c_int32), ("samples", c.c_int32), ("corner_x", c.c_double),
+                ("corner_z", c.c_double),
+                ("size", c.c_double), ("key", c.c_char_p), ("error", c.c_char_p)]
+
+
+class Status(c.Structure):
+    _fields_ = [("revision", c.c_uint64), ("covered", c.c_int32), ("complete", c.c_int32)]
+
+
+class Options(c.Structure):
+    _fields_ = [("size", c.c_size_t), ("server", c.c_char_p), ("settings_json", c.c_char_p),
+                ("cache_directory", c.c_char_p), ("cache_bytes", c.c_uint64), ("token", c.c_char_p),
+                ("ca_pem", c.c_char_p), ("certificate_pem", c.c_char_p), ("key_pem", c.c_char_p)]
+
+
+def load():
+    symbols = subprocess.check_output(["nm", "-D", LIBRARY], text=True)
+    if "san_" in symbols:
+        pytest.skip("Python cannot load a library that is built with a sanitizer")
+    assert all(line.split()[2].startswith("terrane_") for line in symbols.splitlines() if line[0] != " ")
+    library = c.CDLL(LIBRARY)
+    for name, result in dict(open=c.c_void_p, last_error=c.c_char_p, change_at=c.POINTER(Change),
+                             array=c.c_void_p,
+                             get_status=c.POINTER(Status), world_json=c.c_char_p, poll=c.c_size_t).items():
+        getattr(library, f"terrane_{name}").restype = result
+    return library
+
+
+def open_streamer(library, address, settings, token=""):
+    """A null pointer if it fails."""
+    options = Options(c.sizeof(Options), address.encode(), json.dumps(settings).encode(), token=token.encode())
+    return c.c_void_p(library.terrane_open(c.byref(options)))
