@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "tests/core/same_bits.h"
 #include "tests/support/landform_measures.h"
 #include "tests/support/shared_data.h"
 #include "tests/support/testing.h"
@@ -122,6 +123,27 @@ TEST(Erosion, StrengthScalesItsEffect) {
   };
   EXPECT_EQ(change("0"), 0);
   EXPECT_LT(change("0.25"), 0.6 * change("1"));
+}
+
+TEST(Erosion, AStampShieldsNoGroundWhereItIsSwitchedOff) {
+  const auto eroded = [](const std::string& keys) {
+    const std::string stamp = "[[height]]\ntype = 'stamp'\nshape = 'valley'\nsize = 4000\n";
+    return Generator(kHills + (keys.empty() ? "" : stamp + keys) + "\n" + kErosion + "size = 3000")
+        .GroundOver({-16, -16, 32, 32}, 4)
+        .height;
+  };
+  EXPECT_TRUE(SameBits(eroded("strength = 0"), eroded("")));
+  const std::string elsewhere = "where.circle = { center = [90000, 0], radius = 10 }\n";
+  EXPECT_TRUE(SameBits(eroded(elsewhere), eroded(elsewhere + "eroded = false")));
+}
+
+TEST(Erosion, TheFewestRiversAreStillFew) {
+  const auto lines = [](const std::string& rivers) {
+    return Generator("grid.cells = 64\n" + kHills + kErosion + "size = 30000\nrivers = " + rivers)
+        .Water({0, 0, 4})
+        .rivers.size();
+  };
+  EXPECT_EQ(lines("1e-9"), lines("1e-6"));
 }
 
 TEST(Erosion, SmallMapsGetTheirOwnStreamsAndLakes) {

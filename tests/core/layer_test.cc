@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/height/ground_probes.h"
 #include "tests/core/images.h"
 #include "tests/support/testing.h"
 
@@ -146,6 +147,22 @@ TEST(Layer, ALakeOnASlopeHasItsLevelAndAClosedShore) {
     });
   });
   EXPECT_GT(wet, 8000);
+}
+
+// Live edits probe the rounded ground, and a recipe's next layer the unrounded.
+TEST(Layer, AProbeOfRoundedGroundDoesNotAnswerForUnrounded) {
+  const WorldPtr world = WorldFrom("name = 'a'\n[[height]]\ntype = 'noise'");
+  const auto probe = [](Generator& generator, const GroundSource& source) {
+    return (*generator.Run<Grid<float>>(MakeStep<Grid<float>>({}, [&](StepContext& context) {
+      Scene scene(source, context);
+      return Grid<float>({0, 0, 1, 1}, GroundHeightAt(scene, {10, 10}, 10, 1));
+    })))[0];
+  };
+  const GroundSource unrounded = world->terrain.top_layers->Top();
+  Generator cold(world);
+  Generator warm(world);
+  ASSERT_NE(probe(warm, world->ground), probe(cold, unrounded));
+  EXPECT_EQ(probe(warm, unrounded), probe(cold, unrounded));
 }
 
 }  // namespace

@@ -102,6 +102,20 @@ TEST(Mask, GrowAndBlurActOverTheirRadiusHoweverWide) {
   }
 }
 
+TEST(Mask, AnEndlessAspectStopsAtNorth) {
+  const auto facing_west = RisingEast;
+  const auto facing_east = [](double x, double) { return -x; };
+  for (const std::string range : {"[180, inf]", "[170, 190, 200, inf]"}) {
+    EXPECT_EQ(MaskOn(facing_west, "aspect = " + range)(0, 0), 1) << range;
+    EXPECT_EQ(MaskOn(facing_east, "aspect = " + range)(0, 0), 0) << range;
+  }
+  for (const std::string range : {"[-inf, 100]", "[-inf, 95, 100, 120]"}) {
+    EXPECT_EQ(MaskOn(facing_west, "aspect = " + range)(0, 0), 0) << range;
+    EXPECT_EQ(MaskOn(facing_east, "aspect = " + range)(0, 0), 1) << range;
+  }
+  EXPECT_EQ(MaskOn(facing_east, "aspect = [-inf, inf]")(0, 0), 1);
+}
+
 TEST(Mask, WaterIsMeasuredFromTheShore) {
   MaskOn near(RisingEast, "water_distance = [0, 10]", "sea_level = 0.5");
   EXPECT_EQ(std::vector({near(-30, 0), near(10, 0), near(11, 0)}), std::vector({1.0f, 1.0f, 0.0f}));

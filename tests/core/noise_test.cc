@@ -6,6 +6,7 @@
 #include "core/noise/octaves.h"
 #include "core/noise/rounding.h"
 #include "core/noise/simd.h"
+#include "tests/core/same_bits.h"
 #include "tests/support/testing.h"
 
 namespace terrane {
@@ -83,7 +84,7 @@ RC_GTEST_PROP(Noise, HasTheSameBitsAtEverySimdLevelAndStaysInRange, ()) {
   for (const std::string& level : AvailableSimdLevels()) {
     RC_ASSERT(UseSimdLevel(level).ok());
     RC_ASSERT(CurrentSimdLevel() == level);
-    RC_ASSERT(std::ranges::equal(FillNoise(spec, region, 50), best));
+    RC_ASSERT(SameBits(FillNoise(spec, region, 50), best));
   }
 }
 

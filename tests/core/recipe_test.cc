@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "core/pipeline/reference.h"
+#include "tests/core/same_bits.h"
 #include "tests/support/shared_data.h"
 #include "tests/support/testing.h"
 #include "tests/support/worlds.h"
@@ -16,7 +17,6 @@ using testing::HasSubstr;
 std::string ErrorOf(const std::string& recipe) { return std::string(TryWorld(recipe).status().message()); }
 std::string LayerError(const std::string& layer) { return ErrorOf("name = 'a'\n[[height]]\n" + layer); }
 Key HeightKey(const std::string& recipe) { return ValueOf(HeightStep(WorldFrom(recipe), {})).info.key; }
-bool SameBits(const Grid<float>& a, const Grid<float>& b) { return std::ranges::equal(a, b); }
 
 TEST(Recipe, ANameAloneIsFlatGroundWithOneSurfaceAndOneAgent) {
   Generator generator("name = 'bare'");
@@ -95,6 +95,41 @@ TEST(Recipe, ExcessIsRefusedAtTheLayerThatCausesIt) {
   std::string dotted = "a";
   for (int i = 0; i < 100000; ++i) dotted += ".a";
   EXPECT_THAT(ErrorOf(dotted + " = 1"), HasSubstr("at most 64 parts"));
+}
+
+TEST(Recipe, AWideShapePaysForEachOfItsSegments) {
+  const std::string road =
+      "type = 'path'\nname = 'road'\npoints = [[0, 0], [200000, 0]]\n[[height]]\ntype = 'constant'\n";
+  EXPECT_EQ(LayerError(road + "where.path = { name = 'road', within = 100 }"), "");
+  EXPECT_THAT(LayerError(road + "where.path = { name = 'road', within = 100000 }"),
+              HasSubstr("passes over a tile"));
+
+  std::string corners;
+  for (int i = 0; i < 4000; ++i) corners += "[" + std::to_string(i) + ", " + std::to_string(i % 2) + "], ";
+  const auto six_polygons = [&](const std::string& soft) {
+    std::string layer = "type = 'constant'\nwhere.any = [";
+    for (int i = 0; i < 6; ++i)
+      layer += "{ polygon = { points = [" + corners + "], soft = " + soft + std::to_string(i) + " } },";
+    return LayerError(layer + "]");
+  };
+  EXPECT_EQ(six_polygons("1"), "");
+  EXPECT_THAT(six_polygons("100"), HasSubstr("passes over a tile"));
+}
+
+TEST(Recipe, LayersWithBoundsCannotPileUpWithoutLimit) {
+  std::string recipe =
+      "name = 'a'\ngrid.cells = 32\n[[height]]\ntype = 'path'\nname = 'road'\npoints = [[0, 0], [100000, "
+      "0]]\n";
+  for (int i = 0; i < 8; ++i)
+    recipe += "[[height]]\ntype = 'constant'\nwhere.path = { name = 'road', within = 50000 }\n";
+  const WorldPtr world = WorldFrom(recipe);
+  EXPECT_THAT(InlineRunner().Run(ValueOf(HeightStep(world, {}))),
+              FailsWith(absl::StatusCode::kResourceExhausted, "passes"));
+  EXPECT_THAT(InlineRunner().Run(ValueOf(HeightStep(world, {0, 5000}))), IsOk());
+}
+
+TEST(Recipe, AnErrorGivesItsLimitsInFull) {
+  EXPECT_THAT(ErrorOf("name = 'a'\n[[agent]]\nname = 'b'\nmax_tiles = 0"), HasSubstr(" to 4194304"));
 }
 
 // Spelt out, the last of these masks would have 2^30 parts.

@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstring>
 #include <set>
 
 #include "core/mask/mask_types.h"
 #include "core/noise/simd.h"
 #include "tests/core/examples.h"
 #include "tests/core/images.h"
+#include "tests/core/same_bits.h"
 #include "tests/support/testing.h"
 
 namespace terrane {
@@ -87,10 +87,6 @@ class RandomRecipe {
   }
 
  private:
-  static bool SameBits(const Grid<float>& a, const Grid<float>& b) {
-    return std::memcmp(a.data(), b.data(), ByteSize(a)) == 0;
-  }
-
   std::string Filled(const std::string& pattern) const {
     const double x = corner_.x + *rc::gen::inRange(-30, 50) + 0.3;
     const double z = corner_.z + *rc::gen::inRange(-30, 50);

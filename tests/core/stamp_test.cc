@@ -145,5 +145,39 @@ TEST(Stamp, ManyThatStandOnEachOtherCostNoMoreThanTheirNumber) {
   EXPECT_NEAR(Generator(recipe).GroundOver({0, 0, 1, 1}).height[0], 400, 5);
 }
 
+TEST(Stamp, OneNumberForItsSizeKeepsProportionAsInAnImageMask) {
+  const Files white{{"wide.r8", std::string(15, '\xFF')}};
+  for (const std::string size : {"40", "[40]"}) {
+    const std::string keys = "\npixels = [5, 3]\nsize = " + size;
+    Generator generator(kStamp + "image = 'wide.r8'\nheight = 1\nfalloff = 0" + keys +
+                            "\n[[mask]]\nname = 'm'\n[mask.image]\nfile = 'wide.r8'" + keys,
+                        white);
+    const Grid<float> heights = generator.Heights({});
+    const Grid<uint8_t> mask = generator.Mask({}, "m");
+    EXPECT_EQ(std::vector({heights.at(19, 9), heights.at(19, 11), heights.at(21, 9)}),
+              std::vector({1.0f, 0.0f, 0.0f}))
+        << size;
+    EXPECT_EQ(std::vector<int>({mask.at(19, 9), mask.at(19, 11), mask.at(21, 9)}), std::vector({255, 0, 0}))
+        << size;
+  }
+}
+
+TEST(Stamp, APlateauStandsOnTheGroundWhateverItsBlend) {
+  for (const std::string blend : {"", "blend = 'max'", "blend = 'replace'", "blend = 'add'"}) {
+    Generator generator(
+        "name = 'a'\n[[height]]\ntype = 'constant'\nheight = 500\n[[height]]\ntype = 'stamp'\n"
+        "shape = 'plateau'\nheight = 100\n" +
+        blend);
+    EXPECT_NEAR(generator.GroundOver({0, 0, 1, 1}).height[0], 600, 15) << blend;
+  }
+}
+
+TEST(Stamp, ScatteredOnesCannotBeErodedAlready) {
+  const std::string craters = kStamp + "shape = 'crater'\nscatter.density = 0.1\n";
+  EXPECT_THAT(TryWorld(craters), IsOk());
+  EXPECT_THAT(TryWorld(craters + "eroded = true"),
+              FailsWith(absl::StatusCode::kInvalidArgument, "height.eroded"));
+}
+
 }  // namespace
 }  // namespace terrane

@@ -46,5 +46,16 @@ TEST(Key, HashesWithSha256) {
   EXPECT_EQ(Sha256Hex("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
+TEST(Key, IsReadBackFromItsHexAndFromNothingElse) {
+  const std::string hex = "000102030405060708090a0b0c0d80ff";
+  const Key key{{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 128, 255}};
+  EXPECT_EQ(key.Hex(), hex);
+  EXPECT_EQ(Key::FromHex(hex), key);
+  EXPECT_EQ(Key::FromHex("000102030405060708090A0B0C0D80FF"), key);
+  for (const std::string& text :
+       {std::string(), hex.substr(1), hex + "00", "g" + hex.substr(1), "0x" + hex.substr(2)})
+    EXPECT_EQ(Key::FromHex(text), std::nullopt) << text;
+}
+
 }  // namespace
 }  // namespace terrane

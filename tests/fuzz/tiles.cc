@@ -16,7 +16,8 @@ namespace terrane::fuzz {
 void MakeSomeTile(const WorldPtr& world, int choice) {
   const WorldInfo& info = world->info;
   if (info.grid.cells > 32) return;
-  constexpr TileAddress kPlaces[] = {{0, 0, 0}, {-1, -1, 0}, {0, 0, 3}, {-1, 0, 20}, {100'000'000, 0, 0}};
+  constexpr TileAddress kPlaces[] = {
+      {0, 0, 0}, {-1, -1, 0}, {0, 0, 3}, {-1, 0, kMaxLod}, {100'000'000, 0, 0}};
   constexpr int kKinds = 10;
   const TileAddress tile = kPlaces[choice / kKinds % std::size(kPlaces)];
   InlineRunner runner;

@@ -125,6 +125,13 @@ TEST(Biomes, ShareASpeciesAtDensitiesOfTheirOwn) {
   EXPECT_EQ(ProbeOf(generator, {2000, 0}).biome, std::nullopt);
 }
 
+TEST(Biomes, AddingALayerMovesNoOther) {
+  const auto heights = [](const std::string& before) {
+    return Generator(Small("[[biome]]\nname = 'a'\nheight = [" + before + "{ type = 'noise' }]")).Heights({});
+  };
+  EXPECT_TRUE(std::ranges::equal(heights(""), heights("{ type = 'constant' }, ")));
+}
+
 TEST(Biomes, FaultsNameTheirCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"template = 'forrest'", "did you mean \"forest\""},
@@ -133,10 +140,12 @@ TEST(Biomes, FaultsNameTheirCause) {
       {"template = 'forest'\nspecies = [{ name = 'beech', densty = 1 }]",
        "test.toml:6: biome.species.densty"},
       {"template = 'forest'\nspecies = [1]", "[[biome.species]] tables"},
-      {"template = 'forest'\nblnd = 1", "did you mean \"blend\""},
+      {"template = 'forest'\nblurr = 1", "did you mean \"blur\""},
       {"template = 'desert'\nwhere = { soil = [0, 1] }", "give `height_where` a mask"},
       {"name = 'a'\nwhere = { biome = 'a' }", "reads itself"},
       {"name = 'a'\nwhere = { surface = 'b' }\nsurface = [{ name = 'b' }]", "later stage"},
+      {"name = 'a'\nheight = [{ type = 'noise', name = 'b' }, { type = 'noise', name = 'b' }]",
+       "no other layer"},
       {"name = 'a'\nheight = [{ type = 'erosion' }]", "any but erosion"}};
   for (const auto& [keys, message] : cases)
     EXPECT_THAT(TryWorld(Small("[[biome]]\n" + keys)), IsRefused(message));

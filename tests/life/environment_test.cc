@@ -1,3 +1,4 @@
+#include "core/pipeline/for_readers.h"
 #include "core/pipeline/image_steps.h"
 #include "tests/life/life_worlds.h"
 
@@ -112,6 +113,17 @@ TEST(Environment, SeasonsTintPlantsAndMoveTheSnowLine) {
     return generator.Run(ColorStep(generator.world(), {}, season))->pixels[0][2];
   };
   EXPECT_GT(blue(Season::kWinter), blue(Season::kSummer) + 50);
+}
+
+TEST(Environment, ReadersGetNoColourOfAServerOnlySpeciesFromASharedCache) {
+  const WorldPtr world =
+      WorldFrom(Small("species = [{ name = 'oak' }, { name = 'ore', server_only = true }]"));
+  const Step<Environment> whole = ValueOf(EnvironmentStep(world, {}));
+  const Step<Environment> shown = ValueOf(EnvironmentStep(ForReaders(world), {}));
+  EXPECT_NE(whole.info.key, shown.info.key);
+  Generator generator(world);
+  EXPECT_EQ(generator.Run<Environment>(whole)->species_colors.size(), 2);
+  EXPECT_EQ(generator.Run<Environment>(shown)->species_colors.size(), 1);
 }
 
 TEST(Environment, RefusesWhatIsNotANumber) {

@@ -284,6 +284,18 @@ TEST(Profiles, AThinnerOneIsASubsetThatKeepsAllThatIsSolid) {
               FailsWith(absl::StatusCode::kNotFound, "\"mobile\"?"));
 }
 
+TEST(Species, TooManyNeighboursToCompareAreRefused) {
+  const auto crowd = [](const std::string& keys) {
+    return TryWorld(
+        "name = 'a'\n[[species]]\nname = 'b'\n[[species]]\nname = 'a'\ndensity = 40000\nspacing = 0\nheight "
+        "= 20\n" +
+        keys);
+  };
+  EXPECT_THAT(crowd(""), IsOk());
+  EXPECT_THAT(crowd("clearance = 100"), IsRefused("pairs of neighbours"));
+  EXPECT_THAT(crowd("near = { species = 'b', within = 100 }"), IsRefused("pairs of neighbours"));
+}
+
 TEST(Species, FaultsNameTheirCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"near = { species = 'oka' }", "no species is named \"oka\""},
