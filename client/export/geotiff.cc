@@ -16,20 +16,27 @@ namespace {
 constexpr ttag_t kPixelScaleTag = 33550;
 constexpr ttag_t kTiePointTag = 33922;
 constexpr ttag_t kGeoKeysTag = 34735;
+constexpr ttag_t kGeoTextTag = 34737;
 
 bool SetPlace(TIFF* tiff, const Job& job) {
   static char name[] = "GeoTIFF";
   static const TIFFFieldInfo kFields[] = {{kPixelScaleTag, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, 1, 1, name},
                                           {kTiePointTag, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, 1, 1, name},
-                                          {kGeoKeysTag, -1, -1, TIFF_SHORT, FIELD_CUSTOM, 1, 1, name}};
-  // Version 1.1.0, with two keys: pixels are areas, and lengths are metres.
-  constexpr uint16_t kKeys[] = {1, 1, 0, 2, 1025, 0, 1, 1, 3076, 0, 1, 9001};
+                                          {kGeoKeysTag, -1, -1, TIFF_SHORT, FIELD_CUSTOM, 1, 1, name},
+                                          {kGeoTextTag, -1, -1, TIFF_ASCII, FIELD_CUSTOM, 1, 0, name}};
+  constexpr char kCitation[] = "Terrane local metres|";
+  constexpr uint16_t kKeys[][4] = {{1, 1, 1, 4},         // GeoTIFF 1.1, with four keys.
+                                   {1024, 0, 1, 32767},  // The model is user-defined,
+                                   {1025, 0, 1, 1},      // pixels are areas,
+                                   {1026, kGeoTextTag, sizeof(kCitation) - 1, 0},  // the model has this name,
+                                   {3076, 0, 1, 9001}};                            // and lengths are metres.
   const double spacing = job.spacing();
   const double scale[] = {spacing, spacing, 0};
   const double tie[] = {
       0, 0, 0, job.Metres(job.samples.x) - spacing / 2, spacing / 2 - job.Metres(job.samples.z), 0};
-  return TIFFMergeFieldInfo(tiff, kFields, 3) == 0 && TIFFSetField(tiff, kPixelScaleTag, 3, scale) != 0 &&
-         TIFFSetField(tiff, kTiePointTag, 6, tie) != 0 && TIFFSetField(tiff, kGeoKeysTag, 12, kKeys) != 0;
+  return TIFFMergeFieldInfo(tiff, kFields, 4) == 0 && TIFFSetField(tiff, kPixelScaleTag, 3, scale) != 0 &&
+         TIFFSetField(tiff, kTiePointTag, 6, tie) != 0 && TIFFSetField(tiff, kGeoKeysTag, 20, kKeys) != 0 &&
+         TIFFSetField(tiff, kGeoTextTag, kCitation) != 0;
 }
 
 template <class T>

@@ -17,6 +17,9 @@ namespace {
 constexpr int kRegionsEachWay = 16;
 // Its importer takes no wider file.
 constexpr int kMaxPixels = 16384;
+// It clamps its vertex spacing to these metres.
+constexpr double kLeastSpacing = 0.25;
+constexpr double kMostSpacing = 100;
 
 // Terrain3D's default, or less if that divides the region, or more if the region needs it.
 int ChooseRegionSize(const Rect& samples) {
@@ -56,6 +59,11 @@ absl::Status ExportGodot(Job& job) {
                     "a coarser --lod",
                     job.samples.width - 1, job.samples.height - 1, kMaxPixels));
   }
+  if (job.spacing() < kLeastSpacing || job.spacing() > kMostSpacing) {
+    return absl::InvalidArgumentError(fmt::format(
+        "samples are {} m apart at this LOD, and Terrain3D takes {} to {} m; choose another --lod",
+        job.spacing(), kLeastSpacing, kMostSpacing));
+  }
   const int region_size = ChooseRegionSize(job.samples);
   const Rect regions = job.GrowToMultipleOf(region_size);
   const Rect pixels = {job.samples.x, job.samples.z, job.samples.width - 1, job.samples.height - 1};
@@ -87,14 +95,17 @@ absl::Status ExportGodot(Job& job) {
   job.manifest.Add("height_scale", scale.ToJson());
   job.manifest.Add("pixels", fmt::format("[{}, {}]", pixels.width, pixels.height));
   job.manifest.Add("origin", fmt::format("[{}, {}]", origin.x, origin.z));
+  // The import position is in metres up to Terrain3D 1.0.2, and in pixels after it. They agree while the
+  // importer's own spacing is 1, and the saved regions take on the spacing of the node that loads them.
   job.manifest.settings = {
       {"Region Size", std::to_string(region_size)},
-      {"Vertex Spacing", fmt::format("{}", job.spacing())},
       {"Height File Name", "height.r16"},
       {"Color File Name", "color.png"},
-      {"Import Position", fmt::format("x {}, y {}", west, north)},  // In pixels.
+      {"Import Position", fmt::format("x {}, y {}", west, north)},
       {"R16 Range", fmt::format("x {}, y {}", scale.range.low, scale.range.high)},
       {"R16 Size", fmt::format("x {}, y {}", pixels.width, pixels.height)},
+      {"Vertex Spacing",
+       fmt::format("{} on your own Terrain3D node; leave the importer's at 1", job.spacing())},
   };
   return absl::OkStatus();
 }

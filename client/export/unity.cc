@@ -15,6 +15,9 @@ namespace terrane::exports {
 namespace {
 
 constexpr size_t kMaxTerrains = 16384;
+// Metres. Any change to a Terrain's mesh resolution settings cuts its size down to these.
+constexpr double kWidestInEditor = 100000;
+constexpr double kTallestInEditor = 10000;
 
 // Along one terrain. By default whole tiles are covered exactly, and any other region by few terrains.
 absl::StatusOr<int> ChooseCells(const Job& job) {
@@ -99,6 +102,13 @@ absl::Status ExportUnity(Job& job) {
   TERRANE_ASSIGN_OR_RETURN(const HeightScale scale, ChooseScale(layers.ground, job.range, 65536));
   const auto [low, high] = scale.range;
   const double side = job.Metres(cells);
+  if (side > kWidestInEditor || high - low > kTallestInEditor) {
+    job.manifest.warnings.push_back(
+        fmt::format("each terrain is {} m wide and {} m tall, and Unity's Terrain settings cut that to {} "
+                    "and {} m when they are "
+                    "edited; set the resolutions before Import Raw",
+                    side, high - low, kWidestInEditor, kTallestInEditor));
+  }
 
   std::vector<std::string> terrains;
   std::vector<std::string> tree_files;  // Row by row from the north.
@@ -139,6 +149,7 @@ absl::Status ExportUnity(Job& job) {
                                job.Metres(job.samples.x), low, job.Metres(1 - job.samples.end_z()), side)},
       {"Control Texture", std::to_string(cells)},
       {"Detail Resolution", std::to_string(cells)},
+      {"Detail Scatter Mode", "Coverage"},
   };
   return absl::OkStatus();
 }

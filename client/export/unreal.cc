@@ -21,6 +21,8 @@ struct Component {
 constexpr Component kComponents[] = {{1, 63}, {2, 63}, {2, 127}, {2, 255}};
 // Along a side. Epic advises at most 1,024 in all.
 constexpr int kMaxComponents = 32;
+// Along a side. The editor's New Landscape panel holds its fields to this.
+constexpr int kMaxQuadsInPanel = 8191;
 // What 16 bits span at a Z scale of 100.
 constexpr double kUsualSpan = 512;
 
@@ -54,6 +56,13 @@ absl::Status ExportUnreal(Job& job) {
   TERRANE_ASSIGN_OR_RETURN(const Component component, ChooseComponent(job.samples));
   const Rect components = job.GrowToMultipleOf(component.cells());
   const Rect& samples = job.samples;
+  if (std::max(samples.width, samples.height) - 1 > kMaxQuadsInPanel) {
+    job.manifest.warnings.push_back(fmt::format(
+        "the landscape is {} x {} samples, and Unreal's New Landscape panel stops at {} each way; import it "
+        "into a "
+        "World Partition level, or choose less, or a coarser --lod",
+        samples.width, samples.height, kMaxQuadsInPanel / component.cells() * component.cells() + 1));
+  }
   TERRANE_ASSIGN_OR_RETURN(const Layers layers, FetchLayers(job));
   TERRANE_ASSIGN_OR_RETURN(const HeightScale scale,
                            ChooseScale(layers.ground, job.range.value_or(UsualRange(layers.ground)), 65536));

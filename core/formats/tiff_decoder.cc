@@ -130,7 +130,7 @@ SampleReader ReaderFor(int format, int bits) {
   return nullptr;
 }
 
-// Reads every strip or tile. GDAL leaves out those that hold no data.
+// Reads every strip or tile. GDAL may leave out those that are all its no-data value, or without one, all 0.
 absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, FileRaster& raster) {
   TIFF* tiff = file.get();
   const Rect image = raster.planes[0].rect();
@@ -146,6 +146,7 @@ absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, FileRaster&
   }
   const bool interleaved = file.Field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
   const size_t stride = interleaved ? file.Field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) : 1;
+  const float left_out = GeoTiffNoData(tiff) ? std::numeric_limits<float>::quiet_NaN() : 0;
   const auto block = std::make_unique_for_overwrite<uint8_t[]>(block_bytes);
 
   for (int64_t top = 0; top < image.height; top += height) {
@@ -163,8 +164,8 @@ absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, FileRaster&
         }
         ForEachPoint(part, [&](int64_t x, int64_t z) {
           const size_t sample = (x - left) * stride + (interleaved ? plane : 0);
-          raster.planes[plane].at(x, z) = present ? read(block.get() + (z - top) * row_bytes, sample, bits)
-                                                  : std::numeric_limits<float>::quiet_NaN();
+          raster.planes[plane].at(x, z) =
+              present ? read(block.get() + (z - top) * row_bytes, sample, bits) : left_out;
         });
       }
     }

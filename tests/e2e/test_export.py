@@ -123,7 +123,16 @@ def test_godot_gets_far_regions_around_its_own_origin(hills, export):
 def test_godots_import_position_is_in_pixels(eroded, export):
     _, manifest = export(eroded, "godot", "--tiles", "-1,2")
     assert (manifest["origin"], manifest["settings"]["Import Position"]) == ([0, 0], "x -64, y 128")
-    assert manifest["settings"]["Vertex Spacing"] == "4"
+    assert manifest["settings"]["Vertex Spacing"] == "4 on your own Terrain3D node; leave the importer's at 1"
+
+
+@pytest.mark.parametrize("target, options, warning", [
+    ("unreal", "--area 0,0:8160,10", None), ("unreal", "--area 0,0:8192,10", "stops at 8161"),
+    ("unity", "--tiles 0,0 --range 0:10000", None), ("unity", "--tiles 0,0 --range 0:10001", "10001 m tall"),
+    ("unity", "--tiles 0,0 --lod 9", "131072 m wide")])
+def test_a_size_that_the_editor_would_cut_gets_a_warning(serve, export, target, options, warning):
+    _, manifest = export(serve(recipes=['name = "flat"']), target, *options.split())
+    assert [warning in text for text in manifest["warnings"]] == ([True] if warning else [])
 
 
 def test_geotiff_has_northings(tilted, export):
@@ -133,6 +142,15 @@ def test_geotiff_has_northings(tilted, export):
     (tree,) = rows_of(folder / "instances.csv")
     place = gdal.ApplyGeoTransform(gdal.Open(str(folder / "height.tif")).GetGeoTransform(), 48.5, 8.5)
     assert numbers(tree, "x", "y", "z") == [*place, 64] == [48, -8, 64]
+
+
+def test_geotiff_has_the_keys_that_the_standard_requires(tilted, export):
+    path = export(tilted, "geotiff", "--tiles", "0,0")[0] / "height.tif"
+    with Image.open(path) as tiff:
+        _, *entries = np.reshape(tiff.tag_v2[34735], (-1, 4)).tolist()
+    assert entries[0] == [1024, 0, 1, 32767] and entries == sorted(entries)  # A user-defined model needs a name.
+    system = gdal.Open(str(path)).GetSpatialRef()
+    assert system.IsLocal() and system.GetName() == "Terrane local metres"
 
 
 def test_gltf_faces_up(tilted, export):
@@ -273,6 +291,7 @@ def test_the_bounds_are_the_default_region_and_every_run_is_the_same(hills, expo
     ("--for detour --tiles 0,0 --lod 1", "only 0"), ("--for detour --tiles 0,0 --agent cat", "human"),
     ("--for unreal --tiles 0,0:300,0", "at most 16321"), ("--for godot --tiles 0,0:300,0", "at most 16384"),
     ("--for gltf --tiles 0,0:300,300", "4 GB"), ("--for unity --tiles 0,0:300,300 --samples 33", "terrains"),
+    ("--for godot --tiles 0,0 --lod 7", "128 m apart at this LOD, and Terrain3D takes 0.25 to 100 m"),
     ("--for geotiff --tiles 0,0:9999,9999", "limit"),
     ("--for godot --tiles 0,0 --profile toaster", "mobile")])
 def test_a_refusal_names_its_cause_and_leaves_nothing(tilted, tmp_path, options, message):

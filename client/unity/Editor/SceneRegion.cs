@@ -28,6 +28,7 @@ namespace Terrane.Editor
         /// <summary>Adds the world's names to the palette, with a plain layer for each surface that has none.</summary>
         public static void FillPalette(TerranePalette palette, WorldInfo world)
         {
+            palette.FillMaterial();
             foreach (Surface surface in world.Surfaces)
             {
                 if (!palette.surfaces.Exists(one => one.name == surface.Name))
@@ -120,8 +121,6 @@ namespace Terrane.Editor
             AssetDatabase.CreateAsset(
                 data, AssetDatabase.GenerateUniqueAssetPath($"{beside}/Terrains/Tile {update.Address}.asset"));
             Terrain terrain = TerrainWriter.Create(data, update, palette, root);
-            if (!EditorUtility.IsPersistent(terrain.materialTemplate))
-                AssetDatabase.AddObjectToAsset(terrain.materialTemplate, data);
             terrain.transform.localPosition = update.PositionIn(origin).ToVector();
             Undo.RegisterCreatedObjectUndo(terrain.gameObject, "Fetch terrain");
             TerraneTile tile = terrain.gameObject.AddComponent<TerraneTile>();

@@ -2,7 +2,6 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using UnityEngine;
-using UnityEngine.Rendering;
 
 namespace Terrane
 {
@@ -24,10 +23,7 @@ namespace Terrane
             holder.AddComponent<TerrainCollider>().terrainData = data;
             Terrain terrain = holder.AddComponent<Terrain>();
             terrain.terrainData = data;
-            RenderPipelineAsset pipeline = GraphicsSettings.currentRenderPipeline;
-            terrain.materialTemplate = palette.terrainMaterial != null ? palette.terrainMaterial
-                : pipeline != null                                     ? pipeline.defaultTerrainMaterial
-                                   : new Material(Shader.Find("Nature/Terrain/Standard"));
+            terrain.materialTemplate = palette.terrainMaterial;
             // Unity joins Terrains of one group, which must be of one size.
             terrain.groupingID = update.Address.Lod;
             terrain.allowAutoConnect = true;

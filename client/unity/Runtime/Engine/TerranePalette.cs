@@ -41,7 +41,7 @@ namespace Terrane
         [Tooltip("Every Terrain spans these heights, in 32,766 steps.")]
         public float lowest = -200;
         public float highest = 4800;
-        [Tooltip("Your render pipeline's terrain material. Empty for the pipeline's default.")]
+        [Tooltip("Your render pipeline's terrain material. If empty, the editor fills in the pipeline's default.")]
         public Material terrainMaterial;
         public List<SurfaceEntry> surfaces = new List<SurfaceEntry>();
         public List<SpeciesEntry> species = new List<SpeciesEntry>();
@@ -67,6 +67,20 @@ namespace Terrane
         }
 
         public HeightRange Range => new HeightRange(lowest, highest);
+
+#if UNITY_EDITOR
+        /// <summary>Pipelines have a default only in the editor, so a build needs the palette to refer to it.</summary>
+        public void FillMaterial()
+        {
+            if (terrainMaterial != null) return;
+            var pipeline = UnityEngine.Rendering.GraphicsSettings.currentRenderPipeline;
+            terrainMaterial = pipeline != null
+                ? pipeline.defaultTerrainMaterial
+                : UnityEditor.AssetDatabase.GetBuiltinExtraResource<Material>("Default-Terrain-Standard.mat");
+        }
+
+        private void Reset() => FillMaterial();
+#endif
 
         /// <summary>A layer of the surface's flat colour.</summary>
         public static TerrainLayer PlainLayer(Surface surface)

@@ -44,9 +44,9 @@ namespace Terrane
 
         private void OnEnable()
         {
-            if (palette == null || target == null)
+            if (palette == null || palette.terrainMaterial == null || target == null)
             {
-                Warn("it needs a palette and a target");
+                Warn("it needs a target, and a palette that has a terrain material");
                 enabled = false;
                 return;
             }
