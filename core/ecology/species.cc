@@ -13,6 +13,7 @@ namespace {
 
 constexpr double kSquareMetresPerHectare = 1e4;
 constexpr double kMaxCandidatesPerTile = 1e6;
+constexpr double kMaxPairsPerTile = 2e9;
 constexpr int kMaxHaloSamples = 1024;
 // Discs a spacing across, packed as tightly as they go, number this many to a square spacing.
 constexpr double kDensestPacking = 1.1547;
@@ -156,6 +157,25 @@ void ReadColors(Section& section, SpeciesInfo& info, Species& species) {
   species.colors = SeasonColors::Read(section, info.color, info.kind >= SpeciesKind::kTree);
 }
 
+// Each candidate is compared with all those in a square around it, as wide as its sway or its company.
+void RefuseTooManyPairs(std::vector<TableGroup>& groups, const Ecology& ecology, double tile_size) {
+  double density = 0;
+  for (const Species& species : ecology.species) density += species.sites.candidate_density();
+  double pairs = 0;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const Species& species = ecology.species[i];
+    const double side = tile_size + 2 * species.margin;
+    const double searched =
+        4 * (Square(species.sway) + (species.company ? Square(species.company->within) : 0));
+    pairs += species.sites.candidate_density() * side * side * density * searched;
+    if (pairs <= kMaxPairsPerTile) continue;
+    return groups[i].table().Error(
+        "", fmt::format("with {} a tile could hold {:.0f} pairs of neighbours; allowed: {:.0f}. Lower the "
+                        "densities, or its `clearance`, `crown` or `near.within`",
+                        Quoted(groups[i].name), pairs, kMaxPairsPerTile));
+  }
+}
+
 }  // namespace
 
 std::vector<TableGroup> GroupSpecies(Section& root, BiomeTables& tables) {
@@ -197,7 +217,7 @@ Ecology ReadEcology(std::vector<TableGroup>& groups, const Biomes& biomes, Recip
       groups[i].table().Error(
           "", fmt::format("its size, clearance and company reach {:.0f} m beyond a tile; allowed: {} cells",
                           reach, kMaxHaloSamples));
-      break;
+      return ecology;
     }
     if (candidates > kMaxCandidatesPerTile) {
       groups[i].table().Error(
@@ -205,10 +225,11 @@ Ecology ReadEcology(std::vector<TableGroup>& groups, const Biomes& biomes, Recip
           fmt::format("with {} a tile {:.0f} m wide could hold {:.0f} instances; allowed: {:.0f}. Lower the "
                       "densities, or `cells` or `cell_size` in [grid]",
                       Quoted(groups[i].name), recipe.grid.TileSize(0), candidates, kMaxCandidatesPerTile));
-      break;
+      return ecology;
     }
     ecology.halo = std::max(ecology.halo, static_cast<int>(CeilToInt(reach / recipe.grid.cell_size)) + 1);
   }
+  RefuseTooManyPairs(groups, ecology, recipe.grid.TileSize(0));
   return ecology;
 }
 

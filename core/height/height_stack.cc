@@ -8,6 +8,9 @@
 namespace terrane {
 namespace {
 
+// Layers with bounds are each within the budget alone. This is how much work they may pile on one place.
+constexpr double kMaxPiledCost = 10 * kMaxCost;
+
 std::vector<std::pair<Box, size_t>> BoundsOf(const std::vector<Layer>& layers) {
   std::vector<std::pair<Box, size_t>> boxes;
   for (size_t i = 0; i < layers.size(); ++i) {
@@ -69,6 +72,13 @@ std::vector<HeightStack::Visit> HeightStack::Plan(size_t count, Region& needed, 
 Ground HeightStack::Evaluate(size_t count, const Region& region, StepContext& context) const {
   Region needed = region;
   const std::vector<Visit> visits = Plan(count, needed, context);
+  double work = 0;
+  for (const auto& [index, part] : visits)
+    work += layers_[index].cost * static_cast<double>(part.rect.area());
+  if (work > kMaxPiledCost * static_cast<double>(needed.rect.area())) {
+    context.Fail(absl::ResourceExhaustedError(fmt::format(
+        "the height layers that overlap here together cost more than {} passes over a tile", kMaxPiledCost)));
+  }
   Ground ground = start_.evaluate(needed, context);
   // If a layer's own input is missing, the later ones still run, to ask for theirs in the same pass.
   const bool started = !context.stopped();

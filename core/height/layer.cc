@@ -4,6 +4,27 @@
 #include "core/mask/mask_reader.h"
 
 namespace terrane {
+namespace {
+
+// A layer shields ground from erosion only as far as it acts there.
+FieldPtr Weakened(const FieldPtr& cover, const FieldPtr& where, float strength) {
+  std::vector<FieldPtr> inputs{cover};
+  if (where) inputs.push_back(where);
+  return MakeField({.digest = MakeKey("weakened", strength),
+                    .inputs = inputs,
+                    .evaluate =
+                        [inputs, strength](Scene& scene, const Region& region) {
+                          Grid<float> values(region.rect, Min(strength, 1));
+                          for (const FieldPtr& input : inputs) {
+                            const Grid<float> factors = scene.Evaluate(*input, region);
+                            for (size_t i = 0; i < values.size(); ++i) values[i] *= factors[i];
+                          }
+                          return values;
+                        },
+                    .bounds = cover->bounds});
+}
+
+}  // namespace
 
 LayerHeading ReadLayerHeading(Section& section) {
   return {
@@ -41,6 +62,12 @@ Layer ReadLayer(Section& section, const LayerType& type, LayerScope& scope) {
   layer.where =
       ReadMask(section, {"where", "Scales the layer's strength.", "everywhere"}, scope, scope.latest);
   layer.digest = section.Finish();
+  if (blend.strength == 0) {
+    layer.effect.paint = [](Scene&, Canvas&) {};
+    layer.effect.courses = nullptr;
+  }
+  if (std::optional<ErodedPatch>& patch = layer.effect.already_eroded)
+    patch->cover = Weakened(patch->cover, layer.where, blend.strength);
 
   std::vector<FieldPtr> fields = layer.effect.fields;
   fields.push_back(layer.where);

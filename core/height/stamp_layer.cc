@@ -107,9 +107,13 @@ Stamp ReadStamp(Section& section, LayerScope& scope) {
       scope.recipe().images.Read(section, {"image", "A heightmap file, from the recipe's folder."});
   if (section.Has("shape") == section.Has("image"))
     section.Error("type", "a stamp needs either an `image` or a `shape`");
+  const Point natural = file != nullptr
+                            ? file->SizeOnMap(scope.cell_size())
+                            : Point{1000, 1000 * (stamp.shape != nullptr ? stamp.shape->width_share : 1)};
   const std::optional<Point> size = section.Size(
       {"size", "[x, z] metres between the corner pixels' centres. One number is x, and z keeps proportion.",
-       "an elevation file's own; one cell a pixel; 1,000 for a shape"});
+       "an elevation file's own; one cell a pixel; 1,000 for a shape"},
+      natural);
   const std::optional<double> height = section.OptionalNumber(
       {"height",
        "Metres that white, or an elevation file's highest point, stands for; or a shape's height or depth.",
@@ -121,17 +125,14 @@ Stamp ReadStamp(Section& section, LayerScope& scope) {
   if (height && scale) section.Error("scale", "a stamp takes `height` or `scale`, not both");
 
   const bool elevation = file != nullptr && file->facts.is_elevation;
-  Point natural{1000, 1000 * (stamp.shape != nullptr ? stamp.shape->width_share : 1)};
   if (file != nullptr) {
     stamp.image = file->image;
-    natural = file->SizeOnMap(scope.cell_size());
     for (const std::string& warning : file->facts.warnings) section.Warn("image", warning);
     if (elevation && !size && !file->facts.pixel_size) {
       section.Warn("image", "the file does not say how large it is, so a pixel is one cell; set `size`");
     }
   }
   stamp.size = size.value_or(natural);
-  if (size && section.table().Find("size")->is_number()) stamp.size.z = size->x * natural.z / natural.x;
   const double fitting_height =
       std::min(stamp.size.x * (stamp.shape != nullptr ? stamp.shape->height_share : 0.2), 4000.0);
   const double white = file != nullptr ? file->facts.white : 1;
@@ -141,9 +142,12 @@ Stamp ReadStamp(Section& section, LayerScope& scope) {
     section.Warn("image", fmt::format("it reaches {:.0f} m, and heights are cut off at {:.0f} m",
                                       stamp.scale * white, kHeights.max));
   }
-  stamp.relative =
-      section.Flag({"relative", "Also adds the height of the ground under its centre.", "true for a plateau"},
-                   stamp.shape != nullptr && stamp.shape->relative && !section.Has("blend"));
+  const Value* blend = section.table().Find("blend");
+  const bool adds =
+      blend != nullptr && (blend->text == "add" || blend->text == "subtract" || blend->text == "screen");
+  stamp.relative = section.Flag({"relative", "Also adds the height of the ground under its centre.",
+                                 "true for a plateau, unless it is added"},
+                                stamp.shape != nullptr && stamp.shape->relative && !adds);
   stamp.eroded = section.Flag({"eroded", "It has its large forms already, so erosion adds only finer ones.",
                                "true for an elevation file, and for a shape that digs"},
                               elevation || (stamp.shape != nullptr && stamp.shape->digs));
@@ -241,6 +245,7 @@ LayerEffect ReadStampLayer(Section& section, LayerScope& scope) {
       section.Table({"scatter", "Repeats the stamp over the endless world, in place of `center`."});
   if (stamp.shape != nullptr || section.Has("scatter")) section.Mix(scope.seed());
   if (section.Has("scatter") || section.describing()) {
+    if (stamp.eroded && section.Has("eroded")) section.Refuse("eroded", "only false, with `scatter`");
     LayerEffect effect = ReadScatter(scatter, scope, stamp, rotation);
     section.Mix(scatter.Finish());
     return effect;

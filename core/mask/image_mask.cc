@@ -7,14 +7,17 @@ FieldPtr ReadImageMask(Section& section, Scope& scope) {
   const LoadedImage* file = scope.recipe().images.Read(
       section, {"file", "Any heightmap format, from the recipe's folder.", kRequired});
   const Point center = section.Position({"center", "[x, z] in metres."});
-  std::optional<Point> size = section.Size(
-      {"size", "[x, z] metres between the corner pixels' centres.", "the file's own, or one cell a pixel"});
+  const Point natural = file != nullptr ? file->SizeOnMap(scope.cell_size()) : Point{1, 1};
+  const std::optional<Point> size = section.Size(
+      {"size", "[x, z] metres between the corner pixels' centres. One number is x, and z keeps proportion.",
+       "the file's own, or one cell a pixel"},
+      natural);
   const double rotation = section.Number({"rotation", "Degrees clockwise from above."}, 0, kAngles);
   const Range range = Range::Read(section, {-kInfinity, kInfinity}, 0, kShare);
   if (file == nullptr) return ConstantField(0);
 
   const std::shared_ptr<const Image> image = file->image;
-  const Placement placement(center, size.value_or(file->SizeOnMap(scope.cell_size())), rotation);
+  const Placement placement(center, size.value_or(natural), rotation);
   const float white = file->facts.is_elevation ? 1 : file->facts.white;
   return MakeField({.digest = section.Digest(),
                     .evaluate =

@@ -26,6 +26,15 @@ struct Fade {
   float start;
 };
 
+// A range that wraps has no infinity, so an endless end stops where the turn does, and has no fade.
+void StopEndlessEnds(std::vector<double>& ends, Limits turn) {
+  if (ends.size() == 4 && ends[0] == -kInfinity) ends[1] = ends[0];
+  if (ends.size() == 4 && ends[3] == kInfinity) ends[2] = ends[3];
+  for (double& end : ends) {
+    if (std::isinf(end)) end = end < 0 ? turn.min : turn.max;
+  }
+}
+
 }  // namespace
 
 Range Range::Read(Section& section, Limits possible, float period, std::optional<Limits> plain) {
@@ -44,6 +53,7 @@ Range Range::Read(Section& section, Limits possible, float period, std::optional
     return range;
   }
 
+  if (period > 0) StopEndlessEnds(ends, possible);
   for (size_t i = 1; period > 0 && i < ends.size(); ++i) {
     if (ends[i] < ends[i - 1]) ends[i] += period;
   }
@@ -52,7 +62,7 @@ Range Range::Read(Section& section, Limits possible, float period, std::optional
     return range;
   }
   if (period == 0 && (ends.front() > possible.max || ends.back() < possible.min)) {
-    section.Refuse("range", fmt::format("a range that meets {:g} to {:g}", possible.min, possible.max));
+    section.Refuse("range", fmt::format("a range that meets {:.10g} to {:.10g}", possible.min, possible.max));
   }
   if (ends.size() == 4 && period == 0) {
     if (ends[1] <= possible.min) ends[0] = ends[1] = -kInfinity;

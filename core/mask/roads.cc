@@ -19,6 +19,8 @@ FieldPtr RoadField(const std::vector<Section>& layers) {
     const Value* type = layer.table().Find("type");
     const Value* mode = layer.table().Find("mode");
     if (type == nullptr || type->text != "path" || (mode != nullptr && mode->text != "road")) continue;
+    const Value* strength = layer.table().Find("strength");
+    if (strength != nullptr && strength->number == 0) continue;
     Diagnostics already_reported;
     Section section(layer.table(), layer.path(), already_reported);
     const double width = ReadPathWidth(section);

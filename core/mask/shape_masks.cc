@@ -8,26 +8,43 @@
 namespace terrane {
 namespace {
 
+double ReadSoft(Section& section) {
+  return section.Number({"soft", "Metres inside the edge over which it fades."}, 0, kLengthsOrZero);
+}
+
+// The passes that it takes to measure the distance to a line: two for each segment within `reach` of the most
+// crowded of some of its vertices.
+double CostOfDistances(const std::vector<Point>& vertices, double reach) {
+  constexpr size_t kVerticesTried = 32;
+  size_t most = 0;
+  for (size_t tried = 0; tried < vertices.size(); tried += vertices.size() / kVerticesTried + 1) {
+    const Box near = Box::Around(vertices[tried], reach);
+    size_t segments = 0;
+    for (size_t i = 1; i < vertices.size(); ++i)
+      segments += Box::Spanning(vertices[i - 1], vertices[i]).Touches(near) ? 1 : 0;
+    most = std::max(most, segments);
+  }
+  return 2 * static_cast<double>(most);
+}
+
 // `depths` gives how many metres inside the shape each sample lies, and need be right only from 0 to `soft`.
 template <class Depths>
-FieldPtr ShapeMask(Section& section, const Box& bounds, Depths depths) {
-  const double soft =
-      section.Number({"soft", "Metres inside the edge over which it fades."}, 0, kLengthsOrZero);
+FieldPtr ShapeMask(const Section& section, const Box& bounds, double soft, double extra_cost, Depths depths) {
   return MakeField({.digest = section.Digest(),
                     .evaluate =
                         [=](Scene&, const Region& region) {
-                          Grid<float> values = depths(region, soft);
+                          Grid<float> values = depths(region);
                           for (float& value : values) value = InsideEdge(value, soft);
                           return values;
                         },
-                    .cost = 6,
+                    .cost = 6 + extra_cost,
                     .bounds = bounds,
                     .grain = soft / 4});
 }
 
 template <class Depth>
 auto EachSample(Depth depth) {
-  return [depth](const Region& region, double) {
+  return [depth](const Region& region) {
     Grid<float> depths(region.rect);
     ForEachPoint(region.rect, [&](int64_t x, int64_t z) {
       depths.at(x, z) = static_cast<float>(depth(Point{region.Metres(x), region.Metres(z)}));
@@ -68,7 +85,7 @@ Grid<float> PolygonDepths(const std::vector<Point>& corners, const Region& regio
 FieldPtr ReadCircleMask(Section& section, Scope&) {
   const Point center = section.Position({"center", "[x, z] in metres."});
   const double radius = section.Number({"radius", "Metres.", kRequired}, 1, kLengths);
-  return ShapeMask(section, Box::Around(center, radius),
+  return ShapeMask(section, Box::Around(center, radius), ReadSoft(section), 0,
                    EachSample([=](Point at) { return radius - Length(at.x - center.x, at.z - center.z); }));
 }
 
@@ -78,7 +95,7 @@ FieldPtr ReadBoxMask(Section& section, Scope&) {
       section.Size({"size", "[x, z] in metres, or one number for both.", kRequired}).value_or(Point{});
   const Placement box(center, size,
                       section.Number({"rotation", "Degrees clockwise from above."}, 0, kAngles));
-  return ShapeMask(section, box.Bounds(), EachSample([=](Point at) {
+  return ShapeMask(section, box.Bounds(), ReadSoft(section), 0, EachSample([=](Point at) {
                      const Point local = box.ToLocal(at);
                      return std::min(size.x / 2 - std::abs(local.x), size.z / 2 - std::abs(local.z));
                    }));
@@ -92,9 +109,9 @@ FieldPtr ReadPolygonMask(Section& section, Scope&) {
     const Box corner = Box::Around(corners.emplace_back(Point{row[0], row[1]}), 0);
     bounds = corners.size() == 1 ? corner : bounds.Union(corner);
   }
-  return ShapeMask(section, bounds, [corners](const Region& region, double soft) {
-    return PolygonDepths(corners, region, soft);
-  });
+  const double soft = ReadSoft(section);
+  return ShapeMask(section, bounds, soft, soft > 0 ? CostOfDistances(corners, soft) : 0,
+                   [corners, soft](const Region& region) { return PolygonDepths(corners, region, soft); });
 }
 
 FieldPtr ReadPathMask(Section& section, Scope& scope) {
@@ -116,8 +133,9 @@ FieldPtr ReadPathMask(Section& section, Scope& scope) {
                                     &std::pair<const std::string, NamedPath>::first));
   }
   const double reach = within.value_or(path.width / 2);
-  return ShapeMask(section, path.spline ? path.spline->bounds().Grown(reach) : Box{},
-                   [spline = path.spline, reach](const Region& region, double) {
+  return ShapeMask(section, path.spline ? path.spline->bounds().Grown(reach) : Box{}, ReadSoft(section),
+                   path.spline ? CostOfDistances(path.spline->vertices(), reach) : 0,
+                   [spline = path.spline, reach](const Region& region) {
                      Grid<float> depths = spline->Distances(region, reach);
                      for (float& depth : depths) depth = static_cast<float>(reach) - depth;
                      return depths;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/random.h"
 #include "core/mask/mask_reader.h"
 #include "core/pipeline/terrain.h"
 
@@ -32,7 +31,7 @@ std::vector<Layer> ReadLandforms(std::vector<Section>& biomes, BiomeReader& read
         {"height", "Its landforms: height layers that act in it alone, after erosion."}, kMaxLandforms);
     const FieldPtr mask = reader.LandformMask(biome, !tables.empty());
     if (biomes[biome].describing()) continue;  // The reference lists these keys under [[height]].
-    int unnamed = 0;
+    LayerSeeds seeds(reader.SeedOf(biome));
     for (Section& section : tables) {
       const LayerHeading heading = ReadLayerHeading(section);
       if (heading.type == nullptr) continue;
@@ -40,9 +39,7 @@ std::vector<Layer> ReadLandforms(std::vector<Section>& biomes, BiomeReader& read
         section.Refuse("type", "any but erosion, which belongs in the recipe's own [[height]] list");
         continue;
       }
-      const uint64_t seed = heading.name.empty() ? SubSeed(reader.SeedOf(biome), unnamed++)
-                                                 : SubSeed(reader.SeedOf(biome), heading.name);
-      LayerScope scope{{recipe, SubSeed(seed, heading.seed)}, Stage::kDrainage};
+      LayerScope scope{{recipe, seeds.Next(heading, section)}, Stage::kDrainage};
       layers.push_back(Confined(ReadLayer(section, *heading.type, scope), mask));
       budget.Add(layers.back(), section);
     }

@@ -142,14 +142,15 @@ absl::StatusOr<Step<Environment>> EnvironmentStep(const WorldPtr& world, const E
   TERRANE_ASSIGN_OR_RETURN(const Step<Probe> point, PointStep(world, query.point));
   if (!(std::abs(query.time) <= kMaxTime)) {
     return absl::InvalidArgumentError(
-        fmt::format("time is {}; allowed: {:g} to {:g} days", query.time, -kMaxTime, kMaxTime));
+        fmt::format("time is {}; allowed: {:.10g} to {:.10g} days", query.time, -kMaxTime, kMaxTime));
   }
   constexpr float kMaxViewerHeight = 1e5;
   if (!(std::abs(query.height.value_or(0)) <= kMaxViewerHeight)) {
-    return absl::InvalidArgumentError(fmt::format("height is {}; allowed: {:g} to {:g} m", *query.height,
-                                                  -kMaxViewerHeight, kMaxViewerHeight));
+    return absl::InvalidArgumentError(fmt::format("height is {}; allowed: {:.10g} to {:.10g} m",
+                                                  *query.height, -kMaxViewerHeight, kMaxViewerHeight));
   }
-  const Key key = MakeKey("environment", 1, point.info.key, query.height.has_value(),
+  // The ecology's digest tells a reader's list of species from the whole one.
+  const Key key = MakeKey("environment", 1, point.info.key, world->ecology.digest, query.height.has_value(),
                           query.height.value_or(0), query.time, static_cast<int>(query.preset));
   return MakeStep<Environment>({.key = key, .name = "environment"}, [world, query,
                                                                      point](StepContext& context) {

@@ -11,7 +11,7 @@ namespace terrane {
 namespace {
 
 GroundSource Rounded(const GroundSource& source) {
-  return {source.digest, [source](const Region& region, StepContext& context) {
+  return {MakeKey("rounded", source.digest), [source](const Region& region, StepContext& context) {
             Ground ground = source.evaluate(region, context);
             RoundHeights(ground.height);
             RoundHeights(ground.water);
@@ -65,6 +65,42 @@ GroundSource SmoothLayersCoarsely(const GroundSource& start, const std::vector<L
   return std::make_shared<const HeightStack>(upsampled, std::vector(rest, layers.end()))->Top();
 }
 
+// The heights of `ground`, less the change from `before` to `after`.
+GroundSource Without(const GroundSource& ground, const GroundSource& before, const GroundSource& after) {
+  return {MakeKey("without", ground.digest, after.digest), [=](const Region& region, StepContext& context) {
+            Grid<float> heights = before.evaluate(region, context).height;
+            const Grid<float> changed = after.evaluate(region, context).height;
+            const Grid<float> now = ground.evaluate(region, context).height;
+            for (size_t i = 0; i < heights.size(); ++i) heights[i] += now[i] - changed[i];
+            return Ground{std::move(heights)};
+          }};
+}
+
+// The built layers, to lay again over the eroded ground. Each probes that ground without its own first
+// cut, or it would sink by its depth twice.
+std::vector<Layer> LaidAgain(const GroundSource& start, const std::vector<Layer>& layers) {
+  const auto stack = std::make_shared<const HeightStack>(start, layers);
+  std::vector<Layer> again;
+  for (size_t i = 0; i < layers.size(); ++i) {
+    if (!layers[i].effect.outlasts_erosion) continue;
+    LayerEffect& effect = again.emplace_back(layers[i]).effect;
+    const auto uncut = [before = stack->Below(i), after = stack->Below(i + 1)](const Scene& scene) {
+      return Scene(Without(scene.source(), before, after), scene.context());
+    };
+    effect.paint = [uncut, paint = effect.paint](Scene& scene, Canvas& canvas) {
+      Scene probed = uncut(scene);
+      probed.Lend(scene.GroundOver(canvas.region()), canvas.region());
+      paint(probed, canvas);
+    };
+    if (!effect.courses) continue;
+    effect.courses = [uncut, courses = effect.courses](Scene& scene, const Box& box) {
+      Scene probed = uncut(scene);
+      return courses(probed, box);
+    };
+  }
+  return again;
+}
+
 }  // namespace
 
 void NamePaths(const std::vector<Section>& tables, RecipeContext& recipe) {
@@ -109,8 +145,8 @@ Terrain ReadTerrain(std::vector<Section>& tables, RecipeContext& recipe,
                     std::move(already_eroded));
     if (terrain.erosion->strength == 0) continue;
     recipe.drainage = DrainageOf(terrain.erosion);
+    layers = LaidAgain(start, layers);
     start = ErodedGround(terrain.erosion);
-    std::erase_if(layers, [](const Layer& layer) { return !layer.effect.outlasts_erosion; });
   }
   if (terrain.erosion && terrain.erosion->strength == 0) terrain.erosion = nullptr;
   const std::vector<Layer> of_biomes = landforms(budget);

@@ -147,7 +147,8 @@ Step<CurveBlock> StreamCurveStep(const ErosionPtr& model, int pieces, int64_t x,
         Grid<RiverNode> nodes(streams.rect());
         std::ranges::transform(streams, nodes.begin(), &StreamNode::node);
         const CurveTracer tracer(*model, model->stream_level, pieces);
-        const int least = std::min(static_cast<int>(kLeastStreamNodes / model->rivers), kMostStreamNodes);
+        const int least =
+            static_cast<int>(std::min<float>(kLeastStreamNodes / model->rivers, kMostStreamNodes));
         ForEachPoint(rect, [&](int64_t i, int64_t j) {
           const StreamNode& stream = streams.at(i, j);
           tracer.Trace(nodes, i, j, least, stream.joins_river ? &stream.mouth : nullptr, block);

@@ -118,9 +118,9 @@ TEST(Recipe, AWideShapePaysForEachOfItsSegments) {
 
 TEST(Recipe, LayersWithBoundsCannotPileUpWithoutLimit) {
   std::string recipe =
-      "name = 'a'\ngrid.cells = 32\n[[height]]\ntype = 'path'\nname = 'road'\npoints = [[0, 0], [100000, "
+      "name = 'a'\ngrid.cells = 32\n[[height]]\ntype = 'path'\nname = 'road'\npoints = [[0, 0], [50000, "
       "0]]\n";
-  for (int i = 0; i < 8; ++i)
+  for (int i = 0; i < 16; ++i)
     recipe += "[[height]]\ntype = 'constant'\nwhere.path = { name = 'road', within = 50000 }\n";
   const WorldPtr world = WorldFrom(recipe);
   EXPECT_THAT(InlineRunner().Run(ValueOf(HeightStep(world, {}))),
