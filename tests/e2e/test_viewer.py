@@ -188,6 +188,48 @@ def test_publishing_over_somebody_elses_recipe_asks_first(page, server, tmp_path
     assert published_height(server) == 12 and page.recipe().endswith("# Mine")
 
 
+def test_a_draft_that_is_undone_and_redone_still_asks(page, server, tmp_path):
+    page["#edit"].click()
+    page["#toml"].send_keys("#")
+    theirs = MEADOW.replace("height = 10 ", "height = 12 ")
+    (tmp_path / "theirs.toml").write_text(theirs)
+    assert server.cli("world", "put", tmp_path / "theirs.toml").returncode == 0
+    page["#undo"].click()
+    eventually(lambda: page.recipe() == theirs)
+    page["#redo"].click()
+    eventually(lambda: page.recipe() == MEADOW + "#")
+    page.run("window.confirm = () => !(window.asked = true)")
+    page["#publish"].click()
+    eventually(lambda: page.run("return window.asked"))
+    assert published_height(server) == 12
+
+
+def test_a_new_change_ends_what_could_be_redone(page, server):
+    page["#edit"].click()
+    page["#live"].click()
+    page["#tool-stamp"].click()
+    page.click_ground()
+    eventually(lambda: published_height(server) > 10)
+    page["#undo"].click()
+    eventually(lambda: published_height(server) == 10)
+    page["#toml"].send_keys("#")
+    page["#redo"].click()
+    page["#undo"].click()
+    eventually(lambda: page.recipe() == MEADOW)
+    assert published_height(server) == 10
+
+
+def test_a_table_that_has_been_moved_is_the_one_that_its_controls_change(page):
+    page["#edit"].click()
+    page.select_item("raised")
+    page["#toml"].send_keys("#")
+    page["[title='Move up']"].click()
+    page["[data-key=where] input"].send_keys(Keys.CONTROL, "a", Keys.NULL, "{ slope = [5, 90] }\t")
+    assert tomllib.loads(page.recipe())["surface"] == [
+        {"name": "raised", "color": "#c02020", "where": {"slope": [5, 90]}}, {"name": "grass", "color": "#208020"}]
+    assert page.errors() == []
+
+
 def test_overlays_paths_and_a_link_that_brings_them_back(page, pages):
     plain = page.picture()
     page.choose("#overlay", "biomes")

@@ -16,6 +16,8 @@ slope = [0, 30]
 [[height]]
 'type' = "stamp"
 scatter.density = 2
+where.height = [5, inf]
+where.noise.wavelength = 40
 center = [
   1, 2,
 ]
@@ -29,6 +31,7 @@ type = "erosion"`,
 height = [ # keep: list
   { type = "noise", amplitude = 3, where = { slope = [0, 9] } },
   {},
+  { where.slope = [0, 9], where.height = [1, 2] },
   { type = "stamp", scatter = { density = 1 } }
 ]
 `,
@@ -90,3 +93,5 @@ const first = new TomlDocument(RECIPES[0]);
 assert.equal(first.change(["height", 0], { type: '"x"' }), RECIPES[0].replace('"noise"', '"x"'));
 assert.match(first.swapWithNext("height", 0), /# about the second\n\[\[height\]\]\n'type'[^]*# keep: type/);
 assert.equal(new TomlDocument(first.change([], { seed: "7" })).values.seed, 7);
+assert.equal(first.source(["height", 0, "where"]), "{ slope = [0, 30] }");
+assert.equal(first.source(["height", 1, "where"]), "{ height = [5, inf], noise = { wavelength = 40 } }");

@@ -2,7 +2,7 @@
 import { type Parameter, ParameterKind } from "terrane/v1/schema_service_pb";
 import { button, element, option } from "../ui/dom";
 import { type Item } from "./items";
-import { TomlDocument, toToml, type Value } from "./toml_document";
+import { TomlDocument, toToml, type Value, valueAt } from "./toml_document";
 
 /** Sets the key to some TOML, or removes it. */
 type Setter = (source: string | undefined, settled?: boolean) => void;
@@ -46,11 +46,13 @@ function slider(parameter: Parameter, value: number | undefined, set: Setter): H
   return [field, range];
 }
 
-function isOneValue(source: string): boolean {
+/** How many TOML values it has between commas, or 0 if it is anything else. */
+function countValues(source: string): number {
   try {
-    return Object.keys(new TomlDocument(`value = [${source}, 0]`).values).length === 1;
+    const { value, ...others } = new TomlDocument(`value = [${source}, 0]`).values;
+    return Object.keys(others).length > 0 ? 0 : (value as Value[]).length - 1;
   } catch {
-    return false;
+    return 0;
   }
 }
 
@@ -63,12 +65,11 @@ function sourceField(parameter: Parameter, source: string | undefined, set: Sett
   });
   field.onchange = () => {
     const typed = field.value.trim();
-    field.setCustomValidity(
-      !typed || isOneValue(typed) || /^[^[{]/.test(typed) ? "" : `It takes ${parameter.allowed}.`,
-    );
+    const count = countValues(typed);
+    field.setCustomValidity(!typed || count > 0 || /^[^[{]/.test(typed) ? "" : `It takes ${parameter.allowed}.`);
     if (!field.reportValidity()) return;
-    if (!typed || !isOneValue(typed)) set(typed ? toToml(typed) : undefined);
-    else set(/^[-+\d].*,/.test(typed) ? `[${typed}]` : typed);
+    if (count === 0) set(typed ? toToml(typed) : undefined);
+    else set(count > 1 ? `[${typed}]` : typed);
   };
   return [field];
 }
@@ -116,9 +117,7 @@ function inputsFor(
 /** `onChange` wraps each change, so that the caller can tell its own from others'. */
 export function control(parameter: Parameter, item: Item, onChange: (change: () => void) => void): HTMLElement {
   const { key } = parameter;
-  const value = key
-    .split(".")
-    .reduce<Value | undefined>((table, part) => (table as Record<string, Value>)?.[part], item.values);
+  const value = valueAt(item.values, key.split("."));
   const row = element("label", { className: "control", title: `${parameter.doc}\nAllowed: ${parameter.allowed}` });
   let gesture = {};
   const set: Setter = (source, settled = true) => {

@@ -25,7 +25,7 @@ export class Draft extends EventTarget {
   warnings: Problem[] = [];
   preview?: string;
   /** The published text that this one started from. */
-  private base: string;
+  base: string;
   private forkedAt?: Revision;
   private sent?: string;
   private syncing?: Promise<void>;
@@ -63,8 +63,9 @@ export class Draft extends EventTarget {
     return this.published.recipe.includes("\r\n") ? this.text.replaceAll("\n", "\r\n") : this.text;
   }
 
-  setText(text: string): void {
-    this.text = text;
+  /** Text from the undo history comes with the `base` that it had, which may have been replaced since. */
+  setText(text: string, base = this.base): void {
+    [this.text, this.base] = [text, base];
     if (!this.isChanged) this.text = this.base = asEdited(this.published.recipe);
     try {
       this.document = new TomlDocument(this.text);
@@ -75,10 +76,6 @@ export class Draft extends EventTarget {
     else sessionStorage.removeItem(`draft ${this.world}`);
     void this.sync();
     this.dispatchEvent(new Event("text"));
-  }
-
-  discardedText(): string {
-    return this.base;
   }
 
   /** Catches up with what has been published. Returns whether there was anything new. */

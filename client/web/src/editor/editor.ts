@@ -195,7 +195,7 @@ export class Editor {
   }
 
   private move(item: Item, by: 1 | -1): void {
-    const neighbour = this.items[this.items.indexOf(item) + by];
+    const neighbour = this.items[this.items.findIndex(({ id }) => id === item.id) + by];
     (by === 1 ? item : neighbour).moveDown!();
     this.select(item.id.includes(" named ") ? item.id : neighbour.id);
   }
@@ -204,7 +204,7 @@ export class Editor {
     byId("edit").onclick = () => (this.isOpen = !this.isOpen);
     byId("undo").onclick = () => this.session?.undo();
     byId("redo").onclick = () => this.session?.redo();
-    byId("discard").onclick = () => this.session?.changeRecipe(this.session.draft.discardedText());
+    byId("discard").onclick = () => this.session?.changeRecipe(this.session.draft.base);
     byId("publish").onclick = async () => {
       if (await this.session?.publish(() => confirm(CONFLICT))) notify("Published. Players see it now.");
     };

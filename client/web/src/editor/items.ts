@@ -15,6 +15,7 @@ export interface Item {
   values: Table;
   /** Where it is in the recipe, if it is there. */
   line?: number;
+  path?: Path;
   source(key: string): string | undefined;
   /** Calls with the same gesture undo together. Until `settled`, a live edit is left as it is. */
   change(changes: Changes, gesture: unknown, settled: boolean): void;
@@ -42,6 +43,7 @@ function recipeItem(session: Session, table: string, path: Path, values: Table):
     label: labelOf(values),
     values,
     line: document().lineOf(path),
+    path,
     source: (key) => document().source([...path, ...key.split(".")]),
     change: (changes, gesture) => session.changeRecipe(document().change(path, changes), gesture),
     remove: table ? () => session.changeRecipe(document().remove(path)) : undefined,

@@ -125,7 +125,8 @@ export class RecipeList {
   }
 
   private formFor(item: Item): HTMLElement {
-    const written = JSON.stringify(item.values);
+    // A form writes to the place that its table had when it was made.
+    const written = JSON.stringify([item.path, item.values]);
     if (this.unfolded?.id === item.id && this.unfolded.written === written) return this.unfolded.form;
     const all = [
       ...(item.table === "height" ? this.parameters("height", String(item.values.type)) : []),

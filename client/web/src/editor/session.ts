@@ -7,7 +7,7 @@ import type { Draft } from "./draft";
 const TAG = "viewer";
 
 /** A change to the draft, or one that the server undoes. Those of one gesture are a single step. */
-type Step = { before: string; after: string; gesture?: unknown } | "published";
+type Step = { base: string; before: string; after: string; gesture?: unknown } | "published";
 
 function tabAuthor(): string {
   const author = sessionStorage.getItem("author") ?? `viewer-${Math.random().toString(36).slice(2, 10)}`;
@@ -21,6 +21,8 @@ export class Session extends EventTarget {
   private readonly author = tabAuthor();
   private done: Step[] = [];
   private undone: Step[] = [];
+  /** A new change ends what could be redone, though the server knows nothing of those to the draft. */
+  private hasChanged = false;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(readonly draft: Draft) {
@@ -31,7 +33,7 @@ export class Session extends EventTarget {
     if (after === this.draft.text) return;
     const last = this.done.at(-1);
     if (gesture !== undefined && typeof last === "object" && last.gesture === gesture) last.after = after;
-    else this.record({ before: this.draft.text, after, gesture });
+    else this.record({ base: this.draft.base, before: this.draft.text, after, gesture });
     this.draft.setText(after);
   }
 
@@ -66,7 +68,9 @@ export class Session extends EventTarget {
   }
 
   redo(): Promise<void> {
-    return this.inTurn(() => this.retrace(this.undone, this.done, "redo"));
+    return this.inTurn(async () => {
+      if (this.undone.length > 0 || !this.hasChanged) await this.retrace(this.undone, this.done, "redo");
+    });
   }
 
   refresh(): Promise<void> {
@@ -86,6 +90,7 @@ export class Session extends EventTarget {
   private record(step: Step): void {
     this.done.push(step);
     this.undone = [];
+    this.hasChanged = true;
   }
 
   private async retrace(from: Step[], to: Step[], way: "undo" | "redo"): Promise<void> {
@@ -95,7 +100,7 @@ export class Session extends EventTarget {
       await (way === "undo" ? change(EditService.method.undo, request) : change(EditService.method.redo, request));
     } else {
       step.gesture = undefined;
-      this.draft.setText(way === "undo" ? step.before : step.after);
+      this.draft.setText(way === "undo" ? step.before : step.after, step.base);
     }
     from.pop();
     to.push(step);

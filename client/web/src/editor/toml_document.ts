@@ -11,8 +11,18 @@ export type Changes = Record<string, string | undefined>;
 
 type Holder = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 
-export function toToml(value: string | number | boolean | number[] | number[][]): string {
-  return Array.isArray(value) ? `[${value.map(toToml).join(", ")}]` : JSON.stringify(value);
+export function toToml(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(toToml).join(", ")}]`;
+  if (value === Infinity || value === -Infinity) return value < 0 ? "-inf" : "inf";
+  if (typeof value !== "object") return JSON.stringify(value);
+  const pairs = Object.entries(value).map(
+    ([key, item]) => `${/^[\w-]+$/.test(key) ? key : toToml(key)} = ${toToml(item!)}`,
+  );
+  return `{ ${pairs.join(", ")} }`;
+}
+
+export function valueAt(table: Table, path: Path): Value | undefined {
+  return path.reduce<Value | undefined>((holder, part) => (holder as Table | undefined)?.[part], table);
 }
 
 export function tableText(list: string, keys: Changes): string {
@@ -42,10 +52,12 @@ export class TomlDocument {
     return found.map((values, index) => ({ path: [name, index], values: values as Table }));
   }
 
-  /** As it is written, unless it is a table with a header. */
+  /** As it is written, except that a table with a header or of dotted keys is given inline. */
   source(path: Path): string | undefined {
     const node = this.node(path);
-    return node && node.type !== "TOMLTable" ? this.text.slice(...node.range) : undefined;
+    if (node && node.type !== "TOMLTable") return this.text.slice(...node.range);
+    const value = valueAt(this.values, path);
+    return value === undefined ? undefined : toToml(value);
   }
 
   lineOf(path: Path): number | undefined {
@@ -88,6 +100,8 @@ export class TomlDocument {
 
   remove(path: Path): string {
     const node = this.node(path);
+    const part = !node && this.firstWithin(path);
+    if (part) return new TomlDocument(this.remove(part)).remove(path);
     if (!node || node.type === "TOMLTopLevelTable") return this.text;
     if (node.type === "TOMLTable") {
       const [start, end] = this.extent(path);
@@ -114,7 +128,8 @@ export class TomlDocument {
 
   private set(path: Path, source: string): string {
     const existing = this.node(path);
-    if (existing?.type === "TOMLTable") return new TomlDocument(this.remove(path)).set(path, source);
+    if (existing ? existing.type === "TOMLTable" : this.firstWithin(path))
+      return new TomlDocument(this.remove(path)).set(path, source);
     if (existing) return this.splice(...existing.range, source);
     let depth = path.length - 1;
     while (!this.node(path.slice(0, depth))) --depth;
@@ -154,6 +169,13 @@ export class TomlDocument {
 
   private node(path: Path): Holder | AST.TOMLContentNode | undefined {
     return this.nodes.get(JSON.stringify(path));
+  }
+
+  /** A table that is written as dotted keys has no node but theirs. */
+  private firstWithin(path: Path): Path | undefined {
+    const start = `${JSON.stringify(path).slice(0, -1)},`;
+    const found = [...this.nodes.keys()].find((key) => key.startsWith(start));
+    return found === undefined ? undefined : JSON.parse(found);
   }
 
   private endOfLine(at: number): number {
