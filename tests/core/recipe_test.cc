@@ -30,7 +30,7 @@ TEST(Recipe, ANameAloneIsFlatGroundWithOneSurfaceAndOneAgent) {
 
 TEST(Recipe, AnErrorGivesFileLineKeyValueAndWhatIsAllowed) {
   EXPECT_EQ(LayerError("type = 'noise'\n\nwavelength = 0"),
-            "test.toml:5: height.wavelength: found 0; allowed: a number from 0.01 to 1e+08");
+            "test.toml:5: height.wavelength: found 0; allowed: a number from 0.01 to 100000000");
   EXPECT_THAT(ErrorOf(""), HasSubstr("test.toml:1: name: missing"));
   EXPECT_THAT(ErrorOf("name = 'a'\nseed = = 3"), testing::StartsWith("test.toml:2: "));
 }

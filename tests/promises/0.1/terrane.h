@@ -2,8 +2,8 @@
  *
  * A streamer is for one thread at a time. Only opening and closing wait. Text is UTF-8.
  *
- * Later versions add functions, constants, and fields at the ends of the structs that the library hands out
- * by pointer. The others never change. */
+ * Later versions add functions, constants, and fields at the ends of terrane_options, terrane_change and
+ * terrane_status. The other structs never change. */
 #ifndef TERRANE_H
 #define TERRANE_H
 
@@ -19,7 +19,7 @@ typedef struct terrane_streamer terrane_streamer;
 /* Metres and seconds. x runs east and z south. */
 typedef struct terrane_viewer {
   double x, z;
-  double height; /* Above the ground. */
+  double height_above_ground;
   double velocity_x, velocity_z;
 } terrane_viewer;
 
@@ -85,8 +85,11 @@ typedef struct terrane_instance {
   float tint;
 } terrane_instance;
 
+/* Numbered as in meshes.proto. */
+enum { TERRANE_SHAPE_CYLINDER = 1, TERRANE_SHAPE_BOX = 2 };
+
 typedef struct terrane_obstacle {
-  uint8_t is_box; /* Or else a cylinder. */
+  uint8_t shape;
   uint64_t id;
   float x, y, z, half_x, half_z, height, yaw;
 } terrane_obstacle;
@@ -106,26 +109,25 @@ typedef struct terrane_status {
   uint64_t received_bytes;
 } terrane_status;
 
-/* Any may be NULL. Setting a text in PEM turns TLS on. */
-typedef struct terrane_credentials {
+/* Start from all zeros. Only `size` and `settings_json` are needed. */
+typedef struct terrane_options {
+  size_t size;        /* sizeof(terrane_options), which tells later versions what fields you have. */
+  const char* server; /* HOST:PORT, tls://HOST:PORT, or NULL for 127.0.0.1:7420. */
+  /* A ViewSettings of stream_service.proto:
+   *   {"feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}], "view_distance": 4000}
+   * Tiles are packed, and the budget is 1 GiB, unless it says otherwise. */
+  const char* settings_json;
+  const char* cache_directory; /* Keeps tiles between runs. */
+  uint64_t cache_bytes;        /* 0 for 1 GiB. */
   const char* token;
+  /* Setting any of these turns TLS on. */
   const char* ca_pem;          /* Who may vouch for the server, in place of the system's list. */
   const char* certificate_pem; /* These two are for a server that asks for client certificates. */
   const char* key_pem;
-} terrane_credentials;
+} terrane_options;
 
-/* `server` is HOST:PORT, tls://HOST:PORT, or NULL for 127.0.0.1:7420. `settings_json` is a ViewSettings of
- * stream_service.proto:
- *   {"feeds": [{"query": {"kind": "TILE_KIND_HEIGHT"}}], "view_distance": 4000}
- * Tiles are packed, and the budget is 1 GiB, unless it says otherwise. `cache_directory` may be NULL, and
- * `cache_bytes` 0 for 1 GiB.
- * Gives NULL on failure. */
-terrane_streamer* terrane_open(const char* server, const char* settings_json, const char* cache_directory,
-                               uint64_t cache_bytes);
-/* The same, for a server that wants a token or a certificate. */
-terrane_streamer* terrane_open_as(const terrane_credentials* credentials, const char* server,
-                                  const char* settings_json, const char* cache_directory,
-                                  uint64_t cache_bytes);
+/* Gives NULL on failure. The options and their texts need not outlive the call. */
+terrane_streamer* terrane_open(const terrane_options* options);
 /* Takes NULL too. */
 void terrane_close(terrane_streamer* streamer);
 /* Why this thread's last terrane_open or terrane_set_ function failed. */
@@ -147,7 +149,7 @@ const void* terrane_array(const terrane_change* change, int32_t array, size_t wh
 
 /* The height on the finest height tile that has been polled. Gives that tile's LOD, or -1 if there is none.
  */
-int32_t terrane_height_at(const terrane_streamer* streamer, double x, double z, float* height);
+int32_t terrane_ground_at(const terrane_streamer* streamer, double x, double z, float* height);
 
 /* Valid until it is asked for again. */
 const terrane_status* terrane_get_status(terrane_streamer* streamer);
