@@ -105,8 +105,7 @@ absl::Status ExportUnity(Job& job) {
   if (side > kWidestInEditor || high - low > kTallestInEditor) {
     job.manifest.warnings.push_back(
         fmt::format("each terrain is {} m wide and {} m tall, and Unity's Terrain settings cut that to {} "
-                    "and {} m when they are "
-                    "edited; set the resolutions before Import Raw",
+                    "and {} m when they are edited; set the resolutions before Import Raw",
                     side, high - low, kWidestInEditor, kTallestInEditor));
   }
 

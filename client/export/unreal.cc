@@ -59,8 +59,7 @@ absl::Status ExportUnreal(Job& job) {
   if (std::max(samples.width, samples.height) - 1 > kMaxQuadsInPanel) {
     job.manifest.warnings.push_back(fmt::format(
         "the landscape is {} x {} samples, and Unreal's New Landscape panel stops at {} each way; import it "
-        "into a "
-        "World Partition level, or choose less, or a coarser --lod",
+        "into a World Partition level, or choose less, or a coarser --lod",
         samples.width, samples.height, kMaxQuadsInPanel / component.cells() * component.cells() + 1));
   }
   TERRANE_ASSIGN_OR_RETURN(const Layers layers, FetchLayers(job));

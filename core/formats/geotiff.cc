@@ -273,8 +273,7 @@ absl::Status ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, Fi
   if (!options.cell_units && !IsGeographic(tiff) && !MetresPerMapUnit(tiff)) {
     raster.warnings.emplace_back(
         "the GeoTIFF does not give its map's unit as metres or feet, so it is taken as metres; set "
-        "`cell_units` to "
-        "confirm or correct that");
+        "`cell_units` to confirm or correct that");
   }
   if (raster.planes.size() == 1) ScaleHeights(tiff, raster);
   return absl::OkStatus();

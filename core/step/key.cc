@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cstdlib>
 #include <span>
 
@@ -35,7 +36,8 @@ std::optional<Key> Key::FromHex(std::string_view hex) {
   Key key;
   if (hex.size() != 2 * key.bytes.size() || !std::ranges::all_of(hex, absl::ascii_isxdigit))
     return std::nullopt;
-  std::ranges::copy(absl::HexStringToBytes({hex.data(), hex.size()}), key.bytes.begin());
+  for (size_t i = 0; i < key.bytes.size(); ++i)
+    std::from_chars(hex.data() + 2 * i, hex.data() + 2 * i + 2, key.bytes[i], 16);
   return key;
 }
 

@@ -2,13 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from harness import HILLS, KINDS, ROOT, api, error_of, heights_of, query, skip_without
+from harness import HILLS, KINDS, ROOT, api, error_of, heights_of, query
 from programs import tool
 from terrane.v1 import world_service_pb2 as worlds
 

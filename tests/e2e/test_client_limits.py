@@ -2,9 +2,7 @@
 
 import json
 import queue
-import re
 import socket
-from pathlib import Path
 
 import grpc
 import pytest

@@ -21,7 +21,6 @@ from terrane.v1 import world_service_pb2 as worlds
 from viewer import SOCKET_PATH, OverGrpc, OverSocket, Viewer, at, feeds
 
 
-
 def test_three_replicas_give_one_servers_bytes_and_share_its_work_evenly(start_cluster, serve):
     cluster = start_cluster(WOODS)
     alone = serve(recipes=[WOODS])

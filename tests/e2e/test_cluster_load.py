@@ -7,10 +7,8 @@ import ctypes as c
 import itertools
 import json
 import os
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Event
 
 import numpy as np

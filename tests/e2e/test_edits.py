@@ -1,7 +1,6 @@
 """Live edits, through the CLI and the API of real servers."""
 
 import itertools
-import json
 import os
 import random
 import threading
@@ -11,7 +10,6 @@ import numpy as np
 from harness import CRATER, FLAT, HILLS, add, api, cli, error_of, heights_of, query
 from terrane.v1 import edit_service_pb2 as edits
 from terrane.v1 import world_service_pb2 as worlds
-
 
 
 def tiles_in(replies, queries):

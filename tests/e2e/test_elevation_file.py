@@ -1,14 +1,12 @@
 """A real elevation file, stamped one pixel to one cell over noise, with all that stands on it."""
 
 import json
-import os
 import shutil
 import struct
-from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, heights_of, public_heightmap
+from harness import heights_of, public_heightmap
 
 FILE = "tiff/bigtujunga_f32_deflate_pred3_tiled.tif"
 CELL = 30

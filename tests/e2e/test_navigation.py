@@ -39,7 +39,7 @@ def test_recast_navigation_finds_the_servers_paths_across_many_borders(woods, tm
     corner = np.array([256 * origin[0], 0, 256 * origin[1]])
     ends = [((20, -240), (740, 480)), ((700, -200), (60, 470)), ((30, 20), (750, 30))]
     served = [cli(woods, "path", "--from", f"{256 * first + a[0]},{a[1]}",
-                     "--to", f"{256 * first + b[0]},{b[1]}", "--agent", agent) for a, b in ends]
+                  "--to", f"{256 * first + b[0]},{b[1]}", "--agent", agent) for a, b in ends]
     assert all(path["complete"] for path in served)
     pairs = [(np.array(path["points"])[[0, -1]] - corner).tolist() for path in served]
     for path, pair, found in zip(served, pairs, node("find_paths.js", json.dumps(pairs), *files)):

@@ -2,13 +2,11 @@
 
 import itertools
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
 from exported import failure, image, manifest_of, metres, no_server, numbers, raw, rows_of
-from harness import ROOT, node, public_heightmap, run
+from harness import node, public_heightmap, run
 from PIL import Image
 from pytest import approx
 

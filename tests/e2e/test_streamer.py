@@ -2,14 +2,13 @@
 
 import ctypes as c
 import json
-import subprocess
 
 import certificates
 import numpy as np
 import pytest
 from c_library import Options, open_streamer
 from callers import ADMIN, WITH_TOKENS, Caller
-from harness import BIN, HILLS, eventually, heights_of, run
+from harness import HILLS, eventually, heights_of, run
 
 
 def test_the_c_library_hands_over_what_the_server_sends(hills, library):

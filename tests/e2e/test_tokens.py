@@ -2,10 +2,9 @@
 
 import json
 import os
-import queue
 
 import pytest
-from callers import ADMIN, WITH_TOKENS, Caller, request_for
+from callers import ADMIN, WITH_TOKENS, Caller
 from harness import HILLS, error_of, run
 from viewer import at, feeds
 

@@ -32,12 +32,12 @@ namespace Terrane
 
         public static Edit Obstacle(Point center, float sizeX, float sizeZ, float height,
                                     float yaw = 0) => Add(5,
-                                                               new ProtoWriter()
-                                                                   .Message(1, center.Write())
-                                                                   .Float(2, sizeX)
-                                                                   .Float(3, sizeZ)
-                                                                   .Float(4, height)
-                                                                   .Float(5, yaw));
+                                                          new ProtoWriter()
+                                                              .Message(1, center.Write())
+                                                              .Float(2, sizeX)
+                                                              .Float(3, sizeZ)
+                                                              .Float(4, height)
+                                                              .Float(5, yaw));
 
         /// <summary>Takes away an earlier edit, by an id that ApplyEditsAsync returned.</summary>
         public static Edit Remove(ulong editId) =>
