@@ -7,6 +7,7 @@
 
 #include "client/cpp/streamer.h"
 #include "core/base/status_macros.h"
+#include "proto/codec/message_json.h"
 #include "proto/codec/world_codec.h"
 #include "terrane/v1/stream_service.pb.h"
 
@@ -259,11 +260,8 @@ const terrane_status* terrane_get_status(terrane_streamer* streamer) {
 const char* terrane_world_json(terrane_streamer* streamer) {
   Succeeds([&] {
     if (streamer->streamer->world() == nullptr || !streamer->world_json.empty()) return absl::OkStatus();
-    google::protobuf::util::JsonPrintOptions options;
-    options.always_print_primitive_fields = true;
-    const auto status = google::protobuf::util::MessageToJsonString(
-        terrane::ToProto(*streamer->streamer->world()), &streamer->world_json, options);
-    return status.ok() ? absl::OkStatus() : absl::InternalError(std::string(status.message()));
+    streamer->world_json = terrane::ToJson(terrane::ToProto(*streamer->streamer->world()));
+    return absl::OkStatus();
   });
   return streamer->world_json.empty() ? nullptr : streamer->world_json.c_str();
 }

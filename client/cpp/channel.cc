@@ -27,8 +27,8 @@ constexpr const char* kCutOff = "the call was cut off on its way to the server";
 // codes of its own, and nothing but its message tells them from a server's.
 bool WasCutOff(const grpc::Status& status) {
   const std::string message = status.error_message();
-  return !status.ok() && (message.starts_with("Received RST_STREAM") || message == "Stream removed" ||
-                          message == "No status received");
+  return !status.ok() && (message.starts_with("Received RST_STREAM") || message.starts_with("RST_STREAM") ||
+                          message.starts_with("Stream removed") || message == "No status received");
 }
 
 // Where calls go, and what each of them carries.

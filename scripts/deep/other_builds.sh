@@ -10,7 +10,8 @@ check_fetched() {
 check_current() {
   micromamba create -y -q -p "$root/.tools/current" -c conda-forge libgrpc
   build current
-  TERRANE_BIN=$root/build-current/bin "$python" -m pytest -q -rs \
+  # Python loads the C library, whose gRPC needs a later C++ library than Debian's.
+  LD_PRELOAD=$root/.tools/current/lib/libstdc++.so.6 TERRANE_BIN=$root/build-current/bin "$python" -m pytest -q -rs \
     tests/e2e/test_{api,cli,client_limits,cluster_faults,http,promises,server,stream,streamer,tls,worlds}.py
 }
 

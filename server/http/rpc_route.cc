@@ -12,6 +12,7 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/status_macros.h"
+#include "proto/codec/message_json.h"
 #include "server/http/calls.h"
 #include "server/http/text.h"
 #include "server/service/request_weight.h"
@@ -40,14 +41,6 @@ absl::StatusOr<std::string> FromJson(std::string json, const pb::Descriptor* typ
   if (status.ok()) return message->SerializeAsString();
   return absl::InvalidArgumentError(fmt::format("the request is not a valid {} in JSON: {}",
                                                 type->full_name(), std::string(status.message())));
-}
-
-std::string ToJson(const pb::Message& message) {
-  pb::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  std::string json;
-  static_cast<void>(pb::util::MessageToJsonString(message, &json, options));  // Fails only for an Any.
-  return json;
 }
 
 // The field that takes a file piece by piece, if the method is an upload.
@@ -174,7 +167,7 @@ class RpcExchange final : public QueuedExchange {
     std::string bytes = Joined(std::move(reply));
     if (!binary_reply_) {
       const auto message = NewMessage(descriptor_.output_type());
-      message->ParseFromString(bytes);
+      static_cast<void>(message->ParseFromString(bytes));  // The service has just written it.
       return ToJson(*message) + "\n";
     }
     if (!descriptor_.server_streaming()) return bytes;

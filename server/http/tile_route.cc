@@ -108,7 +108,8 @@ class TileExchange final : public QueuedExchange {
 
   absl::Status AskForTile() {
     v1::GetWorldResponse described;
-    described.ParseFromString(std::exchange(messages_, {}).at(0));
+    if (!described.ParseFromString(std::exchange(messages_, {}).at(0)))
+      return absl::InternalError("the description of the world is damaged");
     v1::World& world = *described.mutable_world();
     TERRANE_ASSIGN_OR_RETURN(world_, FromProto(world));
     TERRANE_RETURN_IF_ERROR(world_.grid.Check(address_));
@@ -134,8 +135,9 @@ class TileExchange final : public QueuedExchange {
 
   absl::Status WriteFile() {
     const auto parts = std::make_shared<std::vector<v1::GetTilesResponse>>();
-    for (const std::string& message : std::exchange(messages_, {}))
-      parts->emplace_back().ParseFromString(message);
+    for (const std::string& message : std::exchange(messages_, {})) {
+      if (!parts->emplace_back().ParseFromString(message)) return absl::InternalError("the tile is damaged");
+    }
     if (parts->at(0).has_error()) return client::ToTile(*parts).status();
     const std::string& key = parts->front().header().key();
     const std::vector<std::string> held = TagsToMatch(request_);
