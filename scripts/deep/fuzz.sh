@@ -5,6 +5,8 @@
 fuzz_one() {
   local folder=build-fuzz/runs/$1
   mkdir -p "$folder/corpus"
+  # Archives are restored into stores that sync every write, which is quick only in memory.
+  [[ ! -w /dev/shm ]] || export TMPDIR=/dev/shm
   # The driver has its own limit on an input's CPU time.
   if ! "build-fuzz/bin/fuzz_$1" -max_len=8192 -timeout=3600 -report_slow_units=3600 -rss_limit_mb=4096 \
     -entropic_scale_per_exec_time=1 -print_final_stats=1 -artifact_prefix="$folder/" "$folder/corpus" \

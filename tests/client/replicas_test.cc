@@ -1,6 +1,4 @@
 // The library against replicas that take turns at one address. They hear of each other's edits only if asked.
-#include <cstdlib>
-#include <filesystem>
 #include <thread>
 
 #include "client/cpp/editor.h"
@@ -8,6 +6,7 @@
 #include "server/rpc/rpc_server.h"
 #include "server/worlds/editable_worlds.h"
 #include "server/worlds/sqlite_backend.h"
+#include "tests/support/scratch_folder.h"
 #include "tests/support/testing.h"
 
 namespace terrane::client {
@@ -28,14 +27,12 @@ struct Replica {
 class ReplicasTest : public testing::Test {
  protected:
   ReplicasTest() {
-    if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("cannot make " + folder);
     SwitchTo(NewReplica());
     ValueOf(Editor(Connect()).PutWorld({}, kFlat));
   }
-  ~ReplicasTest() override { std::filesystem::remove_all(folder); }
 
   Replica& NewReplica(const std::string& store = "/worlds.db") {
-    return replicas.emplace_back(folder + store);
+    return replicas.emplace_back(folder.path() + store);
   }
   void SwitchTo(Replica& replica) {
     server = nullptr;
@@ -48,7 +45,7 @@ class ReplicasTest : public testing::Test {
     return ValueOf(client.Probe(std::vector<Point>(1), {.world = world})).at(0).height;
   }
 
-  std::string folder = std::filesystem::temp_directory_path() / "terrane-replicas-XXXXXX";
+  ScratchFolder folder;
   Endpoint address{"127.0.0.1", 0};
   std::deque<Replica> replicas;
   std::unique_ptr<RpcServer> server;

@@ -8,6 +8,7 @@
 #include "server/worlds/sqlite_backend.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/tiles.h"
+#include "tests/support/scratch_folder.h"
 #include "tests/support/shared_data.h"
 
 namespace terrane::fuzz {
@@ -32,11 +33,14 @@ void Try(std::string_view input) {
   const std::string bytes = std::string(input) + Sha256Hex(input);
   if (!ReadArchive(bytes).ok()) return;
 
-  EditableWorlds worlds(OpenSqliteBackend(":memory:").value());
+  const ScratchFolder folder;
+  EditableWorlds worlds(OpenSqliteBackend(folder.path() + "/worlds.db").value());
   v1::RestoreWorldRequest restore;
   restore.set_sha256(Sha256Hex(bytes));
   Expect(worlds.backend().PutFile(restore.sha256(), bytes, 0).ok(), "a file can be stored");
-  if (!RestoreWorld(worlds, restore).ok()) return;
+  const absl::Status restored = RestoreWorld(worlds, restore).status();
+  Expect(!absl::IsAlreadyExists(restored), "each input has a store of its own");
+  if (!restored.ok()) return;
 
   const absl::StatusOr<Snapshot> newest = worlds.Read("", {});
   Expect(newest.ok(), "a restored world can be read");
