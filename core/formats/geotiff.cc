@@ -250,20 +250,15 @@ void ScaleHeights(TIFF* tiff, FileRaster& raster) {
 
 std::optional<double> GeoTiffNoData(TIFF* tiff) { return LeadingNumber(TagText(tiff, kGdalNoDataTag)); }
 
-absl::Status ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, FileRaster& raster) {
+void ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, FileRaster& raster) {
   const std::optional<Placement> placement = ReadPlacement(tiff);
-  if (!placement) return absl::OkStatus();
+  if (!placement) return;
   const auto [x_per_column, y_per_column, x_per_row, y_per_row, first_y] = *placement;
   const double inset = KeyValue(tiff, kRasterTypeKey) == kPixelIsPoint ? 1 : 0;
   const double center_y = first_y + y_per_column * (raster.planes[0].width() - inset) / 2 +
                           y_per_row * (raster.planes[0].height() - inset) / 2;
-  const PixelSize size = GroundSize(tiff, {Length(x_per_column, y_per_column), Length(x_per_row, y_per_row)},
-                                    center_y, options.cell_units);
-  if (!(size.x > 0 && size.z > 0 && std::isfinite(size.x) && std::isfinite(size.z))) {
-    return absl::InvalidArgumentError(
-        "the GeoTIFF's georeferencing gives no size on the ground; if its units are wrong, set `cell_units`");
-  }
-  raster.pixel_size = size;
+  raster.pixel_size = GroundSize(tiff, {Length(x_per_column, y_per_column), Length(x_per_row, y_per_row)},
+                                 center_y, options.cell_units);
   if (x_per_column < 0) MirrorColumns(raster);
   if (y_per_row > 0) MirrorRows(raster);
   if (y_per_column != 0 || x_per_row != 0) {
@@ -276,7 +271,6 @@ absl::Status ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, Fi
         "`cell_units` to confirm or correct that");
   }
   if (raster.planes.size() == 1) ScaleHeights(tiff, raster);
-  return absl::OkStatus();
 }
 
 }  // namespace terrane

@@ -14,6 +14,6 @@ std::optional<double> GeoTiffNoData(TIFF* tiff);
 
 // Sets the pixel size and the vertical scale from the file's GeoTIFF tags, if any, and turns north to the
 // top.
-absl::Status ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, FileRaster& raster);
+void ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, FileRaster& raster);
 
 }  // namespace terrane

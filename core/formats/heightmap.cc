@@ -183,6 +183,11 @@ absl::StatusOr<Heightmap> Finish(FileRaster raster, const HeightmapOptions& opti
         "the image has 8-bit precision or less, which shows as terraces; save it with 16 bits, or add a "
         "`smooth` layer");
   }
+  if (const std::optional<PixelSize> size = raster.pixel_size;
+      size && !(size->x > 0 && size->z > 0 && std::isfinite(size->x) && std::isfinite(size->z))) {
+    return absl::InvalidArgumentError(
+        "the file's georeferencing gives no size on the ground; if its units are wrong, set `cell_units`");
+  }
   return Heightmap{.values = std::move(raster.planes[0]),
                    .white = raster.white,
                    .is_elevation = raster.is_elevation,

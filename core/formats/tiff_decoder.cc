@@ -226,7 +226,7 @@ absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const HeightmapOpt
                          std::numeric_limits<float>::quiet_NaN());
   }
   Orient(raster, file.Field<uint16_t>(TIFFTAG_ORIENTATION));
-  TERRANE_RETURN_IF_ERROR(ApplyGeoreferencing(tiff, options, raster));
+  ApplyGeoreferencing(tiff, options, raster);
   // In an elevation file, these two only say how to display it.
   if (!raster.is_elevation && !raster.is_float) {
     if (color_model == PHOTOMETRIC_PALETTE && bits <= 16) LookUpPalette(tiff, raster);
