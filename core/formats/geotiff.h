@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "absl/status/status.h"
 #include "core/formats/raster.h"
 
 namespace terrane {
