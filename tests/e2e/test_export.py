@@ -11,6 +11,7 @@ import pytest
 from exported import failure, gdal, image, manifest_of, metres, middle_of, numbers, raw, rows_of
 from harness import BIN, heights_of, node
 from PIL import Image
+from programs import sanitizer_flags
 from pytest import approx
 from tilted import serve_tilted
 
@@ -323,6 +324,8 @@ def test_a_folders_files_are_never_lost(hills, tmp_path):
 
 @pytest.mark.parametrize("target", ["unreal", "godot", "geotiff", "unity"])
 def test_memory_does_not_grow_with_the_region(serve, tmp_path, target):
+    if sanitizer_flags():
+        pytest.skip("a sanitizer holds on to memory that is freed")
     flat = serve(recipes=['name = "flat"\ngrid.cells = 64'])
 
     def peak_megabytes(last):
