@@ -26,3 +26,9 @@ add_subdirectory(mesh)
 add_subdirectory(nav)
 add_subdirectory(edit)
 add_subdirectory(pipeline)
+
+# These loop over samples. GCC would turn their clamps between constants into nested branches, which take twice
+# the vector instructions.
+foreach(library noise mask height water surface ecology)
+  target_compile_options(terrane_${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps>)
+endforeach()

@@ -3,8 +3,8 @@
 //   p + q * f + r * fade(f) + s * f * fade(f)
 //
 // where f is the fraction of the way from one row to the next, and p, q, r and s depend on the column alone.
-// So the kernel walks down strips two vectors wide with those four in registers, and hashes only when it
-// crosses a lattice row.
+// So the kernel walks down strips one or two vectors wide with those four in registers, and hashes only when
+// it crosses a lattice row.
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
@@ -207,9 +207,11 @@ void FillStrips(const OctavePlan& plan, const Region& region, float* out) {
   const Tables tables(plan, region);
   const auto scratch = hwy::AllocateAligned<float>(4 * lanes * region.rect.height);
   size_t column = 0;
-  for (; column + lanes < width; column += 2 * lanes)
+  // A tile's strip of more than 16 columns would not stay in the first-level cache.
+  for (; lanes <= 8 && column + lanes < width; column += 2 * lanes)
     FillStrip<kFractal, 2>(plan, tables, column, region.rect, scratch.get(), out);
-  if (column < width) FillStrip<kFractal, 1>(plan, tables, column, region.rect, scratch.get(), out);
+  for (; column < width; column += lanes)
+    FillStrip<kFractal, 1>(plan, tables, column, region.rect, scratch.get(), out);
 }
 
 }  // namespace

@@ -12,16 +12,26 @@ namespace terrane::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// Ties go to the even number.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> NearestWhole([[maybe_unused]] Tag d, hn::Vec<Tag> value) {
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  // Highway's stand-in for the instruction adds a half, which can itself round. Adding 2^23 rounds a smaller
+  // magnitude as the instruction does, and a larger one is whole already.
+  const auto size = hn::Abs(value);
+  const auto shift = hn::IfThenElseZero(size < hn::Set(d, 0x1p23f), hn::Set(d, 0x1p23f));
+  return hn::CopySignToAbs((size + shift) - shift, value);
+#else
+  return hn::Round(value);
+#endif
+}
+
 template <class Tag>
 HWY_INLINE void RoundVector(Tag d, float* at) {
   auto height = hn::LoadU(d, at);
   height = hn::IfThenZeroElse(hn::IsNaN(height), height);
   height = hn::Min(hn::Max(height, hn::Set(d, -kMaxHeight)), hn::Set(d, kMaxHeight));
-  // Adding 2^23 rounds a smaller magnitude to a whole number, ties to even, on every target alike.
-  // A magnitude past 2^23 is whole already.
-  const auto steps = hn::Abs(height) * hn::Set(d, kHeightStepsPerMetre);
-  const auto shift = hn::IfThenElseZero(steps < hn::Set(d, 0x1p23f), hn::Set(d, 0x1p23f));
-  const auto rounded = hn::CopySignToAbs((steps + shift) - shift, height);
+  const auto rounded = NearestWhole(d, height * hn::Set(d, kHeightStepsPerMetre));
   hn::StoreU(rounded * hn::Set(d, 1 / kHeightStepsPerMetre) + hn::Zero(d), d, at);
 }
 

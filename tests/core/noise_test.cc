@@ -127,16 +127,26 @@ TEST(Noise, KeepsItsMeanFromOneLodToTheNext) {
 }
 
 TEST(Rounding, GivesMultiplesOfTheStepAtEverySimdLevel) {
-  const std::vector<float> given{0.00048f,  -0.0004f, 1.0f / 2048, 3.0f / 2048, -7.3f,
-                                 9000.001f, 1e9f,     -INFINITY,   NAN};
-  const std::vector<float> expected{0, 0, 0, 2.0f / 1024, -7475.0f / 1024, 9000.001f, 16384, -16384, 0};
+  const std::vector<std::pair<float, float>> cases{{0.00048f, 0},
+                                                   {-0.0004f, 0},
+                                                   {1.0f / 2048, 0},
+                                                   {0x1.fffffep-12f, 0},
+                                                   {3.0f / 2048, 2.0f / 1024},
+                                                   {-5.0f / 2048, -2.0f / 1024},
+                                                   {-7.3f, -7475.0f / 1024},
+                                                   {0x1.000002p12f, 4096},
+                                                   {0x1.000002p13f, 0x1.000002p13f},
+                                                   {9000.001f, 9000.001f},
+                                                   {1e9f, 16384},
+                                                   {-INFINITY, -16384},
+                                                   {NAN, 0}};
   for (const std::string& level : AvailableSimdLevels()) {
     ASSERT_THAT(UseSimdLevel(level), IsOk());
-    Grid<float> heights({0, 0, 9, 5});
-    for (size_t i = 0; i < heights.size(); ++i) heights[i] = given[i % 9];
+    Grid<float> heights({0, 0, static_cast<int>(cases.size()), 5});
+    for (size_t i = 0; i < heights.size(); ++i) heights[i] = cases[i % cases.size()].first;
     RoundHeights(heights);
     for (size_t i = 0; i < heights.size(); ++i) {
-      EXPECT_EQ(std::bit_cast<uint32_t>(heights[i]), std::bit_cast<uint32_t>(expected[i % 9]))
+      EXPECT_EQ(std::bit_cast<uint32_t>(heights[i]), std::bit_cast<uint32_t>(cases[i % cases.size()].second))
           << level << " " << i;
     }
   }
