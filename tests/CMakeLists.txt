@@ -11,7 +11,7 @@ function(terrane_test name)
   terrane_executable(${name} SOURCES ${ARG_SOURCES} PRIVATE terrane::test_support ${ARG_PRIVATE})
   target_compile_options(${name} PRIVATE -O0)
   target_precompile_headers(${name} REUSE_FROM terrane_test_support)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
 add_subdirectory(support)

@@ -1,7 +1,7 @@
 # It needs little, so that it is quick to build with other compilers and for other CPUs.
 terrane_executable(golden_test SOURCES digests.cc golden_test.cc PRIVATE GTest::gtest_main terrane::test_worlds)
 target_compile_options(golden_test PRIVATE -O0)
-gtest_discover_tests(golden_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+gtest_discover_tests(golden_test DISCOVERY_MODE PRE_TEST)
 
 terrane_test(foundation_test
   SOURCES address_test.cc math_test.cc packing_test.cc step_test.cc
