@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Threading;
 using Terrane;
 
@@ -22,7 +23,13 @@ internal static class ClientChecks
         }
         [arguments[0]]
         ();
+        Console.Out.Flush();
+        ExitAtOnce(0);
     }
+
+    // Mono's own exit aborts its timer thread, and crashes if that was sorting its timers.
+    [DllImport("libc", EntryPoint = "_exit")]
+    private static extern void ExitAtOnce(int status);
 
     private static void Check(bool holds, string what)
     {
