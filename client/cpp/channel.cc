@@ -9,11 +9,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <cstring>
 #include <mutex>
+#include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "core/base/status_macros.h"
 #include "support/endpoint.h"
 
@@ -21,6 +26,8 @@ namespace terrane::client {
 namespace {
 
 constexpr std::string_view kTlsScheme = "tls://";
+constexpr std::chrono::milliseconds kConnectTime(5'000);
+constexpr const char* kNoServer = "no Terrane server answers at ";
 constexpr const char* kCutOff = "the call was cut off on its way to the server";
 
 // A proxy that loses a replica in mid-call resets the stream, or ends it without a status. gRPC gives these
@@ -52,14 +59,20 @@ struct Route {
           absl::StrCat("the proxy at ", server.ToString(), " has no replica that answers"));
     if (status.error_code() != grpc::UNAVAILABLE || reached)
       return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
-    const std::string& cause = status.error_message();
-    std::string hint;
-    if (cause.find("Connection refused") == std::string::npos && cause.find("DNS") == std::string::npos) {
-      hint =
-          tls ? " over TLS with a certificate that is trusted for that name, or it wants a client certificate"
-              : " without TLS (for TLS, write tls://HOST:PORT)";
+    const std::string causes = status.error_message();
+    const std::vector<std::string> chain = absl::StrSplit(causes, ": ");
+    return absl::UnavailableError(
+        absl::StrCat(kNoServer, server.ToString(), TlsHint(causes), ": ", chain.back()));
+  }
+
+  // Empty if nothing was there to speak to.
+  const char* TlsHint(const std::string& causes) const {
+    for (const char* sign : {"Connection refused", "DNS", "Network is unreachable", "No route to host"}) {
+      if (absl::StrContains(causes, sign)) return "";
     }
-    return absl::UnavailableError(absl::StrCat("no Terrane server answers at ", server.ToString(), hint));
+    return tls ? " over TLS with a certificate that is trusted for that name, or it wants a client "
+                 "certificate"
+               : " without TLS (for TLS, write tls://HOST:PORT)";
   }
 };
 
@@ -88,8 +101,8 @@ std::shared_ptr<grpc::Channel> Connect(const Route& route, const Credentials& cr
   grpc::ChannelArguments arguments;
   // gRPC would send even loopback calls to $http_proxy.
   if (server.IsLoopback()) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);     // A connection of its own.
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5'000);  // In fact the time that connecting may take.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);                    // A connection of its own.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTime.count());  // Whatever its name says.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 5'000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -155,8 +168,25 @@ class GrpcChannel final : public Channel {
 
   absl::Status Stream(const std::string& path, const Message& request, Message& response,
                       const std::function<absl::Status()>& on_response, const std::string& region) override {
-    grpc::ClientContext context;
-    route_.Prepare(context, region);
+    grpc::ClientContext first;
+    route_.Prepare(first, region);
+    absl::Status ended = Try(first, path, request, response, on_response);
+    if (!IsFalseFailureToConnect(ended)) return ended;
+
+    channel_->WaitForConnected(std::min(first.deadline(), std::chrono::system_clock::now() + kConnectTime));
+    grpc::ClientContext second;
+    route_.Prepare(second, region);
+    second.set_deadline(first.deadline());
+    return Try(second, path, request, response, on_response);
+  }
+
+  std::optional<std::chrono::milliseconds> timeout() const override { return route_.timeout; }
+  bool has_connected() const override { return has_connected_; }
+  int replicas() const override { return replicas_; }
+
+ private:
+  absl::Status Try(grpc::ClientContext& context, const std::string& path, const Message& request,
+                   Message& response, const std::function<absl::Status()>& on_response) {
     grpc::CompletionQueue queue;
     const auto succeeds = [&queue] {
       void* tag = nullptr;
@@ -184,11 +214,6 @@ class GrpcChannel final : public Channel {
     return route_.ToStatus(status, reached);
   }
 
-  std::optional<std::chrono::milliseconds> timeout() const override { return route_.timeout; }
-  bool has_connected() const override { return has_connected_; }
-  int replicas() const override { return replicas_; }
-
- private:
   void NoteReplicas(const grpc::ClientContext& context) {
     const auto& headers = context.GetServerInitialMetadata();
     const auto found = headers.find("terrane-replicas");
@@ -207,6 +232,13 @@ class GrpcChannel final : public Channel {
 }  // namespace
 
 bool IsCutOff(const absl::Status& ended) { return ended == absl::UnavailableError(kCutOff); }
+
+// gRPC 1.51 takes a lock between connect() and reading errno. The first time that a lock is busy, Abseil
+// looks for files in /sys, and a good connection is then given up for an error that TCP never has.
+bool IsFalseFailureToConnect(const absl::Status& ended) {
+  return absl::StartsWith(ended.message(), kNoServer) &&
+         absl::EndsWith(ended.message(), std::strerror(ENOENT));
+}
 
 absl::StatusOr<std::shared_ptr<Channel>> Channel::Open(const std::string& server,
                                                        std::optional<std::chrono::milliseconds> timeout,

@@ -35,6 +35,9 @@ class Conversation {
 
 // Whether a proxy ended the call without the server's status. It is then Unavailable.
 bool IsCutOff(const absl::Status& ended);
+// Whether gRPC gave up a connection by mistake. Nothing was sent, and Stream and Call try once more by
+// themselves.
+bool IsFalseFailureToConnect(const absl::Status& ended);
 
 // Thread-safe.
 class Channel {
@@ -52,7 +55,7 @@ class Channel {
 
   // Reads each reply into `response` and calls `on_response`, whose error cancels the call and is returned.
   // `path` is such as "/terrane.v1.WorldService/GetWorld". `region` is from regions.h, or empty. It is never
-  // tried again.
+  // sent twice.
   virtual absl::Status Stream(const std::string& path, const Message& request, Message& response,
                               const std::function<absl::Status()>& on_response,
                               const std::string& region = "") = 0;

@@ -104,7 +104,8 @@ void StreamLink::KeepCalling() {
     wake_caller_.wait_for(lock, kWaitForViewer, [this] { return stopping_ || !viewers_.empty(); });
   }
   while (true) {
-    const absl::Status ended = Call();
+    absl::Status ended = Call();
+    if (IsFalseFailureToConnect(ended)) ended = Call();
     reader_.Interrupt();
     std::unique_lock lock(mutex_);
     if (stopping_) return;
