@@ -34,6 +34,12 @@ std::vector<Box> Feature::Pieces() const {
   constexpr size_t kLeastSegments = 8;
   constexpr size_t kMostPieces = 256;
   constexpr double kRoundingRoom = 0.05;
+  if (line == nullptr) {
+    std::vector<Box> bounds;
+    bounds.reserve(slabs.size());
+    for (const Slab& slab : slabs) bounds.push_back(slab.Bounds());
+    return bounds;
+  }
   const std::vector<Point>& vertices = line->vertices();
   const size_t run = std::max(kLeastSegments, vertices.size() / kMostPieces);
   std::vector<Box> pieces;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/feature/slab.h"
 #include "core/feature/spline.h"
 #include "core/field/field.h"
 #include "core/step/step.h"
@@ -13,15 +14,16 @@
 namespace terrane {
 
 struct Feature {
-  enum class Kind { kRoad, kChannel, kRiver };
+  enum class Kind { kRoad, kChannel, kRiver, kPlatform };
 
   Kind kind = Kind::kRoad;
   uint64_t id = 0;
-  std::string name;   // May be empty.
-  bool built = true;  // False for a line that only masks follow.
-  std::shared_ptr<const Spline> line;
+  std::string name;                    // May be empty.
+  bool built = true;                   // False for a line that only masks follow.
+  std::shared_ptr<const Spline> line;  // Null for a platform.
   double width = 0;
-  float shoulder = 0;  // Metres on each side over which it meets the ground.
+  float shoulder = 0;       // Metres on each side over which it meets the ground.
+  std::vector<Slab> slabs;  // What it adds to collision and navigation, whatever its kind.
   Key digest;
 
   // Metres from the line within which it changes the ground.

@@ -10,7 +10,8 @@ constexpr size_t kGenerationBytes = size_t{32} << 20;
 // An estimate. An effect holds what it read of its record, which may also be kept for the cache alone.
 size_t MemoryOf(const EditRecord& edit, const Effect& effect) {
   constexpr size_t kPlainEffectBytes = 1200;
-  const size_t vertices = effect.feature ? effect.feature->line->vertices().size() : 0;
+  const size_t vertices =
+      effect.feature && effect.feature->line ? effect.feature->line->vertices().size() : 0;
   return kPlainEffectBytes + 3 * edit.bytes().size() + 2 * sizeof(Point) * vertices +
          sizeof(Box) * effect.pieces.size();
 }
