@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/random.h"
+#include "core/ecology/footing.h"
 #include "core/ecology/scatter.h"
 #include "core/edit/edited_ground.h"
 
@@ -53,11 +54,13 @@ Standing Stand(const PlacedEdit& edit, const Ecology& ecology, Scene& scene, con
   const Instance& given = *effect.placed;
   const Point corner = tile.Bounds().min;
   const Site site{{effect.at.x - corner.x, effect.at.z - corner.z}, given.id, given.species, given.scale};
-  Instance instance = Plant(ecology, site, scene.GroundOver(tile).height, tile);
-  instance.yaw = given.yaw;
-  instance.variant = given.variant;
-  instance.tint = given.tint;
-  return {instance, effect.at, edit.position};
+  Scene& unedited = scene.Unedited();
+  std::vector one{Plant(ecology, site, unedited.GroundOver(tile.Grown(ecology.halo)).height, tile)};
+  one[0].yaw = given.yaw;
+  one[0].variant = given.variant;
+  one[0].tint = given.tint;
+  Reseat(ecology, unedited, scene, tile, one);
+  return {one[0], effect.at, edit.position};
 }
 
 void Clear(const Edits& edits, const std::function<bool(const Clearing&)>& spares, Scene& scene,
@@ -75,6 +78,29 @@ void Clear(const Edits& edits, const std::function<bool(const Clearing&)>& spare
 }
 
 }  // namespace
+
+GroundSource LayoutGround(const GroundSource& edited) {
+  if (!edited.unedited) return edited;
+  GroundSource painted = *edited.unedited;
+  painted.overpaint = edited.overpaint;
+  return painted;
+}
+
+VegetationTile LayOut(const Ecology& ecology, const GroundSource& edited, const Region& tile,
+                      StepContext& context) {
+  if (ecology.species.empty()) return {};
+  Scene scene(LayoutGround(edited), context);
+  scene.GroundOver(tile.Grown(ecology.halo + TotalReach(ecology.fields).halo[0]));
+  return context.stopped() ? VegetationTile{} : Scatter(ecology, scene, tile);
+}
+
+VegetationTile SeatedVegetation(VegetationTile layout, const Ecology& ecology, Scene& scene,
+                                const Region& tile) {
+  Scene before(LayoutGround(scene.source()), scene.context());
+  DropUnfit(ecology, before, scene, tile, layout.instances);
+  Reseat(ecology, before, scene, tile, layout.instances);
+  return layout;
+}
 
 VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& edits, const Ecology& ecology,
                                 Scene& scene, const Region& tile) {

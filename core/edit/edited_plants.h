@@ -10,7 +10,16 @@ namespace terrane {
 // A removal finds its instance within this many metres of the place that it gives.
 inline constexpr double kRemovalTolerance = 1;
 
-// The scattered instances of a LOD 0 tile, whose samples are `tile`, after clearing, placing and removing.
+// The ground that instances are laid out on: that of the recipe, with the edits' paint but not their heights.
+GroundSource LayoutGround(const GroundSource& edited);
+
+// The three stages of a LOD 0 tile, whose samples are `tile`. The instances that the recipe gives it;
+VegetationTile LayOut(const Ecology& ecology, const GroundSource& edited, const Region& tile,
+                      StepContext& context);
+// those of them that outlive the edits of the scene's heights, standing on those;
+VegetationTile SeatedVegetation(VegetationTile layout, const Ecology& ecology, Scene& scene,
+                                const Region& tile);
+// and what there is after clearing, placing and removing.
 VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& edits, const Ecology& ecology,
                                 Scene& scene, const Region& tile);
 

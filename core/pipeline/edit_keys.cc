@@ -30,6 +30,13 @@ Key ClearingEdits(const World& world, const Region& region) {
   return world.edits[EditChannel::kClearing].Digest(EditableBox(region), region.spacing());
 }
 
+Key LayoutEdits(const World& world, const Box& box) {
+  if (world.edits.empty() || world.ecology.species.empty()) return {};
+  EditReach reach = TotalEditReach(world.ecology.fields);
+  reach.ground = false;
+  return EditsInReach(world, box.Grown(world.ecology.halo * world.info.grid.cell_size), 0, reach);
+}
+
 Key ScatterEdits(const World& world, const Box& box) {
   if (world.edits.empty() || world.ecology.species.empty()) return {};
   return EditsInReach(world, box.Grown(world.ecology.halo * world.info.grid.cell_size), 0,

@@ -23,7 +23,9 @@ inline Key EditsInReach(const World& world, const Region& region, const EditReac
 // Of those that change maps of density.
 Key ClearingEdits(const World& world, const Region& region);
 
-// Of those that decide what the recipe scatters in `box`; of those that then add and take away; and of both.
+// Of the paint that decides what the recipe lays out in `box`; of that and the heights that re-seat it; of
+// those that then add and take away; and of them all.
+Key LayoutEdits(const World& world, const Box& box);
 Key ScatterEdits(const World& world, const Box& box);
 Key PlantingEdits(const World& world, const Box& box);
 Key VegetationEdits(const World& world, const Box& box);

@@ -44,12 +44,27 @@ struct Canopy {
   float blue = 0;
 };
 
+// Trees are where the recipe laid them out, unless edits have made the ground unfit for them.
+Grid<float> TreeShare(const Habitat& habitat, Scene* layout, Scene& scene, const Region& region) {
+  if (layout == nullptr) return habitat.Evaluate(scene, region);
+  Grid<float> share = habitat.Evaluate(*layout, region);
+  if (AllEqual(share, 0)) return share;
+  const Grid<float> now = habitat.Evaluate(scene, region);
+  for (size_t i = 0; i < share.size(); ++i) share[i] = now[i] > 0 ? share[i] : 0;
+  return share;
+}
+
 Grid<Canopy> ExpectCanopy(const World& world, Season season, Scene& scene, const Region& region) {
   Grid<Canopy> canopy(region.rect, {});
+  EditReach heights = TotalEditReach(world.ecology.fields);
+  heights.paint = false;
+  Scene layout(LayoutGround(world.ground), scene.context());
+  const bool reshaped = EditsInReach(world, region, heights) != Key{};
+  if (reshaped) layout.GroundOver(region.Grown(TotalReach(world.ecology.fields).halo[region.level]));
   for (size_t index = 0; index < world.info.species.size() && !scene.context().stopped(); ++index) {
     const Species& species = world.ecology.species[index];
     if (world.info.species[index].kind != SpeciesKind::kTree) continue;
-    Grid<float> suitability = species.habitat.Evaluate(scene, region);
+    Grid<float> suitability = TreeShare(species.habitat, reshaped ? &layout : nullptr, scene, region);
     if (AllEqual(suitability, 0)) continue;
     ClearSpecies(world.edits, index, scene, region, suitability);
     const float radius = world.info.species[index].crown * (species.least_scale + species.most_scale) / 2;

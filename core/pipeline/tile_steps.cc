@@ -7,7 +7,6 @@
 
 #include "core/base/status_macros.h"
 #include "core/ecology/profiles.h"
-#include "core/ecology/scatter.h"
 #include "core/edit/edited_ground.h"
 #include "core/edit/edited_plants.h"
 #include "core/pipeline/edit_keys.h"
@@ -22,58 +21,6 @@ MaskTile ToBytes(const Grid<float>& values, float strength) {
     return static_cast<uint8_t>(static_cast<int>(255 * strength * value + 0.5f));
   });
   return result;
-}
-
-Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAddress& tile);
-
-// A coarse tile thins out the four under it, so an instance is the same at every LOD.
-VegetationTile GatherVegetation(const WorldPtr& world, const TileAddress& tile, StepContext& context) {
-  VegetationTile gathered;
-  const double child_size = world->info.grid.TileSize(tile.lod - 1);
-  ForEachPoint({0, 0, 2, 2}, [&](int64_t x, int64_t z) {
-    const auto child =
-        context.Need(UncheckedVegetationStep(world, {2 * tile.x + x, 2 * tile.z + z, tile.lod - 1}));
-    if (context.stopped()) return;
-    for (Instance instance : child->instances) {
-      if (!ShowsAtLod(instance, tile.lod)) continue;
-      instance.x = static_cast<float>(instance.x + static_cast<double>(x) * child_size);
-      instance.z = static_cast<float>(instance.z + static_cast<double>(z) * child_size);
-      gathered.instances.push_back(instance);
-    }
-  });
-  return gathered;
-}
-
-// The instances that the recipe gives a LOD 0 tile on the edited ground.
-Step<VegetationTile> ScatterStep(const WorldPtr& world, const TileAddress& tile) {
-  const Region region = Region::OfTile(world->info.grid, tile);
-  const Key edits = ScatterEdits(*world, region.Bounds());
-  return MakeStep<VegetationTile>(
-      TileStepInfo("vegetation", *world, tile, world->ecology.digest, edits),
-      [world, region](StepContext& context) {
-        if (world->ecology.species.empty()) return VegetationTile{};
-        Scene scene = SceneFor(*world, region.Grown(world->ecology.halo), world->ecology.fields, context);
-        return context.stopped() ? VegetationTile{} : Scatter(world->ecology, scene, region);
-      });
-}
-
-Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAddress& tile) {
-  const Region region = Region::OfTile(world->info.grid, tile);
-  if (tile.lod == 0 && PlantingEdits(*world, region.Bounds()) == Key{}) return ScatterStep(world, tile);
-  const Key edits = VegetationEdits(*world, region.Bounds());
-  return MakeStep<VegetationTile>(
-      TileStepInfo("vegetation", *world, tile, world->ecology.digest, edits),
-      [world, tile, region](StepContext& context) {
-        if (world->ecology.species.empty()) return VegetationTile{};
-        if (tile.lod > 0) return GatherVegetation(world, tile, context);
-        // Felling a tree does not scatter the rest again.
-        Step<VegetationTile> scatter = ScatterStep(world, tile);
-        scatter.info.name = "scatter";
-        const auto wild = context.Need(scatter);
-        Scene scene(world->ground, context);
-        return context.stopped() ? VegetationTile{}
-                                 : EditedVegetation(*wild, world->edits, world->ecology, scene, region);
-      });
 }
 
 }  // namespace
@@ -134,23 +81,6 @@ absl::StatusOr<Step<WaterTile>> WaterStep(const WorldPtr& world, const TileAddre
     std::vector<RiverCourse> courses = world->terrain.CoursesNear(region, context);
     std::ranges::move(EditedCourses(world->edits, region, context), std::back_inserter(courses));
     return context.stopped() ? WaterTile{} : MakeWaterTile(region, ground, world->info.sea_level, courses);
-  });
-}
-
-absl::StatusOr<Step<VegetationTile>> VegetationStep(const WorldPtr& world, const TileAddress& tile,
-                                                    std::string_view profile) {
-  TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
-  if (tile.lod > world->info.max_vegetation_lod) {
-    return absl::InvalidArgumentError(
-        fmt::format("lod is {}; allowed for vegetation: 0 to {}", tile.lod, world->info.max_vegetation_lod));
-  }
-  TERRANE_ASSIGN_OR_RETURN(const float density, ProfileDensity(world->info, profile));
-  Step<VegetationTile> full = UncheckedVegetationStep(world, tile);
-  if (density == 1) return full;
-  const StepInfo info = TileStepInfo("thinned_vegetation", *world, tile, MakeKey(full.info.key, density), {});
-  return MakeStep<VegetationTile>(info, [world, full, density](StepContext& context) {
-    const auto all = context.Need(full);
-    return context.stopped() ? VegetationTile{} : Thinned(*all, world->info.species, density);
   });
 }
 

@@ -1,0 +1,100 @@
+// A vegetation tile is made in three steps, so that an edit redoes only those that it concerns: the recipe
+// lays instances out, edited ground re-seats them, and edits then place and remove them.
+#include <fmt/core.h>
+
+#include "core/base/status_macros.h"
+#include "core/ecology/profiles.h"
+#include "core/ecology/scatter.h"
+#include "core/edit/edited_plants.h"
+#include "core/pipeline/edit_keys.h"
+#include "core/pipeline/tile_steps.h"
+
+namespace terrane {
+namespace {
+
+Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAddress& tile);
+
+// A coarse tile thins out the four under it, so an instance is the same at every LOD.
+VegetationTile GatherVegetation(const WorldPtr& world, const TileAddress& tile, StepContext& context) {
+  VegetationTile gathered;
+  const double child_size = world->info.grid.TileSize(tile.lod - 1);
+  ForEachPoint({0, 0, 2, 2}, [&](int64_t x, int64_t z) {
+    const auto child =
+        context.Need(UncheckedVegetationStep(world, {2 * tile.x + x, 2 * tile.z + z, tile.lod - 1}));
+    if (context.stopped()) return;
+    for (Instance instance : child->instances) {
+      if (!ShowsAtLod(instance, tile.lod)) continue;
+      instance.x = static_cast<float>(instance.x + static_cast<double>(x) * child_size);
+      instance.z = static_cast<float>(instance.z + static_cast<double>(z) * child_size);
+      gathered.instances.push_back(instance);
+    }
+  });
+  return gathered;
+}
+
+// Under another name, since metrics count the steps named "vegetation" as tiles.
+std::shared_ptr<const VegetationTile> NeedStage(Step<VegetationTile> step, std::string_view name,
+                                                StepContext& context) {
+  step.info.name = name;
+  return context.Need(step);
+}
+
+Step<VegetationTile> LayoutStep(const WorldPtr& world, const TileAddress& tile) {
+  const Region region = Region::OfTile(world->info.grid, tile);
+  return MakeStep<VegetationTile>(
+      TileStepInfo("vegetation", *world, tile, world->ecology.digest, LayoutEdits(*world, region.Bounds())),
+      [world, region](StepContext& context) {
+        return LayOut(world->ecology, world->ground, region, context);
+      });
+}
+
+Step<VegetationTile> SeatedStep(const WorldPtr& world, const TileAddress& tile) {
+  const Region region = Region::OfTile(world->info.grid, tile);
+  const Key edits = ScatterEdits(*world, region.Bounds());
+  if (edits == LayoutEdits(*world, region.Bounds())) return LayoutStep(world, tile);
+  return MakeStep<VegetationTile>(TileStepInfo("vegetation", *world, tile, world->ecology.digest, edits),
+                                  [world, tile, region](StepContext& context) {
+                                    const auto layout =
+                                        NeedStage(LayoutStep(world, tile), "scatter", context);
+                                    if (context.stopped()) return VegetationTile{};
+                                    Scene scene(world->ground, context);
+                                    return SeatedVegetation(*layout, world->ecology, scene, region);
+                                  });
+}
+
+Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAddress& tile) {
+  const Region region = Region::OfTile(world->info.grid, tile);
+  if (tile.lod == 0 && PlantingEdits(*world, region.Bounds()) == Key{}) return SeatedStep(world, tile);
+  const Key edits = VegetationEdits(*world, region.Bounds());
+  return MakeStep<VegetationTile>(
+      TileStepInfo("vegetation", *world, tile, world->ecology.digest, edits),
+      [world, tile, region](StepContext& context) {
+        if (world->ecology.species.empty()) return VegetationTile{};
+        if (tile.lod > 0) return GatherVegetation(world, tile, context);
+        const auto wild = NeedStage(SeatedStep(world, tile), "scatter", context);
+        Scene scene(world->ground, context);
+        return context.stopped() ? VegetationTile{}
+                                 : EditedVegetation(*wild, world->edits, world->ecology, scene, region);
+      });
+}
+
+}  // namespace
+
+absl::StatusOr<Step<VegetationTile>> VegetationStep(const WorldPtr& world, const TileAddress& tile,
+                                                    std::string_view profile) {
+  TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
+  if (tile.lod > world->info.max_vegetation_lod) {
+    return absl::InvalidArgumentError(
+        fmt::format("lod is {}; allowed for vegetation: 0 to {}", tile.lod, world->info.max_vegetation_lod));
+  }
+  TERRANE_ASSIGN_OR_RETURN(const float density, ProfileDensity(world->info, profile));
+  Step<VegetationTile> full = UncheckedVegetationStep(world, tile);
+  if (density == 1) return full;
+  const StepInfo info = TileStepInfo("thinned_vegetation", *world, tile, MakeKey(full.info.key, density), {});
+  return MakeStep<VegetationTile>(info, [world, full, density](StepContext& context) {
+    const auto all = context.Need(full);
+    return context.stopped() ? VegetationTile{} : Thinned(*all, world->info.species, density);
+  });
+}
+
+}  // namespace terrane
