@@ -149,8 +149,8 @@ Habitat ReadHabitat(TableGroup& group, const DensityParam& density, const Biomes
     habitat.likings.push_back({std::move(where)});
   if (!section.Flag({"in_water", "Lets it stand in water, on the bed."}, false))
     habitat.bans.push_back(WaterDepthField(recipe));
-  if (!section.Flag({"on_roads", "Lets it stand on roads."}, false) && recipe.roads)
-    habitat.bans.push_back(recipe.roads);
+  habitat.on_roads = section.Flag({"on_roads", "Lets it stand on roads."}, false);
+  if (!habitat.on_roads) habitat.bans.push_back(recipe.roads);
   if (recipe.holes) habitat.bans.push_back(recipe.holes);
 
   KeyBuilder digest;

@@ -33,6 +33,7 @@ struct Habitat {
   double density = 0;           // Where it is most at home.
   std::vector<Liking> likings;  // Their product is its suitability. Its biomes come first.
   std::vector<FieldPtr> bans;   // It never stands where one is above 0: water, roads and holes.
+  bool on_roads = false;
   Key digest;
 
   // The suitability at each sample, bans included.

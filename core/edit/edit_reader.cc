@@ -61,7 +61,7 @@ std::shared_ptr<const EditVocabulary> MakeEditVocabulary(const Section& root, Re
     means(species.name, "species", i, species.variants, species.body(), species.server_only, obstacle_reach);
     means("only", "species", species.name, species.server_only);
   }
-  if (recipe.roads) means("road", recipe.roads->digest);
+  means("road", recipe.roads->digest);
   means("regional", recipe.climate.regional_temperature->digest, recipe.climate.regional_moisture->digest);
 
   const Key grid = MakeKey(recipe.generator->Digest(), info.grid.cell_size, info.grid.cells);
@@ -100,7 +100,7 @@ EditReader::Result EditReader::Read(Section table, const std::shared_ptr<const R
   const Key images = recipe_.images.Digest();
   recipe_.images = {};
   if (!table.diagnostics().ok()) return {};
-  if (scope.survey) return {.survey = std::move(scope.survey)};
+  if (scope.survey && !scope.survey_is_optional) return {.survey = std::move(scope.survey)};
 
   Effect& effect = scope.effect;
   KeyBuilder digest;
@@ -112,7 +112,7 @@ EditReader::Result EditReader::Read(Section table, const std::shared_ptr<const R
       (effect.ground || effect.surface) && effect.width < cell_size) {
     table.Warn("", fmt::format("it is narrower than a cell, {:g} m, and so does nothing", cell_size));
   }
-  return {std::make_shared<const Effect>(std::move(effect))};
+  return {std::make_shared<const Effect>(std::move(effect)), std::move(scope.survey)};
 }
 
 }  // namespace terrane

@@ -50,8 +50,8 @@ struct Survey {
 class EditReader {
  public:
   struct Result {
-    EffectPtr effect;              // Null if there was an error, or if
-    std::optional<Survey> survey;  // it has to be read again with what this finds.
+    EffectPtr effect;              // Null if there was an error, or if it can do nothing without the survey.
+    std::optional<Survey> survey;  // An edit that is being made has to be read again with what this finds.
   };
 
   explicit EditReader(std::shared_ptr<const EditVocabulary> vocabulary)

@@ -18,6 +18,7 @@ struct EditScope {
 
   Effect effect;
   std::optional<Survey> survey;
+  bool survey_is_optional = false;  // If so, `effect` is what the edit does without it.
 };
 
 struct EditType {

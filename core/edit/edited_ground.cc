@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/edit/edited_roads.h"
 #include "core/noise/rounding.h"
 
 namespace terrane {
@@ -101,14 +102,16 @@ Overpaint Paint(const Edits::Channel& index, const Region& region, StepContext& 
 GroundSource EditedGround(const GroundSource& ground, const Edits& edits) {
   if (edits[EditChannel::kGround].empty() && edits[EditChannel::kPaint].empty()) return ground;
   const auto layers = std::make_shared<const Layers>(Layers{ground, edits});
-  return {.digest = MakeKey(ground.digest, edits.history()),
-          .evaluate = [layers](const Region& region,
-                               StepContext& context) { return Evaluate(layers, region, context); },
-          .unedited = {layers, &layers->below},
-          .overpaint =
-              [layers](const Region& region, StepContext& context) {
-                return Paint(layers->edits[EditChannel::kPaint], region, context);
-              }};
+  return {
+      .digest = MakeKey(ground.digest, edits.history()),
+      .evaluate = [layers](const Region& region,
+                           StepContext& context) { return Evaluate(layers, region, context); },
+      .unedited = {layers, &layers->below},
+      .overpaint =
+          [layers](const Region& region, StepContext& context) {
+            return Paint(layers->edits[EditChannel::kPaint], region, context);
+          },
+      .roads = [layers](const Region& region) { return EditedRoads(layers->below, layers->edits, region); }};
 }
 
 std::vector<RiverCourse> EditedCourses(const Edits& edits, const Region& region, StepContext& context) {

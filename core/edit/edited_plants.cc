@@ -21,13 +21,28 @@ struct Standing {
   bool gone = false;
 };
 
-// The mask is read at the instance itself, so that a clearing's edge does not depend on the world's grid.
-bool Clears(const Clearing& clearing, const Standing& one, StepContext& context) {
+// A mask is read at the instance itself, so that a clearing's edge does not depend on the world's grid.
+Region FineSampleAt(Point at) {
   constexpr double kFineCell = 1.0 / 64;
+  return {{FloorToInt(at.x / kFineCell + 0.5), FloorToInt(at.z / kFineCell + 0.5), 1, 1}, 0, kFineCell};
+}
+
+bool Clears(const Clearing& clearing, const Standing& one, StepContext& context) {
   if (clearing.kept_species[one.instance.species]) return false;
-  const Rect sample{FloorToInt(one.at.x / kFineCell + 0.5), FloorToInt(one.at.z / kFineCell + 0.5), 1, 1};
-  const float strength = Scene({}, context).Evaluate(*clearing.mask, {sample, 0, kFineCell})[0];
+  const float strength = Scene({}, context).Evaluate(*clearing.mask, FineSampleAt(one.at))[0];
   return UnitDraw(SubSeed(one.instance.id, "clear"), 0) < strength;
+}
+
+// Whether a later edit has laid a road over a placed plant or rock.
+bool IsPavedOver(const Standing& one, const Edits& edits, const Ecology& ecology, StepContext& context) {
+  const size_t species = one.instance.species;
+  if (!IsLoose(ecology.info[species].kind) || ecology.species[species].habitat.on_roads) return false;
+  Features later;
+  for (const PlacedEdit& edit : edits[EditChannel::kFeature].Near({one.at, one.at})) {
+    if (edit.position > one.since) later.push_back(edit.effect->feature);
+  }
+  const Region sample = FineSampleAt(one.at);
+  return RoadSurfaces(later, sample, context).Over(sample.rect)[0] > 0;
 }
 
 void ApplyClearings(const std::vector<PlacedEdit>& clearings, StepContext& context,
@@ -70,7 +85,7 @@ void Clear(const Edits& edits, const std::function<bool(const Clearing&)>& spare
     const Region part = region.Within(edit.effect->bounds);
     if (part.rect.empty() || spares(*edit.effect->clearing)) continue;
     if (cleared.empty()) cleared = Grid<float>(region.rect, 0.0f);
-    const Grid<float> mask = scene.Evaluate(*edit.effect->clearing->mask, part);
+    const Grid<float> mask = Scene({}, scene.context()).Evaluate(*edit.effect->clearing->mask, part);
     ForEachPoint(part.rect,
                  [&](int64_t x, int64_t z) { cleared.at(x, z) = Max(cleared.at(x, z), mask.at(x, z)); });
   }
@@ -116,7 +131,8 @@ VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& ed
     if (edit.effect->removed) {
       removals.emplace(*edit.effect->removed, &edit);
     } else if (InHalfOpen(square, edit.effect->at)) {
-      standing.push_back(Stand(edit, ecology, scene, tile));
+      const Standing one = Stand(edit, ecology, scene, tile);
+      if (!IsPavedOver(one, edits, ecology, scene.context())) standing.push_back(one);
     }
   }
   for (Standing& one : standing) {

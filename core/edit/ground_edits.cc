@@ -6,7 +6,9 @@
 
 #include "core/base/random.h"
 #include "core/edit/edit_types.h"
+#include "core/edit/edited_roads.h"
 #include "core/height/height_stack.h"
+#include "core/height/road.h"
 #include "core/mask/mask_reader.h"
 
 namespace terrane {
@@ -15,6 +17,11 @@ namespace {
 double Narrowest(const Box& box) { return std::min(box.max.x - box.min.x, box.max.z - box.min.z); }
 
 bool ReadsGround(const FieldPtr& field) { return field && field->stage > Stage::kPlace; }
+
+// Such a mask works without a survey, but then sees only the whole lines of the recipe's roads.
+bool ReadsOnlyRoads(const FieldPtr& field) {
+  return field && !ReadsGround(field) && field->edits.ground && field->bounds;
+}
 
 void Confine(Effect& effect, const std::optional<Box>& bounds) {
   if (!bounds) return;
@@ -97,8 +104,10 @@ void SurveyDifference(const Section& section, const Layer& layer, EditScope& sco
 // Any other layer, or a mask alone, keeps the few things that it needs.
 void SurveyInputs(const Section& section, const Layer& layer, EditScope& scope) {
   std::optional<Region> region;
-  if (ReadsGround(layer.where)) {
-    region = RasterRegion(section, layer.bounds, kMaxLevel, scope.recipe.grid.cell_size);
+  const bool only_roads = ReadsOnlyRoads(layer.where);
+  if (ReadsGround(layer.where) || only_roads) {
+    region = RasterRegion(section, only_roads ? layer.where->bounds : layer.bounds, kMaxLevel,
+                          scope.recipe.grid.cell_size);
     if (!region) return;
   }
   Box area = kEverywhere;
@@ -107,10 +116,14 @@ void SurveyInputs(const Section& section, const Layer& layer, EditScope& scope) 
     area = layer.effect.bounds->Grown(4 * (layer.effect.reach.metres + scope.recipe.grid.cell_size));
   if (region)
     area = layer.effect.footings ? area.Union(Around(*region, layer.reach)) : Around(*region, layer.reach);
-  scope.survey = MakeSurvey(section.Digest(), area, [layer, region](Scene& scene) {
+  scope.survey = MakeSurvey(section.Digest(), area, [layer, region, only_roads](Scene& scene) {
     Readings readings;
     if (layer.effect.footings) readings.footings = layer.effect.footings(scene);
-    if (region) readings.mask = Raster::Of(scene.Evaluate(*layer.where, *region), *region);
+    if (!region) return readings;
+    const Grid<float> mask = scene.Evaluate(*layer.where, *region);
+    // One that comes to the same without the ground is left to follow the recipe's roads.
+    if (!only_roads || !std::ranges::equal(mask, Scene({}, scene.context()).Evaluate(*layer.where, *region)))
+      readings.mask = Raster::Of(mask, *region);
     return readings;
   });
 }
@@ -126,15 +139,6 @@ void UseHeights(const std::shared_ptr<const Readings>& readings, const Blend& bl
   Confine(effect, readings->heights.Bounds());
 }
 
-// A road is kept clear.
-void BuildFeature(const FeaturePtr& feature, Effect& effect) {
-  effect.pieces = feature->Pieces();
-  if (!feature->built) return;
-  effect.feature = feature;
-  if (feature->kind != Feature::Kind::kRoad) return;
-  effect.clearing = {effect.where ? AllOf({RoadField(feature), effect.where}) : RoadField(feature)};
-}
-
 // Sets the effect's `where` and bounds, or the survey.
 void ReadArea(Section& section, EditScope& scope, std::string_view doc) {
   if (!scope.readings->mask.empty()) {
@@ -148,7 +152,8 @@ void ReadArea(Section& section, EditScope& scope, std::string_view doc) {
   if (!where) return;
   CheckWork(section, TotalCost({&where, 1}), where->reach);
   Confine(scope.effect, where->bounds);
-  if (ReadsGround(where))
+  scope.survey_is_optional = ReadsOnlyRoads(where);
+  if (ReadsGround(where) || scope.survey_is_optional)
     SurveyInputs(section, {.where = where, .bounds = where->bounds, .reach = where->reach}, scope);
 }
 
@@ -182,14 +187,19 @@ void ReadHeightEdit(Section& section, EditScope& scope) {
   if (!section.diagnostics().ok()) return;
 
   if (layer.effect.reach.samples > 0) return SurveyDifference(section, layer, scope);
-  if (ReadsGround(layer.where) || (layer.effect.footings && readings.footings.empty())) {
+  const bool lacks_footings = layer.effect.footings && readings.footings.empty();
+  // Release 0.1 stored none for a road whose points fix its heights.
+  const bool needs_footings = !layer.effect.road || !layer.effect.road->course()->has_fixed_heights();
+  if (ReadsGround(layer.where) || (lacks_footings && needs_footings))
     return SurveyInputs(section, layer, scope);
-  }
+  scope.survey_is_optional = lacks_footings || ReadsOnlyRoads(layer.where);
+  if (scope.survey_is_optional) SurveyInputs(section, layer, scope);
   effect.where = readings.mask.empty() ? layer.where : StoredMask(scope.readings);
   effect.ground = {std::move(layer.effect.paint), std::move(layer.effect.courses), layer.blend,
                    readings.footings};
   effect.width = layer.effect.width;
-  if (heading.feature) BuildFeature(heading.feature, effect);
+  if (heading.feature) effect.pieces = heading.feature->Pieces();
+  if (layer.feature) BuildFeature(layer, effect);
   Confine(effect, layer.effect.bounds ? layer.effect.bounds
                   : effect.where      ? effect.where->bounds
                                       : std::nullopt);

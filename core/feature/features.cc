@@ -1,6 +1,8 @@
 #include "core/feature/features.h"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 #include <utility>
 
 #include "core/feature/box_index.h"
@@ -14,19 +16,6 @@ struct NearFeatures {
 };
 
 size_t ByteSize(const NearFeatures& near) { return near.features.size() * sizeof(FeaturePtr); }
-
-Values RoadSurfaces(const Features& features, const Region& region) {
-  Grid<float> values;
-  for (const FeaturePtr& road : features) {
-    if (road->kind != Feature::Kind::kRoad) continue;
-    if (values.empty()) values = Grid<float>(region.rect, 0);
-    const Grid<float> distances = road->line->Distances(region, road->width / 2);
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (distances[i] <= road->width / 2) values[i] = 1;
-    }
-  }
-  return values.empty() ? Values::Uniform(0) : Values(std::move(values));
-}
 
 }  // namespace
 
@@ -71,7 +60,7 @@ Features FeatureSource::Near(const Box& box, StepContext& context) const {
   return near ? near->features : Features{};
 }
 
-FeatureSource ListedFeatures(Features features, const Key& generator) {
+FeatureSource ListedFeatures(Features features, const Key& ground) {
   std::vector<std::pair<Box, size_t>> pieces;
   for (size_t i = 0; i < features.size(); ++i) {
     for (const Box& piece : features[i]->Pieces()) pieces.emplace_back(piece, i);
@@ -86,28 +75,62 @@ FeatureSource ListedFeatures(Features features, const Key& generator) {
     }
     return found;
   };
-  const auto digest = [touching, generator](const Box& box) {
+  const auto digest = [touching, ground](const Box& box) {
     const Features found = touching(box);
     KeyBuilder key;
     for (const FeaturePtr& feature : found) key.Add(feature->digest).Add(feature->id);
-    return found.empty() ? Key{} : key.Add(generator).Finish();
+    return found.empty() ? Key{} : key.Add(ground).Finish();
   };
   return {digest, [touching](const Box& box, StepContext&) { return touching(box); }};
 }
 
-FieldPtr RoadField(const FeaturePtr& road) {
-  return MakeField(
-      {.digest = MakeKey("road", road->digest),
-       .evaluate = [road](Scene&, const Region& region) { return RoadSurfaces({road}, region); }});
+FeatureSource WithBridges(FeatureSource source) {
+  // Which of a road's bridges are near depends on the box itself.
+  const auto digest = [own = std::move(source.digest)](const Box& box) {
+    const Key key = own(box);
+    return key == Key{} ? key : MakeKey("with_bridges", key, box.min.x, box.min.z, box.max.x, box.max.z);
+  };
+  return {digest, [find = std::move(source.find)](const Box& box, StepContext& context) {
+            Features all;
+            for (const FeaturePtr& feature : find(box, context)) {
+              all.push_back(feature);
+              if (feature->bridges)
+                std::ranges::move(feature->bridges(box, context), std::back_inserter(all));
+            }
+            return all;
+          }};
 }
 
-FieldPtr RoadField(const FeatureSource& source, const Key& digest) {
-  return MakeField({.digest = MakeKey("roads", digest),
-                    .evaluate =
-                        [source](Scene& scene, const Region& region) {
-                          return RoadSurfaces(source.Near(region.Bounds(), scene.context()), region);
-                        },
-                    .shared = true});
+Values RoadSurfaces(const Features& features, const Region& region, StepContext& context) {
+  Grid<float> values;
+  for (const FeaturePtr& road : features) {
+    if (road->kind != Feature::Kind::kRoad) continue;
+    const double half_width = road->width / 2;
+    const Region part = region.Within(road->line->bounds().Grown(half_width));
+    if (part.rect.empty() || road->line->SegmentsNear(part.Bounds().Grown(half_width)).empty()) continue;
+    if (values.empty()) values = Grid<float>(region.rect, 0);
+    const Grid<float> distances = road->line->Distances(part, half_width);
+    const Grid<float> allowed = road->where ? road->where(part, context) : Grid<float>(part.rect, 1);
+    ForEachPoint(part.rect, [&](int64_t x, int64_t z) {
+      if (distances.at(x, z) <= half_width) values.at(x, z) = Max(values.at(x, z), allowed.at(x, z));
+    });
+  }
+  return values.empty() ? Values::Uniform(0) : Values(std::move(values));
+}
+
+FieldPtr RoadField(const FeatureSource& declared, const Key& digest) {
+  const auto evaluate = [declared](Scene& scene, const Region& region) {
+    Features roads = scene.source().roads ? scene.source().roads(region) : Features{};
+    std::set<uint64_t> laid;
+    for (const FeaturePtr& road : roads) laid.insert(road->id);
+    for (const FeaturePtr& road : declared.find(region.Bounds(), scene.context())) {
+      if (!laid.contains(road->id)) roads.push_back(road);
+    }
+    return RoadSurfaces(roads, region, scene.context());
+  };
+  // An edit that lays a road is one of those that change the ground.
+  return MakeField(
+      {.digest = MakeKey("roads", digest), .evaluate = evaluate, .edits = {.ground = true}, .shared = true});
 }
 
 }  // namespace terrane

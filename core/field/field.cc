@@ -18,7 +18,7 @@ double CostOnce(const Field& field, std::set<Key>& counted) {
 FieldPtr MakeField(Field field) {
   KeyBuilder digest;
   digest.Add(field.digest);
-  field.edits.ground = field.stage > Stage::kPlace;
+  field.edits.ground = field.edits.ground || field.stage > Stage::kPlace;
   field.edits = field.edits.Widest(TotalEditReach(field.inputs)).Under(field.reach);
   for (const FieldPtr& input : field.inputs) {
     digest.Add(input->digest);

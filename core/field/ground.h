@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "core/step/key.h"
 #include "core/step/step.h"
@@ -46,6 +47,8 @@ struct Overpaint {
   }
 };
 
+struct Feature;
+
 // Makes the ground of any region, at any level. A sample's values do not depend on the region asked for.
 struct GroundSource {
   Key digest;  // Of all that it is made from.
@@ -54,6 +57,8 @@ struct GroundSource {
   // These two are set only on ground that has live edits.
   std::shared_ptr<const GroundSource> unedited;
   std::function<Overpaint(const Region&, StepContext&)> overpaint;
+  // The roads that have been laid on it near a region. Null if there are none anywhere.
+  std::function<std::vector<std::shared_ptr<const Feature>>(const Region&)> roads;
 };
 
 }  // namespace terrane

@@ -33,9 +33,12 @@ HeightStack::HeightStack(GroundSource start, std::vector<Layer> layers)
 }
 
 GroundSource HeightStack::Below(size_t count) const {
-  return {digests_[count], [stack = shared_from_this(), count](const Region& region, StepContext& context) {
-            return stack->Evaluate(count, region, context);
-          }};
+  const auto stack = shared_from_this();
+  return {
+      .digest = digests_[count],
+      .evaluate = [stack, count](const Region& region,
+                                 StepContext& context) { return stack->Evaluate(count, region, context); },
+      .roads = [stack, count](const Region& region) { return stack->RoadsNear(count, region); }};
 }
 
 std::vector<size_t> HeightStack::LayersNear(size_t count, const Box& box) const {

@@ -28,7 +28,14 @@ class HeightStack : public std::enable_shared_from_this<HeightStack> {
   // The drawn rivers that may touch `box`.
   std::vector<RiverCourse> CoursesNear(const Box& box, StepContext& context) const;
 
+  // What the layers build, in order. Bridges are fitted to `finished`, which is the top as it is served.
+  Features Built(const GroundSource& finished) const;
+
  private:
+  // The layer's feature, with its `where`. REQUIRES: it has one.
+  Feature Laid(size_t layer) const;
+  Features RoadsNear(size_t count, const Region& region) const;
+
   // A layer that touches a region, and the samples that it must get right for the layers above.
   struct Visit {
     size_t layer;

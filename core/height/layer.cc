@@ -72,7 +72,9 @@ Layer ReadLayer(Section& section, const LayerHeading& heading, RecipeContext& re
                     blend.ceiling, {0.01, kHeights.max});
   layer.where = ReadMask(section, {"where", "Scales the layer's strength.", "everywhere"}, scope, latest);
   layer.digest = section.Finish();
+  if (heading.feature && heading.feature->built) layer.feature = heading.feature;
   if (blend.strength == 0) {
+    layer.effect.road = nullptr;
     layer.effect.paint = [](Scene&, Canvas&) {};
     layer.effect.courses = nullptr;
   }

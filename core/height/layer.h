@@ -32,6 +32,8 @@ struct ErodedPatch {
   bool hollow = false;  // It is also left alone on the levels that fill every pit.
 };
 
+class Road;
+
 // What one type of layer does, given its parameters.
 struct LayerEffect {
   // The scene holds the ground below this layer. A sample's result must not depend on the canvas's rectangle.
@@ -50,6 +52,7 @@ struct LayerEffect {
   std::function<std::vector<RiverCourse>(Scene&, const Box&)> courses;
   // For a layer that probes the ground below it: all that it finds there, for Scene::SetFootings.
   std::function<std::vector<float>(Scene&)> footings;
+  std::shared_ptr<const Road> road;  // If it is one.
 };
 
 // What a layer's reader may use beyond its own table.
@@ -96,6 +99,7 @@ struct Layer {
   Blend blend;
   FieldPtr where;  // Null for everywhere.
   Key digest;
+  FeaturePtr feature;  // Null unless it builds one.
   // Of the effect and `where` together.
   std::optional<Box> bounds;
   Reach reach;

@@ -7,20 +7,19 @@
 namespace terrane {
 namespace {
 
-// A road's height is the mean of the ground this many vertices each way.
-constexpr size_t kGradingVertices = 4;
 // The ground beside a route may take its level from this many vertices further along.
 constexpr size_t kBlendVertices = 4;
+// It blends the segments that are up to this share further off than the nearest.
+constexpr float kBlendShare = 0.5f;
 
 }  // namespace
 
-Route::Route(std::shared_ptr<const Spline> spline, double cell_size, bool falling, float lowest)
-    : spline_(std::move(spline)), profile_(spline_, cell_size), falling_(falling), lowest_(lowest) {}
+Route::Route(std::shared_ptr<const Spline> spline, double cell_size, float lowest)
+    : spline_(std::move(spline)), profile_(spline_, cell_size), lowest_(lowest) {}
 
 double Route::reach() const {
   const Box& box = spline_->bounds();
-  const double along = falling_ ? Length(box.max.x - box.min.x, box.max.z - box.min.z)
-                                : (kGradingVertices + kBlendVertices + 1) * spline_->step();
+  const double along = Length(box.max.x - box.min.x, box.max.z - box.min.z);
   return spline_->heights().empty() ? along + profile_.reach() : 0;
 }
 
@@ -33,42 +32,31 @@ std::function<std::vector<float>(Scene&)> Route::Footings() const {
 
 std::vector<float> Route::Levels(Scene& scene, size_t first, size_t last) const {
   const bool given = !spline_->heights().empty();
-  if (falling_) {
-    std::vector<float> levels = profile_.Heights(scene, 0, last);
-    float least = std::numeric_limits<float>::infinity();
-    for (float& level : levels) level = Max(least = Min(least, level - (given ? 0 : kFreeboard)), lowest_);
-    return {levels.begin() + static_cast<ptrdiff_t>(first), levels.end()};
-  }
-  if (given) return profile_.Heights(scene, first, last);
-  const size_t end = spline_->vertices().size() - 1;
-  const size_t from = first - std::min(first, kGradingVertices);
-  const std::vector<float> ground = profile_.Heights(scene, from, std::min(last + kGradingVertices, end));
-  std::vector<float> levels;
-  for (size_t vertex = first; vertex <= last; ++vertex) {
-    const size_t span = std::min({kGradingVertices, vertex, end - vertex});
-    float sum = 0;
-    for (size_t i = vertex - span; i <= vertex + span; ++i) sum += ground[i - from];
-    levels.push_back(sum / static_cast<float>(2 * span + 1));
-  }
-  return levels;
+  std::vector<float> levels = profile_.Heights(scene, 0, last);
+  float least = std::numeric_limits<float>::infinity();
+  for (float& level : levels) level = Max(least = Min(least, level - (given ? 0 : kFreeboard)), lowest_);
+  return {levels.begin() + static_cast<ptrdiff_t>(first), levels.end()};
 }
 
-Patch Route::Beside(Scene& scene, const Region& region, float half_width, double reach) const {
-  constexpr float kBlendShare = 0.5f;
-  // Blending looks past the nearest segment, so it searches further than the layer acts.
-  const double search = reach * (1 + kBlendShare) + 0.01;
-  Patch beside{{region.rect, 0.0f}, spline_->Distances(region, reach)};
+double BlendedReach(double reach) { return reach * (1 + kBlendShare) + 0.01; }
+
+Patch LevelsBeside(const Spline& spline, const std::function<float(size_t)>& level, const Region& region,
+                   float half_width, double reach) {
+  const double search = BlendedReach(reach);
+  Patch beside{{region.rect, 0.0f}, spline.Distances(region, reach)};
   Grid<float> weights(region.rect, 0.0f);
-  const std::vector<size_t> segments = spline_->SegmentsNear(region.Bounds().Grown(search));
+  const std::vector<size_t> segments = spline.SegmentsNear(region.Bounds().Grown(search));
   if (segments.empty()) return beside;
-  const std::vector<Point>& vertices = spline_->vertices();
+  const std::vector<Point>& vertices = spline.vertices();
   const auto earlier = [](size_t segment) { return segment - std::min(segment, kBlendVertices); };
   const auto later = [&](size_t segment) {
     return std::min(segment + 1 + kBlendVertices, vertices.size() - 1);
   };
-  const size_t first = earlier(segments.front());
-  const std::vector<float> levels = Levels(scene, first, later(segments.back()));
+  std::vector<float> levels;
   for (const size_t segment : segments) {
+    const size_t first = earlier(segment);
+    levels.clear();
+    for (size_t vertex = first; vertex <= later(segment); ++vertex) levels.push_back(level(vertex));
     const Point from = vertices[segment];
     const Point run{vertices[segment + 1].x - from.x, vertices[segment + 1].z - from.z};
     // Read on past the segment's ends, so that all the segments of a straight stretch agree.
@@ -97,6 +85,15 @@ Patch Route::Beside(Scene& scene, const Region& region, float half_width, double
   return beside;
 }
 
+Patch Route::Beside(Scene& scene, const Region& region, float half_width, double reach) const {
+  const std::vector<size_t> segments = spline_->SegmentsNear(region.Bounds().Grown(BlendedReach(reach)));
+  const size_t last =
+      segments.empty() ? 0 : std::min(segments.back() + 1 + kBlendVertices, spline_->vertices().size() - 1);
+  const std::vector<float> levels = segments.empty() ? std::vector<float>() : Levels(scene, 0, last);
+  return LevelsBeside(
+      *spline_, [&](size_t vertex) { return levels[vertex]; }, region, half_width, reach);
+}
+
 LayerEffect Band::Effect(std::function<void(Scene&, Canvas&)> paint, BlendMode blend,
                          bool outlasts_erosion) const {
   if (!route) return {};
@@ -113,8 +110,8 @@ LayerEffect Band::Effect(std::function<void(Scene&, Canvas&)> paint, BlendMode b
 Band BandOf(const LayerScope& scope, float lowest) {
   if (!scope.feature) return {};
   const Feature& feature = *scope.feature;
-  return {Route(feature.line, scope.cell_size(), /*falling=*/feature.kind != Feature::Kind::kRoad, lowest),
-          static_cast<float>(feature.width / 2), feature.shoulder};
+  return {Route(feature.line, scope.cell_size(), lowest), static_cast<float>(feature.width / 2),
+          feature.shoulder};
 }
 
 }  // namespace terrane

@@ -14,11 +14,19 @@ namespace terrane {
 // A drawn river's banks stand this many metres above it.
 inline constexpr float kFreeboard = 0.4f;
 
-// A line with a height at each vertex.
+// A line's level beside each sample, in `values`, and the metres to it, in `coverage`. Beyond `half_width`
+// the level is blended between near segments, or the inside of a bend would have a step in it. `level` gives
+// that of a vertex.
+Patch LevelsBeside(const Spline& spline, const std::function<float(size_t)>& level, const Region& region,
+                   float half_width, double reach);
+// Blending looks past the nearest segment, so it searches further than a layer acts.
+double BlendedReach(double reach);
+
+// The line of a river or a channel, with a height at each vertex.
 class Route {
  public:
-  // A `falling` route never rises, nor sinks below `lowest`.
-  Route(std::shared_ptr<const Spline> spline, double cell_size, bool falling, float lowest);
+  // It never rises, nor sinks below `lowest`.
+  Route(std::shared_ptr<const Spline> spline, double cell_size, float lowest);
 
   const Spline& spline() const { return *spline_; }
 
@@ -31,14 +39,12 @@ class Route {
   // For vertices `first` to `last`, both included.
   std::vector<float> Levels(Scene& scene, size_t first, size_t last) const;
 
-  // The route's level beside each sample, in `values`, and the metres to it, in `coverage`. Beyond
-  // `half_width` the level is blended between near segments, or the inside of a bend would have a step in it.
+  // As LevelsBeside.
   Patch Beside(Scene& scene, const Region& region, float half_width, double reach) const;
 
  private:
   std::shared_ptr<const Spline> spline_;
   Profile profile_;
-  bool falling_;
   float lowest_;
 };
 

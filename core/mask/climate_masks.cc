@@ -101,7 +101,7 @@ FieldPtr ReadBelowCliffsMask(Section& section, Scope& scope) {
 
 FieldPtr ReadRoadMask(Section& section, Scope& scope) {
   const bool on = section.Flag({"on", "False gives everywhere else."}, true);
-  const FieldPtr roads = scope.recipe().roads ? scope.recipe().roads : ConstantField(0);
+  const FieldPtr& roads = scope.recipe().roads;
   return on ? roads : Not(roads);
 }
 

@@ -46,7 +46,7 @@ struct RecipeContext {
   Names surfaces{"surface"};
   Names biomes{"biome"};
   std::map<std::string, FeaturePtr> paths;  // The features that have names.
-  FieldPtr roads;                           // 1 on every road. Null if there is none.
+  FieldPtr roads;                           // 1 on every road, whether of the recipe or of an edit.
   FieldPtr holes;  // Where there is no ground. Null if there is none, or they have not been read.
   DrainageFields drainage;
   ClimateFields climate;

@@ -73,7 +73,7 @@ void ReadAreas(Section& section, RecipeContext& recipe, AgentRules& agent) {
     }
   };
   add(recipe.surfaces);
-  if (recipe.roads) agent.area_masks.push_back({recipe.roads, kRoadArea});
+  agent.area_masks.push_back({recipe.roads, kRoadArea});
   add(recipe.masks);
   for (NavArea& area : areas) {
     if (costs.contains(area.name)) area.cost = costs.at(area.name);

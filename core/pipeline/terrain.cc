@@ -1,9 +1,11 @@
 #include "core/pipeline/terrain.h"
 
+#include <map>
 #include <string>
 #include <utility>
 
 #include "core/erosion/erosion.h"
+#include "core/height/road.h"
 #include "core/noise/rounding.h"
 #include "core/noise/upsample.h"
 
@@ -84,6 +86,12 @@ std::vector<Layer> LaidAgain(const GroundSource& start, const std::vector<Layer>
   for (size_t i = 0; i < layers.size(); ++i) {
     if (!layers[i].effect.outlasts_erosion) continue;
     LayerEffect& effect = again.emplace_back(layers[i]).effect;
+    if (effect.road) {
+      effect = RoadEffect(
+          effect.road->Probing([before = stack->Below(i), after = stack->Below(i + 1)](
+                                   const GroundSource& ground) { return Without(ground, before, after); }));
+      continue;
+    }
     const auto uncut = [before = stack->Below(i), after = stack->Below(i + 1)](const Scene& scene) {
       return Scene(Without(scene.source(), before, after), scene.context());
     };
@@ -106,17 +114,16 @@ std::vector<Layer> LaidAgain(const GroundSource& start, const std::vector<Layer>
 DeclaredLayers DeclareLayers(std::vector<Section> tables, RecipeContext& recipe) {
   DeclaredLayers declared{std::move(tables)};
   HeadingReader reader(recipe.seed);
-  Features built;
-  std::optional<Key> roads;
+  Features& built = declared.built;
+  Key roads;
   for (Section& section : declared.tables) {
     const FeaturePtr feature = declared.headings.emplace_back(reader.Read(section)).feature;
     if (feature && !feature->name.empty()) recipe.paths[feature->name] = feature;
     if (!feature || !feature->built) continue;
     built.push_back(feature);
-    if (feature->kind == Feature::Kind::kRoad) roads = MakeKey(roads.value_or(Key{}), feature->digest);
+    if (feature->kind == Feature::Kind::kRoad) roads = MakeKey(roads, feature->digest);
   }
-  declared.features = ListedFeatures(std::move(built), recipe.generator->Digest());
-  if (roads) recipe.roads = RoadField(declared.features, *roads);
+  recipe.roads = RoadField(ListedFeatures(built, {}), roads);
   return declared;
 }
 
@@ -157,8 +164,21 @@ Terrain FinishTerrain(BareTerrain bare, const std::vector<Layer>& landforms) {
   layers.insert(bare.erosion ? layers.begin() : std::ranges::find_if(layers, built), landforms.begin(),
                 landforms.end());
   const auto stack = std::make_shared<const HeightStack>(std::move(bare.start), std::move(layers));
-  const GroundSource ground = Rounded(stack->Top());
-  return {bare.erosion ? CachedInBlocks(ground) : ground, bare.erosion, stack};
+  GroundSource ground = Rounded(stack->Top());
+  if (bare.erosion) ground = CachedInBlocks(ground);
+  ground.roads = stack->Top().roads;
+  return {std::move(ground), bare.erosion, stack};
+}
+
+Features LaidFeatures(const Terrain& terrain, const DeclaredLayers& declared) {
+  Features all = declared.built;
+  std::map<uint64_t, size_t> places;
+  for (size_t i = 0; i < all.size(); ++i) places[all[i]->id] = i;
+  for (FeaturePtr& laid : terrain.top_layers->Built(terrain.ground)) {
+    const auto place = places.find(laid->id);
+    (place != places.end() ? all[place->second] : all.emplace_back()) = std::move(laid);
+  }
+  return all;
 }
 
 std::vector<RiverCourse> Terrain::CoursesNear(const Region& region, StepContext& context) const {

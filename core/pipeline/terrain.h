@@ -25,7 +25,7 @@ struct Terrain {
 struct DeclaredLayers {
   std::vector<Section> tables;
   std::vector<LayerHeading> headings;
-  FeatureSource features;
+  Features built;
 };
 
 // Tells `recipe` of the paths and roads among the tables, which masks may follow.
@@ -44,5 +44,8 @@ BareTerrain ReadLayers(DeclaredLayers& declared, RecipeContext& recipe);
 
 // The biomes' `landforms` go under built things, and straight after erosion.
 Terrain FinishTerrain(BareTerrain bare, const std::vector<Layer>& landforms);
+
+// The features of the recipe's layers as they lie on the terrain, and then those of the landforms.
+Features LaidFeatures(const Terrain& terrain, const DeclaredLayers& declared);
 
 }  // namespace terrane

@@ -156,7 +156,7 @@ Shaped ReadGround(Declared& declared, Section& root, RecipeContext& recipe, Worl
       ReadLandforms(declared.biome_tables.biomes(), declared.biomes, recipe, bare.budget);
   world.terrain = FinishTerrain(std::move(bare), landforms);
   world.ground = world.terrain.ground;
-  world.features = declared.layers.features;
+  world.features = ListedFeatures(LaidFeatures(world.terrain, declared.layers), world.terrain.ground.digest);
   return {declared};
 }
 
@@ -232,7 +232,9 @@ World ReadWorld(Section& root, const RecipeSource& source, std::span<const Gener
   return world;
 }
 
-FeatureSource FeaturesOf(const WorldPtr& world) {
+FeatureSource FeaturesOf(const WorldPtr& world) { return WithBridges(DrawnFeaturesOf(world)); }
+
+FeatureSource DrawnFeaturesOf(const WorldPtr& world) {
   const auto digest = [world](const Box& box) {
     const Key edits = world->edits[EditChannel::kFeature].Digest(box);
     const Key own = world->features.digest(box);

@@ -55,6 +55,8 @@ World WithEdits(World world, Edits edits);
 
 // The recipe's features, and then those of the edits in their order.
 FeatureSource FeaturesOf(const WorldPtr& world);
+// The same without the bridges, which are found only by surveying the finest ground.
+FeatureSource DrawnFeaturesOf(const WorldPtr& world);
 
 // The same as LoadWorld from a parsed recipe. If it leaves errors in the section's diagnostics, the world is
 // unusable.

@@ -27,12 +27,14 @@ def recorded(release):
     return json.loads((release / "terrain.json").read_text())
 
 
-def assert_as_recorded(server, release, world, name):
+def assert_as_recorded(server, release, world, name, alias=None):
+    """Corrections under `alias` hold for this test alone."""
     expected = recorded(release)[name]
     changelog = " ".join((ROOT / "CHANGELOG.md").read_text().split())
     for fault in FAULTS:
         assert fault["changelog"] in changelog
-        expected |= fault["digests"].get(release.name, {}).get(name, {})
+        for subject in [name, alias]:
+            expected |= fault["digests"].get(release.name, {}).get(subject, {})
     assert digests(Client((release / "api.binpb").read_bytes(), server.address), world) == expected
 
 
@@ -54,7 +56,7 @@ def test_the_same_edits_made_today_give_the_same_tiles(serve, release, tmp_path,
     server = serve("--world", release / "recipes/edited.toml")
     monkeypatch.chdir(tmp_path)
     make_edits(server.address, "edited", (release / "edits.toml").read_text(), release / "recipes/relief.r32")
-    assert_as_recorded(server, release, "edited", "stored edited")
+    assert_as_recorded(server, release, "edited", "stored edited", alias="edited today")
 
 
 @each_release

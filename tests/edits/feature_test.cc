@@ -4,22 +4,12 @@
 
 #include "core/edit/edit_types.h"
 #include "terrane/v1/edit_service.pb.h"
+#include "tests/edits/features_near.h"
 #include "tests/support/testing.h"
 #include "tests/support/worlds.h"
 
 namespace terrane {
 namespace {
-
-struct Found {
-  Features features;
-};
-size_t ByteSize(const Found&) { return 0; }
-
-Features Near(const WorldPtr& world, const Box& box) {
-  const auto step =
-      MakeStep<Found>({}, [&](StepContext& context) { return Found{FeaturesOf(world).Near(box, context)}; });
-  return ValueOf(InlineRunner().Run(step))->features;
-}
 
 std::string Line(std::string_view type, std::string_view keys) {
   return fmt::format("[[height]]\ntype = '{}'\n{}\n", type, keys);
@@ -30,8 +20,8 @@ const std::string kLane = Line("path", "name = 'lane'\nwidth = 4\npoints = [[0, 
 
 TEST(Features, ARoadIsTheSameFromARecipeAndFromAnEdit) {
   const Box box = Box::Around({90, 40}, 5);
-  const Features written = Near(WorldFrom(kBare + kLane), box);
-  const Features edited = Near(Edited(WorldFrom(kBare), kLane), box);
+  const Features written = FeaturesNear(WorldFrom(kBare + kLane), box);
+  const Features edited = FeaturesNear(Edited(WorldFrom(kBare), kLane), box);
   ASSERT_EQ(written.size(), 1);
   ASSERT_EQ(edited.size(), 1);
   EXPECT_EQ(edited[0]->kind, Feature::Kind::kRoad);
@@ -45,7 +35,8 @@ TEST(Features, HaveTheirKindsAndOrderAndLeaveOutWhatIsNotBuilt) {
   const WorldPtr world = WorldFrom(kBare + Line("river", points) + Line("path", points + "\nstrength = 0") +
                                    Line("path", points + "\nmode = 'channel'"));
   std::vector<Feature::Kind> kinds;
-  for (const FeaturePtr& feature : Near(Edited(world, Line("path", points)), Box::Around({}, 9)))
+  for (const FeaturePtr& feature :
+       FeaturesNear(Edited(world, Line("path", points + "\ncauseway = true")), Box::Around({}, 9)))
     kinds.push_back(feature->kind);
   EXPECT_THAT(kinds,
               testing::ElementsAre(Feature::Kind::kRiver, Feature::Kind::kChannel, Feature::Kind::kRoad));
@@ -56,10 +47,10 @@ TEST(Features, KeepTheirIdsAndKeysWhenOthersComeElsewhere) {
   const Box box = Box::Around({}, 9);
   const WorldPtr world = WorldFrom(kBare + kLane);
   const WorldPtr more = Edited(WorldFrom(kBare + far + kLane), far);
-  EXPECT_EQ(Near(more, box).at(0)->id, Near(world, box).at(0)->id);
-  EXPECT_EQ(FeaturesOf(more).digest(box), FeaturesOf(world).digest(box));
+  EXPECT_EQ(FeaturesNear(more, box).at(0)->id, FeaturesNear(world, box).at(0)->id);
+  EXPECT_EQ(FeaturesOf(Edited(world, far)).digest(box), FeaturesOf(world).digest(box));
   EXPECT_NE(FeaturesOf(Edited(world, kLane)).digest(box), FeaturesOf(world).digest(box));
-  const Features there = Near(more, Box::Around({5000, 0}, 9));
+  const Features there = FeaturesNear(more, Box::Around({5000, 0}, 9));
   ASSERT_EQ(there.size(), 2);
   EXPECT_NE(there[0]->id, there[1]->id);
 }
