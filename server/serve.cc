@@ -70,6 +70,8 @@ absl::Status Serve(std::vector<RecipeFile> files, ServerSettings settings) {
   TERRANE_RETURN_IF_ERROR(followed.Start(std::move(files)));
   const std::jthread watcher = worlds.Watch();
   const std::jthread caretaker = EverySecond([&worlds] { return worlds.Tidy(); });
+  worlds.Expire().IgnoreError();  // Before any client sees them. The thread tries again, and reports.
+  const std::jthread reaper = EverySecond([&worlds] { return worlds.Expire(); });
   const std::jthread archivist = EverySecond([&worlds] { return worlds.Settle(); });
   const std::jthread file_watcher =
       settings.watch ? Every(std::chrono::milliseconds(100), [&followed] { followed.Poll(); })

@@ -18,7 +18,7 @@ namespace {
 static_assert(sizeof(terrane_instance) == sizeof(Instance) &&
               offsetof(terrane_instance, tint) == offsetof(Instance, tint));
 static_assert(sizeof(terrane_obstacle) == sizeof(Obstacle) &&
-              offsetof(terrane_obstacle, yaw) == offsetof(Obstacle, yaw));
+              offsetof(terrane_obstacle, raised) == offsetof(Obstacle, raised));
 static_assert(TERRANE_SHAPE_CYLINDER == static_cast<int>(Obstacle::Shape::kCylinder) &&
               TERRANE_SHAPE_BOX == static_cast<int>(Obstacle::Shape::kBox));
 static_assert(sizeof(RiverPoint) == 4 * sizeof(float));

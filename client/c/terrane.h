@@ -92,6 +92,7 @@ typedef struct terrane_obstacle {
   uint8_t shape;
   uint64_t id;
   float x, y, z, half_x, half_z, height, yaw;
+  uint8_t raised; /* 1 if it has a height of its own, and 0 if it stands on the ground. */
 } terrane_obstacle;
 
 typedef struct terrane_status {

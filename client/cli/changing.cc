@@ -88,9 +88,12 @@ absl::Status ReportChange(const Arguments& arguments, const client::Changed& cha
   Json json = {{"revision", number}, {"revision_hash", hash}, {"changed", changed.changed}};
   if (!changed.world.empty()) json["world"] = changed.world;
   json["reverted"] = changed.reverted != 0 ? Json(changed.reverted) : Json();
-  for (const auto& [id, instance_id] : changed.added) {
+  if (changed.edits_removed > 0) json["edits_removed"] = changed.edits_removed;
+  if (changed.edits_changed > 0) json["edits_changed"] = changed.edits_changed;
+  for (const auto& [id, instance_id, removed_instance] : changed.added) {
     Json& added = json["added"].emplace_back(Json{{"id", std::to_string(id)}});
     if (instance_id != 0) added["instance_id"] = std::to_string(instance_id);
+    added["removed_instance"] = removed_instance;
   }
   return Report(arguments, json,
                 changed.changed ? fmt::format("{} (revision {})\n", summary, number)

@@ -27,8 +27,8 @@ constexpr OutcomeWords kOutcomes[] = {
 };
 
 absl::Status Path(const Arguments& arguments) {
-  TERRANE_ASSIGN_OR_RETURN(const Point from, ReadPoint(arguments, "--from"));
-  TERRANE_ASSIGN_OR_RETURN(const Point to, ReadPoint(arguments, "--to"));
+  TERRANE_ASSIGN_OR_RETURN(const PathEnd from, ReadPathEnd(arguments, "--from"));
+  TERRANE_ASSIGN_OR_RETURN(const PathEnd to, ReadPathEnd(arguments, "--to"));
   TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const NavPath path, session.client.FindPath(from, to, arguments.Text("--agent"),
                                                                        session.Reading(/*bulk=*/false)));
@@ -58,9 +58,10 @@ Command PathCommand() {
           .summary = "Find a way between two places, and print its corners as x, y, z",
           .examples =
               "  terrane path --from 0,0 --to 600,-250\n"
-              "  terrane path --from -30,12.5 --to 80,40 --agent truck --json",
-          .options = {Required({"--from", "X,Z", "The start, in metres"}),
-                      Required({"--to", "X,Z", "The goal, in metres"}), AgentOption()},
+              "  terrane path --from -30,12.5 --to 80,40 --agent truck --json\n"
+              "  terrane path --from 128,20,64 --to 128,3,64    from a bridge to the ground below it",
+          .options = {Required({"--from", "X,Z", "The start, in metres; X,Y,Z picks one of several levels"}),
+                      Required({"--to", "X,Z", "The goal, in the same way"}), AgentOption()},
           .run = Path};
 }
 

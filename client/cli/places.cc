@@ -94,6 +94,17 @@ absl::StatusOr<Point> ReadPoint(const Arguments& arguments, const std::string& n
   return Point{(*pair)[0], (*pair)[1]};
 }
 
+absl::StatusOr<PathEnd> ReadPathEnd(const Arguments& arguments, const std::string& name) {
+  const std::vector<std::string> words = absl::StrSplit(arguments.Text(name), ',');
+  Point at;
+  double y = 0;
+  if (Parse(words.front(), at.x) && Parse(words.back(), at.z)) {
+    if (words.size() == 2) return PathEnd(at);
+    if (words.size() == 3 && Parse(words[1], y)) return PathEnd(at, y);
+  }
+  return arguments.Refuse(name, "X,Z or X,Y,Z in metres, such as -120.5,300");
+}
+
 absl::StatusOr<std::array<Point, 2>> ReadEnds(const Arguments& arguments, const std::string& name) {
   const std::vector<std::string> ends = absl::StrSplit(arguments.Text(name), ':');
   const auto from = ParsePair<double>(ends.front());

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "core/tile/address.h"
+#include "core/tile/nav_tile.h"
 #include "core/tile/world_info.h"
 #include "support/command_line.h"
 
@@ -16,6 +17,8 @@ namespace terrane::cli {
 // An option of the form X,Z. The first gives LOD 0, and the second metres.
 absl::StatusOr<TileAddress> ReadTile(const Arguments& arguments, const std::string& name);
 absl::StatusOr<Point> ReadPoint(const Arguments& arguments, const std::string& name);
+// An option of the form X,Z or X,Y,Z in metres.
+absl::StatusOr<PathEnd> ReadPathEnd(const Arguments& arguments, const std::string& name);
 
 // An option of the form X0,Z0:X1,Z1 in metres, in the order given.
 absl::StatusOr<std::array<Point, 2>> ReadEnds(const Arguments& arguments, const std::string& name);

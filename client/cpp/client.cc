@@ -233,16 +233,18 @@ absl::StatusOr<Environment> Client::GetEnvironment(const EnvironmentQuery& query
   return CopyAs<Environment>(response);
 }
 
-absl::StatusOr<NavPath> Client::FindPath(Point from, Point to, const std::string& agent,
+absl::StatusOr<NavPath> Client::FindPath(const PathEnd& from, const PathEnd& to, const std::string& agent,
                                          const ReadOptions& options) const {
   auto request = StartRequest<v1::FindPathRequest>(options);
   request.set_agent(agent);
-  Copy(from, *request.mutable_from());
-  Copy(to, *request.mutable_to());
+  Copy(from.at, *request.mutable_from());
+  Copy(to.at, *request.mutable_to());
+  if (from.y) request.set_from_y(*from.y);
+  if (to.y) request.set_to_y(*to.y);
   v1::FindPathResponse response;
   Reading reading(*this, options);
   TERRANE_RETURN_IF_ERROR(
-      reading.Call("/terrane.v1.NavigationService/FindPath", request, response, RegionOf(from)));
+      reading.Call("/terrane.v1.NavigationService/FindPath", request, response, RegionOf(from.at)));
   reading.Got(Read(response.revision()));
   if (response.outcome() == v1::PATH_OUTCOME_UNSPECIFIED || !v1::PathOutcome_IsValid(response.outcome())) {
     return absl::DataLossError("the server sent an unknown outcome for a path");

@@ -100,7 +100,7 @@ class Client {
                         const TileReceiver& receive) const;
 
   // A way for an agent between two places, in world metres. An empty name means the world's first agent.
-  absl::StatusOr<NavPath> FindPath(Point from, Point to, const std::string& agent = "",
+  absl::StatusOr<NavPath> FindPath(const PathEnd& from, const PathEnd& to, const std::string& agent = "",
                                    const ReadOptions& options = {}) const;
 
   // What LOD 0 tiles hold at any number of points, all from one revision.

@@ -8,10 +8,11 @@
 namespace terrane::client {
 
 TERRANE_SAME_FIELDS(ChangeOptions, v1::ChangeOptions, author, tag, request_id, expected_revision)
-TERRANE_SAME_FIELDS(Changed::Added, v1::AddedEdit, id, instance_id)
+TERRANE_SAME_FIELDS(Changed::Added, v1::AddedEdit, id, instance_id, removed_instance)
 TERRANE_SAME_FIELDS(Edit, v1::Edit, id, kind, author, tag, added_in_revision, enabled, bounds, toml,
-                    instance_id, problem)
-TERRANE_SAME_FIELDS(EditFilter, v1::ListEditsRequest, author, tag, area, ids)
+                    instance_id, problem, expire_time)
+TERRANE_SAME_FIELDS(EditFilter, v1::ListEditsRequest, author, tag, area, ids, since_time, until_time)
+TERRANE_SAME_FIELDS(EditFilter, v1::EditFilter, author, tag, area, since_time, until_time)
 TERRANE_SAME_FIELDS(RevisionInfo, v1::RevisionInfo, revision, kind, author, tag, create_time, reverted,
                     changed_recipe, added, changed, removed)
 TERRANE_SAME_FIELDS(CompareOptions, v1::CompareWorldsRequest, kinds, lod, area)
@@ -22,6 +23,6 @@ TERRANE_SAME_FIELDS(Verified::Finding, v1::Finding, severity, world, message)
 TERRANE_SAME_FIELDS(Verified, v1::VerifyStoreResponse, worlds, revisions, findings, unlisted)
 
 void Write(const Images& images, google::protobuf::RepeatedPtrField<v1::Image>& message);
-void Write(const EditOperation& operation, v1::EditOperation& message);
+absl::Status Write(const EditOperation& operation, v1::EditOperation& message);
 
 }  // namespace terrane::client

@@ -144,13 +144,16 @@ Changed Editor::Made(const std::string& world, const Revision& revision) const {
 absl::StatusOr<Changed> Editor::ApplyEdits(const ChangeOptions& options,
                                            const std::vector<EditOperation>& operations) const {
   auto request = Changing<v1::ApplyEditsRequest>(options);
-  for (const EditOperation& operation : operations) Write(operation, *request.add_operations());
+  for (const EditOperation& operation : operations)
+    TERRANE_RETURN_IF_ERROR(Write(operation, *request.add_operations()));
   v1::ApplyEditsResponse response;
   TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(EditCall("ApplyEdits"), request, response));
   client_.seen_->Note(options.world, Read(response.revision()));
   Changed changed{.revision = Read(response.revision()), .changed = retried || !response.unchanged()};
   for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(Describe(warning));
   Copy(response.added(), changed.added);
+  changed.edits_removed = response.removed();
+  changed.edits_changed = response.changed();
   return changed;
 }
 

@@ -87,6 +87,7 @@ struct BoxObstacle {
   Point size;
   float height = 3;
   float yaw = 0;
+  std::optional<float> base;  // The height of its underside. Without one, it stands on the ground.
 
   void WriteTo(auto& content) const {
     auto& message = *content.mutable_obstacle();
@@ -95,16 +96,56 @@ struct BoxObstacle {
     message.set_size_z(static_cast<float>(size.z));
     message.set_height(height);
     message.set_yaw(yaw);
+    if (base) message.set_base(*base);
   }
 };
 
-using EditContent = std::variant<Toml, HeightPatch, PlaceInstance, RemoveInstance, BoxObstacle>;
-// An id, or a tag.
-using EditSelector = std::variant<uint64_t, std::string>;
+struct Platform {
+  Point center;
+  Point size;
+  float top = 0;
+  float thickness = 0.3f;
+  float yaw = 0;
+  float slope = 0;
+
+  void WriteTo(auto& content) const {
+    auto& message = *content.mutable_platform();
+    WritePoint(center, *message.mutable_center());
+    message.set_size_x(static_cast<float>(size.x));
+    message.set_size_z(static_cast<float>(size.z));
+    message.set_top(top);
+    message.set_thickness(thickness);
+    message.set_yaw(yaw);
+    message.set_slope(slope);
+  }
+};
+
+using EditContent = std::variant<Toml, HeightPatch, PlaceInstance, RemoveInstance, BoxObstacle, Platform>;
+
+// All that is set must hold.
+struct EditFilter {
+  std::optional<std::string> author;
+  std::optional<std::string> tag;
+  std::optional<Box> area;
+  std::vector<uint64_t> ids;  // Only for ListEdits.
+  // Added at or after the first, and before the second. Milliseconds since 1970.
+  std::optional<int64_t> since_time;
+  std::optional<int64_t> until_time;
+};
+
+// An id, a tag, or all that match.
+using EditSelector = std::variant<uint64_t, std::string, EditFilter>;
+
+// Adds edits that the server removes again after this long.
+struct Expiring {
+  EditContent content;
+  double lifetime_seconds = 0;
+};
 
 struct ChangeEdit {
   uint64_t id = 0;
   EditContent content;
+  double lifetime_seconds = 0;  // From now. 0 leaves it the end that it had.
 };
 struct EnableEdits {
   EditSelector edits;
@@ -119,7 +160,7 @@ struct RemoveEdits {
 };
 
 // Content by itself adds edits.
-using EditOperation = std::variant<EditContent, ChangeEdit, EnableEdits, MoveEdits, RemoveEdits>;
+using EditOperation = std::variant<EditContent, ChangeEdit, EnableEdits, MoveEdits, RemoveEdits, Expiring>;
 
 struct ChangeOptions {
   std::string world;  // Empty means the default; or for PutWorld, the recipe's own name.
@@ -152,7 +193,8 @@ struct CompareOptions {
 struct Changed {
   struct Added {
     uint64_t id = 0;
-    uint64_t instance_id = 0;  // Of a placed instance or an obstacle.
+    uint64_t instance_id = 0;       // Of a placed instance, an obstacle or a platform.
+    bool removed_instance = false;  // Of a removal: whether the instance stood until then.
   };
 
   std::string world;  // Set by PutWorld, ForkWorld and RestoreWorld.
@@ -161,6 +203,9 @@ struct Changed {
   std::vector<Added> added;
   uint64_t reverted = 0;
   std::vector<std::string> warnings;
+  // Of ApplyEdits: how many edits it removed, and how many it changed, disabled, enabled or moved.
+  uint32_t edits_removed = 0;
+  uint32_t edits_changed = 0;
 };
 
 struct Edit {
@@ -173,14 +218,8 @@ struct Edit {
   std::optional<Box> bounds;
   std::string toml;
   uint64_t instance_id = 0;
-  std::string problem;  // Why it does nothing under this recipe.
-};
-
-struct EditFilter {
-  std::optional<std::string> author;
-  std::optional<std::string> tag;
-  std::optional<Box> area;
-  std::vector<uint64_t> ids;
+  std::string problem;      // Why it does nothing under this recipe.
+  int64_t expire_time = 0;  // Milliseconds since 1970, or 0 for never.
 };
 
 struct RevisionInfo {

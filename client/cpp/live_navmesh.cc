@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<LiveNavMesh>> LiveNavMesh::Create(const WorldInfo
   if (dtStatusFailed(live->mesh_.init(&params)))
     return absl::InternalError("Detour refused the navmesh's parameters");
 
-  // Detour's search assumes that no cost is under 1.
+  // Detour's search assumes that no cost is under 1, which a server of release 0.1 leaves to us.
   float cheapest = 1;
   for (const NavArea& area : info->areas) cheapest = std::min(cheapest, area.cost);
   for (int area = 0; area < std::min<int>(DT_MAX_AREAS, static_cast<int>(info->areas.size())); ++area) {

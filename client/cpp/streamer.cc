@@ -21,6 +21,7 @@ v1::ViewSettings ToProto(const ViewSettings& settings) {
     sent_feed.set_name(feed.name);
     *sent_feed.mutable_query() = terrane::ToProto(feed.query);
     sent_feed.set_reach(feed.reach);
+    sent_feed.set_without_skirts(feed.without_skirts);
   }
   sent.set_encoding(settings.packed ? v1::ENCODING_PACKED : v1::ENCODING_PLAIN);
   sent.set_priority(settings.bulk ? v1::PRIORITY_BULK : v1::PRIORITY_PLAYER);

@@ -33,6 +33,7 @@ struct Feed {
   std::string name;
   TileQuery query;
   double reach = 0;
+  bool without_skirts = false;
 };
 
 struct ViewSettings {

@@ -212,7 +212,7 @@ absl::Status ExportGltf(Job& job) {
     return too_large();
   std::vector<client::TileQuery> kinds;
   AskForInstances(job, kinds);
-  kinds.push_back(job.source.Query(client::TileKind::kMesh));
+  kinds.emplace_back(job.source.Query(client::TileKind::kMesh)).mesh.slabs = true;
   File file = job.folder.Write("scene.glb");
   Scene scene(job);
   TERRANE_RETURN_IF_ERROR(job.source.Fetch(tiles, kinds, [&](size_t, const client::Tile& tile) {

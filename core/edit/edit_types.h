@@ -21,6 +21,9 @@ struct EditScope {
   bool survey_is_optional = false;  // If so, `effect` is what the edit does without it.
 };
 
+// Metres along a side of an [[obstacle]].
+inline constexpr double kLongestObstacle = 256;
+
 struct EditType {
   std::string_view name;  // Of its table, and of its typed form in v1::EditContent if it has one.
   std::string_view doc;

@@ -1,10 +1,11 @@
-// Edits that stand at one point: instances and boxes.
+// Edits that stand at one point: instances, boxes and platforms.
 #include <fmt/core.h>
 
 #include <charconv>
 
 #include "core/edit/edit_types.h"
 #include "core/edit/edited_plants.h"
+#include "core/feature/platform.h"
 #include "core/field/placement.h"
 
 namespace terrane {
@@ -67,27 +68,39 @@ void ReadRemoveEdit(Section& section, EditScope& scope) {
 }
 
 void ReadObstacleEdit(Section& section, EditScope& scope) {
-  constexpr double kLongestSide = 256;
   Effect& effect = scope.effect;
   effect.at = ReadPlace(section, "center", scope.recipe.grid);
   const Point size =
       section.Size({"size", "[x, z] in metres, or one number for both.", kRequired}).value_or(Point{});
-  if (std::max(size.x, size.z) > kLongestSide)
-    section.Refuse("size", fmt::format("up to {} m", kLongestSide));
+  if (std::max(size.x, size.z) > kLongestObstacle)
+    section.Refuse("size", fmt::format("up to {} m", kLongestObstacle));
   effect.obstacle = {.shape = Obstacle::Shape::kBox,
                      .id = scope.instance_id,
                      .half_x = static_cast<float>(size.x / 2),
                      .half_z = static_cast<float>(size.z / 2),
                      .height = section.Float({"height", "Metres."}, 3, {0.01, 1000}),
                      .yaw = ReadYaw(section)};
+  if (const std::optional<double> base = section.OptionalNumber(
+          {"base", "The height of its underside, in metres.", "it stands on the ground"}, kHeights)) {
+    effect.obstacle->y = static_cast<float>(*base);
+    effect.obstacle->raised = true;
+  }
   effect.bounds = Placement(effect.at, size, effect.obstacle->yaw).Bounds();
   section.Finish();
+}
+
+void ReadPlatformEdit(Section& section, EditScope& scope) {
+  Feature platform = ReadPlatform(section, scope.recipe.grid, scope.instance_id);
+  if (platform.slabs.empty()) return;
+  scope.effect.bounds = platform.slabs.front().Bounds();
+  scope.effect.feature = std::make_shared<const Feature>(std::move(platform));
 }
 
 constexpr EditType kStandingEdits[] = {
     {"place", "Stands one instance on the ground.", ReadPlaceEdit, /*has_instance_id=*/true},
     {"remove", "Takes one instance away.", ReadRemoveEdit},
     {"obstacle", "A solid box.", ReadObstacleEdit, /*has_instance_id=*/true},
+    {"platform", "A solid slab that agents walk on and under.", ReadPlatformEdit, /*has_instance_id=*/true},
 };
 
 }  // namespace

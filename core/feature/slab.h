@@ -20,6 +20,12 @@ struct Slab {
   Box Bounds() const;
 };
 
+// The same slab, measured from `corner`.
+inline Slab Moved(Slab slab, Point corner) {
+  for (Point& point : slab.corners) point = {point.x - corner.x, point.z - corner.z};
+  return slab;
+}
+
 // A deck `width` wide along a line, level from side to side, with a height for each point. Its slabs meet
 // edge to edge. REQUIRES: there are at least two points, and none is the same as the one before.
 std::vector<Slab> RoadDeck(std::span<const Point> points, std::span<const float> tops, double width,

@@ -28,13 +28,13 @@ int AddPrism(const Obstacle& obstacle, size_t first, std::string& obj) {
       1 / CosDegrees(180.0 / sides);  // So that the sides, not the corners, touch the shape.
   const double cosine = CosDegrees(obstacle.yaw);
   const double sine = SinDegrees(obstacle.yaw);
+  const float sunk = obstacle.raised ? 0 : 2 * obstacle.reach();  // To meet sloping ground all round.
   const auto out = std::back_inserter(obj);
   for (int i = 0; i < sides; ++i) {
     const double angle = 360 * (i + 0.5) / sides;
     const double x = obstacle.half_x * stretch * CosDegrees(angle);
     const double z = obstacle.half_z * stretch * SinDegrees(angle);
-    // Sunk, so that it meets sloping ground all round.
-    for (const float y : {obstacle.y - 2 * obstacle.reach(), obstacle.y + obstacle.height}) {
+    for (const float y : {obstacle.y - sunk, obstacle.y + obstacle.height}) {
       fmt::format_to(out, "v {} {} {}\n", static_cast<float>(obstacle.x + x * cosine - z * sine), y,
                      static_cast<float>(obstacle.z + x * sine + z * cosine));
     }

@@ -17,6 +17,7 @@ struct LatticePoint {
   int z = 0;
 
   friend constexpr auto operator<=>(const LatticePoint&, const LatticePoint&) = default;
+  friend constexpr LatticePoint operator+(LatticePoint a, LatticePoint b) { return {a.x + b.x, a.z + b.z}; }
 };
 
 // Twice the area of the triangle: positive if it faces up, which puts c to the left of a -> b seen from

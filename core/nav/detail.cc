@@ -50,13 +50,16 @@ class GroundSampler {
 // The ground along one polygon edge, and the points of it that the edge must follow.
 class EdgeProfile {
  public:
-  // REQUIRES: both ends are corners of nav cells.
+  // REQUIRES: both ends are corners of cells.
   void Measure(const GroundSampler& ground, LatticePoint from, LatticePoint to, int sample_units) {
     const double length = std::sqrt(static_cast<double>(SquaredDistance(from, to)));
-    last_ = static_cast<int>(std::min<int64_t>(CeilToInt(length / sample_units), kUnitsPerCell));
-    const LatticePoint step{(to.x - from.x) / kUnitsPerCell, (to.z - from.z) / kUnitsPerCell};
+    // Into this many parts, the edge can be cut at lattice points.
+    const bool joins_nav_cells = (from.x | from.z | to.x | to.z) % kUnitsPerCell == 0;
+    const int parts = joins_nav_cells ? kUnitsPerCell : kUnitsPerCell / kFineScale;
+    last_ = static_cast<int>(std::min<int64_t>(CeilToInt(length / sample_units), parts));
+    const LatticePoint step{(to.x - from.x) / parts, (to.z - from.z) / parts};
     for (int i = 0; i <= last_; ++i) {
-      const int steps = i * kUnitsPerCell / last_;
+      const int steps = i * parts / last_;
       const LatticePoint point{from.x + step.x * steps, from.z + step.z * steps};
       samples_[i] = {point, static_cast<float>(steps), ground.HeightAt(point)};
     }
@@ -131,6 +134,24 @@ std::vector<float> AddDetail(const NavGround& ground, int cells, float max_error
   }
   RefineToError(sampler.SampleEvery(sample_units), sample_units, max_error, triangles, heights);
   return heights;
+}
+
+std::vector<int> FindOverfullPolygons(const PolygonMesh& mesh) {
+  constexpr int kMostInAByte = 255;
+  std::vector<int> triangles(mesh.polygons.size(), 0);
+  std::vector<int> outer_edges = triangles;
+  for (int edge = 0; edge < mesh.triangles.edge_count(); ++edge) {
+    const int polygon = mesh.triangles.tag(edge / 3);
+    if (polygon < 0) continue;
+    triangles[polygon] += edge % 3 == 0;
+    outer_edges[polygon] += mesh.triangles.IsFixed(edge);
+  }
+  std::vector<int> overfull;
+  for (int i = 0; i < std::ssize(triangles); ++i) {
+    const int vertices = (triangles[i] + outer_edges[i] + 2) / 2;  // By Euler's formula.
+    if (std::max(triangles[i], vertices) > kMostInAByte) overfull.push_back(i);
+  }
+  return overfull;
 }
 
 }  // namespace terrane

@@ -12,4 +12,7 @@ namespace terrane {
 // apart. Returns the height of every vertex, old and new.
 std::vector<float> AddDetail(const NavGround& ground, int cells, float max_error, PolygonMesh& mesh);
 
+// Those that then have more detail than Detour's 8-bit counts allow.
+std::vector<int> FindOverfullPolygons(const PolygonMesh& mesh);
+
 }  // namespace terrane

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <span>
+#include <tuple>
 #include <utility>
 
 namespace terrane {
@@ -33,23 +35,51 @@ struct Parts {
   std::vector<Bounds> bounds;  // Of each polygon with its detail.
 };
 
+using PositionOf = std::function<Vector(int polygon, int vertex)>;
+
 // Keeps only the vertices that polygons use.
-void AddPolygons(const PolygonMesh& mesh, const std::vector<Vector>& positions, Parts& parts) {
-  std::vector<int> renumbered(positions.size(), kNone);
-  parts.polygons = mesh.polygons;
-  for (detour::Polygon& polygon : parts.polygons) {
+void AddPolygons(const PolygonMesh& mesh, const PositionOf& position_of, Parts& parts) {
+  std::vector<int> renumbered(mesh.triangles.points().size(), kNone);
+  const size_t first = parts.polygons.size();
+  for (int index = 0; index < std::ssize(mesh.polygons); ++index) {
+    detour::Polygon& polygon = parts.polygons.emplace_back(mesh.polygons[index]);
     for (uint16_t& vertex : std::span(polygon.vertices).first(polygon.corner_count)) {
-      if (renumbered[vertex] == kNone) {
+      const Vector position = position_of(index, vertex);
+      if (renumbered[vertex] == kNone || parts.vertices[renumbered[vertex]] != position) {
         renumbered[vertex] = static_cast<int>(parts.vertices.size());
-        parts.vertices.push_back(positions[vertex]);
+        parts.vertices.push_back(position);
       }
       vertex = renumbered[vertex];
+    }
+    for (uint16_t& neighbour : polygon.neighbours) {
+      if (neighbour != 0 && neighbour < detour::kExternalLink) neighbour += first;
     }
   }
 }
 
-bool AddDetailMeshes(const PolygonMesh& mesh, const std::vector<Vector>& positions, Parts& parts) {
-  constexpr int kMostInAByte = 255;
+// Makes neighbours of the two polygons that share each edge of a seam.
+void JoinSheets(std::span<const BakedSheet> sheets, std::vector<detour::Polygon>& polygons) {
+  std::map<std::tuple<int, int, LatticePoint, LatticePoint>, SeamEdge> waiting;
+  int first = 0;
+  for (int sheet = 0; sheet < std::ssize(sheets); ++sheet) {
+    const PolygonMesh& mesh = sheets[sheet].mesh;
+    for (SeamEdge edge : mesh.seams) {
+      const detour::Polygon& polygon = mesh.polygons[edge.polygon];
+      const LatticePoint from = mesh.triangles.points()[polygon.vertices[edge.side]];
+      const LatticePoint to =
+          mesh.triangles.points()[polygon.vertices[(edge.side + 1) % polygon.corner_count]];
+      edge.polygon += first;
+      waiting[{sheet, edge.beyond, from, to}] = edge;
+      if (const auto twin = waiting.find({edge.beyond, sheet, to, from}); twin != waiting.end()) {
+        polygons[edge.polygon].neighbours[edge.side] = twin->second.polygon + 1;
+        polygons[twin->second.polygon].neighbours[twin->second.side] = edge.polygon + 1;
+      }
+    }
+    first += static_cast<int>(mesh.polygons.size());
+  }
+}
+
+void AddDetailMeshes(const PolygonMesh& mesh, const PositionOf& position_of, Parts& parts) {
   const Triangulation& triangles = mesh.triangles;
   // Each polygon's triangles, as a linked list.
   std::vector<int> first_triangle(mesh.polygons.size(), kNone);
@@ -63,18 +93,20 @@ bool AddDetailMeshes(const PolygonMesh& mesh, const std::vector<Vector>& positio
     int polygon = kNone;
     int number = 0;
   };
-  std::vector<LocalNumber> local(positions.size());
+  std::vector<LocalNumber> local(triangles.points().size());
   for (int index = 0; index < std::ssize(mesh.polygons); ++index) {
     const detour::Polygon& polygon = mesh.polygons[index];
     detour::DetailMesh detail{.first_vertex = static_cast<uint32_t>(parts.detail_vertices.size()),
                               .first_triangle = static_cast<uint32_t>(parts.detail_triangles.size())};
-    Bounds bounds{positions[polygon.vertices[0]], positions[polygon.vertices[0]]};
+    const Vector first_corner = position_of(index, polygon.vertices[0]);
+    Bounds bounds{first_corner, first_corner};
     int count = 0;
     const auto number = [&](int vertex) {
       if (local[vertex].polygon != index) {
-        if (count >= polygon.corner_count) parts.detail_vertices.push_back(positions[vertex]);
+        const Vector position = position_of(index, vertex);
+        if (count >= polygon.corner_count) parts.detail_vertices.push_back(position);
         local[vertex] = {index, count++};
-        bounds.Include(positions[vertex]);
+        bounds.Include(position);
       }
       return static_cast<uint8_t>(local[vertex].number);
     };
@@ -86,14 +118,11 @@ bool AddDetailMeshes(const PolygonMesh& mesh, const std::vector<Vector>& positio
         if (triangles.IsFixed(3 * triangle + side)) written.boundary_flags |= 1 << 2 * side;
       }
     }
-    const size_t triangle_count = parts.detail_triangles.size() - detail.first_triangle;
-    if (count > kMostInAByte || triangle_count > kMostInAByte) return false;
     detail.vertex_count = count - polygon.corner_count;
-    detail.triangle_count = triangle_count;
+    detail.triangle_count = parts.detail_triangles.size() - detail.first_triangle;
     parts.detail_meshes.push_back(detail);
     parts.bounds.push_back(bounds);
   }
-  return true;
 }
 
 // Depth first, halving along x or z.
@@ -152,22 +181,28 @@ void CopyTo(std::string& tile, size_t offset, const std::vector<T>& items) {
 
 }  // namespace
 
-std::optional<std::string> WriteDetourTile(const PolygonMesh& mesh, const std::vector<float>& heights,
-                                           const AgentInfo& agent, const NavLayout& layout, int column,
-                                           int row) {
+absl::StatusOr<std::string> WriteDetourTile(std::span<const BakedSheet> sheets, const AgentInfo& agent,
+                                            const NavLayout& layout, int column, int row) {
   const double per_unit = layout.cell_size() / kUnitsPerCell;
   const auto width = static_cast<float>(layout.tile_width);
   const auto metres = [&](int units) {
     return units == layout.cells * kUnitsPerCell ? width : static_cast<float>(units * per_unit);
   };
-  std::vector<Vector> positions;
-  positions.reserve(heights.size());
-  for (const LatticePoint point : mesh.triangles.points()) {
-    positions.push_back({metres(point.x), heights[positions.size()], metres(point.z)});
-  }
   Parts parts;
-  if (!AddDetailMeshes(mesh, positions, parts)) return std::nullopt;
-  AddPolygons(mesh, positions, parts);
+  for (const BakedSheet& sheet : sheets) {
+    const PositionOf position_of = [&](int polygon, int vertex) {
+      const LatticePoint point = sheet.mesh.triangles.points()[vertex];
+      return Vector{metres(point.x), sheet.height(polygon, vertex), metres(point.z)};
+    };
+    AddDetailMeshes(sheet.mesh, position_of, parts);
+    AddPolygons(sheet.mesh, position_of, parts);
+  }
+  if (parts.vertices.size() >= UINT16_MAX)
+    return absl::FailedPreconditionError("a Detour tile here needs more than Detour's 65,534 vertices");
+  JoinSheets(sheets, parts.polygons);
+  // Detour joins edges on a border that are within twice this height: a step, but never another storey.
+  const float climb =
+      sheets.size() == 1 ? agent.max_step : Min(Max(agent.max_step, 0.1f), 0.45f * agent.height);
 
   Bounds all = parts.bounds.front();
   for (const Bounds& bounds : parts.bounds) {
@@ -189,7 +224,7 @@ std::optional<std::string> WriteDetourTile(const PolygonMesh& mesh, const std::v
       .off_mesh_base = polygon_count,
       .agent_height = agent.height,
       .agent_radius = agent.radius,
-      .agent_climb = agent.max_step,
+      .agent_climb = climb,
       .min = {0, all.min[1], 0},
       .max = {width, all.max[1], width},
       .tree_scale = 1 / Max(static_cast<float>(layout.cell_size()), (all.max[1] - all.min[1]) / kTreeUnits)};

@@ -1,9 +1,11 @@
 #include "core/nav/nav_ground.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/math.h"
 #include "core/mesh/lattice.h"
+#include "core/tile/tile_data.h"
 
 namespace terrane {
 namespace {
@@ -18,7 +20,56 @@ float Relief(const Grid<float>& heights, const Rect& samples) {
   return highest - lowest;
 }
 
+// Whether a steep quad is part of a riser: along the axis on which it rises most, there is a tread on each
+// side within `reach`, the two are no more than a step apart, and the flight as a whole is no ladder.
+bool IsRiser(const NavGround& ground, const Grid<uint8_t>& steep, int64_t x, int64_t z, int reach,
+             const AgentInfo& agent) {
+  const Grid<float>& heights = ground.heights;
+  const float diagonal = heights.at(x + 1, z + 1) - heights.at(x, z);
+  const float other_diagonal = heights.at(x + 1, z) - heights.at(x, z + 1);
+  const int dx = std::abs(diagonal + other_diagonal) >= std::abs(diagonal - other_diagonal) ? 1 : 0;
+  const int dz = 1 - dx;
+  // The samples of the quads from `back` before this one to `on` after it.
+  const auto stretch = [&](int64_t back, int64_t on) {
+    return Rect::Spanning(x - back * dx, z - back * dz, x + on * dx + 1, z + on * dz + 1);
+  };
+  const auto steep_run = [&](int64_t sign) {
+    int64_t run = 0;
+    while (run < reach && steep.at(x + sign * (run + 1) * dx, z + sign * (run + 1) * dz) != 0) ++run;
+    return run;
+  };
+  const int64_t back = steep_run(-1);
+  const int64_t on = steep_run(1);
+  if (back == reach || on == reach || Relief(heights, stretch(back, on)) > agent.max_step) return false;
+  const double steepest_flight = TanDegrees(std::max(agent.max_slope, 45.0f));
+  return Relief(heights, stretch(reach, reach)) <=
+         agent.max_step + steepest_flight * (2 * reach + 1) * ground.spacing;
+}
+
+Grid<uint8_t> FindHalvesOver(float limit, const Grid<float>& heights, const Rect& quads) {
+  Grid<uint8_t> steep(quads);
+  for (int64_t z = quads.z; z < quads.end_z(); ++z) {
+    const float* north = &heights.at(quads.x, z);
+    const float* south = &heights.at(quads.x, z + 1);
+    uint8_t* row = &steep.at(quads.x, z);
+    for (int i = 0, width = quads.width; i < width; ++i) {
+      const bool north_west = Square(north[i + 1] - north[i]) + Square(south[i] - north[i]) > limit;
+      const bool south_east = Square(south[i + 1] - south[i]) + Square(south[i + 1] - north[i + 1]) > limit;
+      row[i] = north_west * kNorthWestHalf + south_east * kSouthEastHalf;
+    }
+  }
+  return steep;
+}
+
 }  // namespace
+
+float NavGround::HeightAt(Point point) const {
+  const int64_t x = QuadOf(point.x);
+  const int64_t z = QuadOf(point.z);
+  return HeightInQuad(heights.at(x, z), heights.at(x + 1, z), heights.at(x, z + 1), heights.at(x + 1, z + 1),
+                      static_cast<float>(point.x / spacing - static_cast<double>(x)),
+                      static_cast<float>(point.z / spacing - static_cast<double>(z)));
+}
 
 NavGround CropGround(const NavGround& whole, int split, int column, int row) {
   const int quads = whole.quads / split;
@@ -37,6 +88,13 @@ NavGround CropGround(const NavGround& whole, int split, int column, int row) {
     if (Box::Around({obstacle.x, obstacle.z}, obstacle.reach()).Touches(wanted))
       part.obstacles.push_back(obstacle);
   }
+  for (const Slab& slab : whole.slabs) {
+    const Slab moved = Moved(slab, {column * size, row * size});
+    if (moved.Bounds().Touches(wanted)) part.slabs.push_back(moved);
+  }
+  if (part.slabs.empty()) return part;
+  part.holes = Rebased(whole.holes.Cropped(own.Grown(margin)), own.x, own.z);
+  part.water_levels = Rebased(whole.water_levels.Cropped(own.Grown(margin)), own.x, own.z);
   return part;
 }
 
@@ -50,24 +108,16 @@ int StepReach(const AgentInfo& agent, double spacing) {
 
 Grid<uint8_t> FindSteepHalves(const NavGround& ground, const Rect& quads, const AgentInfo& agent) {
   const float limit = Square(static_cast<float>(TanDegrees(agent.max_slope) * ground.spacing));
-  Grid<uint8_t> steep(quads);
-  for (int64_t z = quads.z; z < quads.end_z(); ++z) {
-    const float* north = &ground.heights.at(quads.x, z);
-    const float* south = &ground.heights.at(quads.x, z + 1);
-    uint8_t* row = &steep.at(quads.x, z);
-    for (int i = 0, width = quads.width; i < width; ++i) {
-      const bool north_west = Square(north[i + 1] - north[i]) + Square(south[i] - north[i]) > limit;
-      const bool south_east = Square(south[i + 1] - south[i]) + Square(south[i + 1] - north[i + 1]) > limit;
-      row[i] = north_west * kNorthWestHalf + south_east * kSouthEastHalf;
-    }
-  }
   // A steep triangle spans at least the square root of limit / 2, which on most grids is more than a step.
-  if (limit >= 2 * Square(agent.max_step)) return steep;
+  if (limit >= 2 * Square(agent.max_step)) return FindHalvesOver(limit, ground.heights, quads);
   const int reach = StepReach(agent, ground.spacing);
+  const Grid<uint8_t> around = FindHalvesOver(limit, ground.heights, quads.Grown(reach));
+  Grid<uint8_t> steep = around.Cropped(quads);
   ForEachPoint(quads, [&](int64_t x, int64_t z) {
     const Rect corners{x, z, 2, 2};
     if (steep.at(x, z) != 0 && Relief(ground.heights, corners) <= agent.max_step &&
-        Relief(ground.heights, corners.Grown(reach)) <= agent.max_step) {
+        (Relief(ground.heights, corners.Grown(reach)) <= agent.max_step ||
+         IsRiser(ground, around, x, z, reach, agent))) {
       steep.at(x, z) = 0;
     }
   });

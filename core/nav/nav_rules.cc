@@ -10,6 +10,7 @@
 #include "core/mask/mask_reader.h"
 #include "core/mask/mask_types.h"
 #include "core/mesh/holes.h"
+#include "core/mesh/slab_triangles.h"
 #include "core/nav/nav_ground.h"
 #include "core/tile/nav_tile.h"
 
@@ -31,7 +32,8 @@ std::map<std::string, float> ReadCosts(Section& section, const RecipeContext& re
   const Value* table =
       section.Raw({"costs",
                    "The cost per metre of `ground`, `water`, `road`, or any surface or named mask, "
-                   "each of which becomes an area type. `inf` blocks.",
+                   "each of which becomes an area type. `inf` blocks. If the least is under 1, all are "
+                   "served divided by it.",
                    "{ ground = 1, water = 3, road = 0.75 }"},
                   kAllowed);
   std::map<std::string, float> costs;
@@ -79,6 +81,9 @@ void ReadAreas(Section& section, RecipeContext& recipe, AgentRules& agent) {
     if (costs.contains(area.name)) area.cost = costs.at(area.name);
     section.Mix(area.cost == kInfinity);
   }
+  // Detour's search assumes that no cost is under 1, and only their ratios matter.
+  const float least = Min(std::ranges::min(areas, {}, &NavArea::cost).cost, 1);
+  for (NavArea& area : areas) area.cost /= least;
   for (const auto& [mask, area] : agent.area_masks) section.Mix(mask->digest, area);
 }
 
@@ -184,6 +189,29 @@ Grid<uint8_t> PaintAreas(const AgentRules& agent, Scene& scene, const Region& re
     }
   });
   return areas;
+}
+
+uint8_t SlabArea(const Slab& slab, float depth, const AgentInfo& agent) {
+  const uint8_t area = depth > 0 ? kWaterArea : slab.is_road ? kRoadArea : kGroundArea;
+  return depth > agent.max_depth || agent.areas[area].cost == kInfinity ? kBlockedArea : area;
+}
+
+bool IsTooSteep(const Slab& slab, const AgentInfo& agent) {
+  constexpr double kRounding = 1e-3;  // A ramp at the very limit has floats for the heights of its corners.
+  return SlabTop(slab).grade() > TanDegrees(agent.max_slope) + kRounding;
+}
+
+Grid<float> FindWaterLevels(const AgentRules& agent, Scene& scene, const Region& region) {
+  const Grid<float> depths = scene.Evaluate(*agent.water_depth, region);
+  const Grid<float> heights = scene.Heights(region);
+  Grid<float> levels(QuadsOf(region.rect), -std::numeric_limits<float>::infinity());
+  ForEachPoint(levels.rect(), [&](int64_t x, int64_t z) {
+    float& level = levels.at(x, z);
+    ForEachPoint({x, z, 2, 2}, [&](int64_t column, int64_t row) {
+      if (depths.at(column, row) > 0) level = Max(level, heights.at(column, row) + depths.at(column, row));
+    });
+  });
+  return levels;
 }
 
 }  // namespace terrane

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/feature/slab.h"
 #include "core/field/scene.h"
 #include "core/mask/recipe_context.h"
 #include "core/recipe/section.h"
@@ -35,5 +36,10 @@ std::vector<AgentRules> ReadAgents(Section& root, RecipeContext& recipe);
 
 // The area type of each quad between the region's samples, or kBlockedArea.
 Grid<uint8_t> PaintAreas(const AgentRules& agent, Scene& scene, const Region& region);
+// That of a slab's top under this many metres of water, whatever its slope.
+uint8_t SlabArea(const Slab& slab, float depth, const AgentInfo& agent);
+bool IsTooSteep(const Slab& slab, const AgentInfo& agent);
+// The height of the water over each of those quads, or minus infinity.
+Grid<float> FindWaterLevels(const AgentRules& agent, Scene& scene, const Region& region);
 
 }  // namespace terrane

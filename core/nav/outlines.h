@@ -1,7 +1,8 @@
-// The second stage of a bake: the lines between areas, on the corners of nav cells.
+// The second stage of a bake: the lines between areas, on the corners of cells.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/mesh/lattice.h"
@@ -15,10 +16,13 @@ inline constexpr int kLongestEdge = 32;
 
 // A line with one area on each side. It meets others only at its ends.
 struct Outline {
+  static constexpr int kNoSeam = -1;
+
   std::vector<LatticePoint> points;  // A ring repeats its first point at the end.
   uint8_t left = 0;
   uint8_t right = 0;
   bool is_free_ring = false;  // It meets nothing, so its ends may move too.
+  int beyond = kNoSeam;       // For a seam, the sheet that has the same line, and goes on from it.
 };
 
 struct Outlines {
@@ -32,7 +36,8 @@ struct Outlines {
 Outlines TraceOutlines(const WalkGrid& grid);
 
 // Drops points while each line stays within about a cell of its course. No line comes to touch another, so
-// what was connected stays so, and walkable ground never comes to overlap a solid cell.
-void SimplifyOutlines(const WalkGrid& grid, Outlines& outlines);
+// what was connected stays so. Walkable ground never comes to overlap a solid cell, nor within the agent's
+// radius of an obstacle. Both sheets keep the same points of a seam.
+void SimplifyOutlines(std::span<const WalkGrid> grids, std::span<Outlines> outlines);
 
 }  // namespace terrane

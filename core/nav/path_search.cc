@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "core/base/math.h"
+#include "core/tile/detour_format.h"
 
 namespace terrane {
 namespace {
@@ -27,21 +28,29 @@ struct Foothold {
 
 double Distance(const Vector& a, const Vector& b) { return Length(double{a[0]} - b[0], double{a[2]} - b[2]); }
 
-// The nearest walkable place on the map, whatever its height.
-std::optional<Foothold> Snap(const dtNavMeshQuery& query, Point point, double reach) {
+Vector ToVector(const PathEnd& end) {
+  return {static_cast<float>(end.at.x), static_cast<float>(end.y.value_or(0)), static_cast<float>(end.at.z)};
+}
+
+// The nearest walkable place. Without a height that means on the map, and the lowest of several.
+std::optional<Foothold> Snap(const dtNavMeshQuery& query, const PathEnd& end, double reach) {
   constexpr int kMostPolygons = 1024;
   constexpr float kAnyHeight = 1e5f;
-  const Vector center = {static_cast<float>(point.x), 0, static_cast<float>(point.z)};
-  const Vector extents = {static_cast<float>(reach), kAnyHeight, static_cast<float>(reach)};
+  const Vector center = ToVector(end);
+  const auto across = static_cast<float>(reach);
+  const Vector extents = {across, end.y ? across : kAnyHeight, across};
   const dtQueryFilter everything;
   std::vector<dtPolyRef> polygons(kMostPolygons);
   int count = 0;
   query.queryPolygons(center.data(), extents.data(), &everything, polygons.data(), &count, kMostPolygons);
   std::optional<Foothold> nearest;
+  std::pair<double, float> best(reach, -kAnyHeight);
   for (const dtPolyRef polygon : std::span(polygons).first(count)) {
     Foothold place{polygon};
     query.closestPointOnPoly(polygon, center.data(), place.point.data(), nullptr);
-    if (Distance(place.point, center) < (nearest ? Distance(nearest->point, center) : reach)) nearest = place;
+    const double above = end.y ? place.point[1] - *end.y : 0;
+    const std::pair rank(Length(Distance(place.point, center), above), place.point[1]);
+    if (rank < best) std::tie(nearest, best) = std::pair(place, rank);
   }
   return nearest;
 }
@@ -143,26 +152,58 @@ class Search {
   bool ran_out_of_tiles_ = false;
 };
 
+bool IsOnSlab(const dtNavMeshQuery& query, dtPolyRef polygon) {
+  uint16_t flags = 0;
+  query.getAttachedNavMesh()->getPolyFlags(polygon, &flags);
+  return (flags & detour::kSlabFlag) != 0;
+}
+
+// Whether the middle point adds nothing to the line between the others: on the map, and in height if that
+// counts.
+bool LiesBetween(const Vector& from, const Vector& middle, const Vector& to, bool in_height) {
+  constexpr double kTolerance = 0.005;
+  const double share = Distance(from, middle) / std::max(Distance(from, to), kTolerance);
+  const auto off = [&](int axis) { return middle[axis] - from[axis] - share * (to[axis] - from[axis]); };
+  return Length(off(0), off(2)) < kTolerance && (!in_height || std::abs(off(1)) < kTolerance);
+}
+
+// Beside its corners, a path has the points that show which level it is on.
 std::vector<std::array<double, 3>> PullTaut(const dtNavMeshQuery& query,
                                             const std::vector<dtPolyRef>& corridor, const Vector& start,
                                             const Vector& goal) {
   Vector end{};
   query.closestPointOnPoly(corridor.back(), goal.data(), end.data(), nullptr);
-  const int length = static_cast<int>(corridor.size());
+  const bool has_slabs =
+      std::ranges::any_of(corridor, [&](dtPolyRef polygon) { return IsOnSlab(query, polygon); });
   std::vector<Vector> corners(2 * corridor.size() + 2);
+  std::vector<dtPolyRef> entered(corners.size());
   int count = 0;
-  query.findStraightPath(start.data(), end.data(), corridor.data(), length, corners[0].data(), nullptr,
-                         nullptr, &count, static_cast<int>(corners.size()));
+  query.findStraightPath(start.data(), end.data(), corridor.data(), static_cast<int>(corridor.size()),
+                         corners[0].data(), nullptr, entered.data(), &count, static_cast<int>(corners.size()),
+                         has_slabs ? DT_STRAIGHTPATH_ALL_CROSSINGS : 0);
+  // Detour takes a crossing's height from the ends of the edge, and not from the ground between them.
+  for (int i = 1; has_slabs && i + 1 < count; ++i) {
+    Vector on_surface = corners[i];
+    query.closestPointOnPoly(entered[i], corners[i].data(), on_surface.data(), nullptr);
+    corners[i][1] = on_surface[1];
+  }
   std::vector<std::array<double, 3>> points;
-  for (const Vector& corner : std::span(corners).first(count))
-    points.push_back({corner[0], corner[1], corner[2]});
+  for (int i = 0, kept = 0; i < count; ++i) {
+    if (has_slabs && i > 0 && i + 1 < count &&
+        LiesBetween(corners[kept], corners[i], corners[i + 1],
+                    IsOnSlab(query, entered[i - 1]) || IsOnSlab(query, entered[i]))) {
+      continue;
+    }
+    points.push_back({corners[i][0], corners[i][1], corners[i][2]});
+    kept = i;
+  }
   return points;
 }
 
 }  // namespace
 
 absl::StatusOr<NavPath> SearchPath(std::vector<std::string> detour_tiles, const AgentInfo& agent,
-                                   const NavLayout& layout, Point from, Point to) {
+                                   const NavLayout& layout, const PathEnd& from, const PathEnd& to) {
   using Outcome = NavPath::Outcome;
   const auto width = static_cast<float>(layout.tile_width);
   const dtNavMeshParams params{
@@ -181,8 +222,7 @@ absl::StatusOr<NavPath> SearchPath(std::vector<std::string> detour_tiles, const 
   const std::optional<Foothold> start = Snap(query, from, SnapDistance(agent));
   if (!start) return NavPath{Outcome::kStartBlocked};
   const std::optional<Foothold> snapped_goal = Snap(query, to, SnapDistance(agent));
-  const Foothold goal =
-      snapped_goal.value_or(Foothold{0, {static_cast<float>(to.x), 0, static_cast<float>(to.z)}});
+  const Foothold goal = snapped_goal.value_or(Foothold{0, ToVector(to)});
   const Search search(mesh, agent, *start, goal);
   NavPath path{.points = PullTaut(query, search.Corridor(), start->point, goal.point)};
   if (!snapped_goal) {

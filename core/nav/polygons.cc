@@ -1,6 +1,7 @@
 #include "core/nav/polygons.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -8,34 +9,43 @@ namespace terrane {
 namespace {
 
 constexpr int kAbsent = Triangulation::kNone;
-constexpr uint16_t kWalkFlag = 1;
 
-LatticePoint InUnits(LatticePoint corner) { return {corner.x * kUnitsPerCell, corner.z * kUnitsPerCell}; }
+// The sheet beyond each edge on a seam, by its vertices with the lesser first.
+using SeamsByEnds = std::map<std::pair<int, int>, int>;
+
+int UnitsPerGridCell(const WalkGrid& grid) { return kUnitsPerCell / grid.scale; }
+
+LatticePoint InUnits(const WalkGrid& grid, LatticePoint corner) {
+  return {corner.x * UnitsPerGridCell(grid), corner.z * UnitsPerGridCell(grid)};
+}
 
 void AddOpenGroundPoints(const WalkGrid& grid, int spacing, Triangulation& mesh) {
   // At least 2, so that no simplified outline can pass through the point.
-  const int room = std::max(2, spacing / 4);
-  const int pieces = (grid.cells + spacing - 1) / spacing;
+  const int room = std::max(2, spacing / 4) * grid.scale;
+  const int nav_cells = grid.cells / grid.scale;
+  const int pieces = (nav_cells + spacing - 1) / spacing;
   for (int row = 1; row < pieces; ++row) {
     for (int column = 1; column < pieces; ++column) {
-      const LatticePoint point{(column * grid.cells + pieces - 1) / pieces,
-                               (row * grid.cells + pieces - 1) / pieces};
+      const LatticePoint point{(column * nav_cells + pieces - 1) / pieces * grid.scale,
+                               (row * nav_cells + pieces - 1) / pieces * grid.scale};
       const uint8_t area = grid.areas.at(point.x, point.z);
       bool is_open = area != kBlockedArea;
       for (int z = point.z - room; is_open && z < point.z + room; ++z) {
         const uint8_t* cells = &grid.areas.at(point.x - room, z);
         is_open = std::count(cells, cells + 2 * ptrdiff_t{room}, area) == 2 * ptrdiff_t{room};
       }
-      if (is_open) mesh.Insert(InUnits(point));
+      if (is_open) mesh.Insert(InUnits(grid, point));
     }
   }
 }
 
 // Tags every triangle with its area.
-Triangulation Triangulate(const WalkGrid& grid, const Outlines& outlines, int open_spacing) {
-  Triangulation mesh(grid.cells * kUnitsPerCell);
+Triangulation Triangulate(const WalkGrid& grid, const Outlines& outlines, int open_spacing,
+                          std::span<const LatticePoint> more, SeamsByEnds& seams) {
+  Triangulation mesh(grid.cells * UnitsPerGridCell(grid));
   AddOpenGroundPoints(grid, open_spacing, mesh);
-  for (const LatticePoint point : outlines.border_points) mesh.Insert(InUnits(point));
+  for (const LatticePoint point : more) mesh.Insert(point);
+  for (const LatticePoint point : outlines.border_points) mesh.Insert(InUnits(grid, point));
   struct Segment {
     int from;
     int to;
@@ -45,12 +55,16 @@ Triangulation Triangulate(const WalkGrid& grid, const Outlines& outlines, int op
   for (const Outline& line : outlines.lines) {
     int from = kAbsent;
     for (const LatticePoint point : line.points) {
-      const int to = mesh.Insert(InUnits(point));
+      const int to = mesh.Insert(InUnits(grid, point));
       if (from != kAbsent) segments.push_back({from, to, &line});
       from = to;
     }
   }
-  for (const Segment& segment : segments) mesh.Connect(segment.from, segment.to);
+  for (const Segment& segment : segments) {
+    mesh.Connect(segment.from, segment.to);
+    if (segment.line->beyond != Outline::kNoSeam)
+      seams[std::minmax(segment.from, segment.to)] = segment.line->beyond;
+  }
 
   for (int triangle = 0; triangle < mesh.triangle_count(); ++triangle) mesh.tag(triangle) = kAbsent;
   std::vector<int> frontier;
@@ -77,8 +91,8 @@ Triangulation Triangulate(const WalkGrid& grid, const Outlines& outlines, int op
 uint16_t BorderNeighbour(const WalkGrid& grid, const Triangulation& mesh, int edge) {
   const LatticePoint from = mesh.StartPoint(edge);
   const LatticePoint to = mesh.EndPoint(edge);
-  int x = std::min(from.x, to.x) / kUnitsPerCell;
-  int z = std::min(from.z, to.z) / kUnitsPerCell;
+  int x = std::min(from.x, to.x) / UnitsPerGridCell(grid);
+  int z = std::min(from.z, to.z) / UnitsPerGridCell(grid);
   uint16_t side = 0;  // Detour counts in eighths of a turn from +x towards +z.
   if (from.x == to.x) {
     side = x == 0 ? 4 : 0;
@@ -90,8 +104,13 @@ uint16_t BorderNeighbour(const WalkGrid& grid, const Triangulation& mesh, int ed
   return grid.areas.at(x, z) == kBlockedArea ? 0 : detour::kExternalLink | side;
 }
 
-// Blocks ledges and clearings too small to be of use, unless they may go on in the next square.
-void RemoveIslands(const WalkGrid& grid, Triangulation& mesh) {
+int SheetBeyond(const Triangulation& mesh, int edge, const SeamsByEnds& seams) {
+  const auto seam = seams.find(std::minmax({mesh.Start(edge), mesh.End(edge)}));
+  return seam != seams.end() ? seam->second : Outline::kNoSeam;
+}
+
+// Blocks ledges and clearings too small to be of use, unless they may go on in the next square or sheet.
+void RemoveIslands(const WalkGrid& grid, const SeamsByEnds& seams, Triangulation& mesh) {
   constexpr int64_t kSmallestIslandCells = 64;
   std::vector<uint8_t> seen(mesh.triangle_count(), 0);
   std::vector<int> island;
@@ -110,6 +129,7 @@ void RemoveIslands(const WalkGrid& grid, Triangulation& mesh) {
       for (int edge = first; edge < first + 3; ++edge) {
         if (mesh.Twin(edge) != kAbsent) {
           reach(mesh.Twin(edge) / 3);
+          goes_on = goes_on || SheetBeyond(mesh, edge, seams) != Outline::kNoSeam;
         } else if (BorderNeighbour(grid, mesh, edge) != 0) {
           goes_on = true;
         }
@@ -183,10 +203,12 @@ class ConvexRings {
 
 }  // namespace
 
-PolygonMesh BuildPolygons(const WalkGrid& grid, const Outlines& outlines, int open_spacing) {
-  PolygonMesh result{Triangulate(grid, outlines, open_spacing)};
+PolygonMesh BuildPolygons(const WalkGrid& grid, const Outlines& outlines, int open_spacing,
+                          std::span<const LatticePoint> more) {
+  SeamsByEnds seams;
+  PolygonMesh result{Triangulate(grid, outlines, open_spacing, more, seams)};
   Triangulation& mesh = result.triangles;
-  RemoveIslands(grid, mesh);
+  if (grid.is_ground) RemoveIslands(grid, seams, mesh);  // However small a platform is, somebody built it.
   const ConvexRings rings(mesh);
 
   std::vector<int> polygon_of(mesh.triangle_count(), kAbsent);  // By root.
@@ -197,7 +219,7 @@ PolygonMesh BuildPolygons(const WalkGrid& grid, const Outlines& outlines, int op
     if (polygon != kAbsent) continue;
     polygon = static_cast<int>(first_edges.size());
     first_edges.push_back(edge);
-    result.polygons.push_back({.flags = kWalkFlag, .area = static_cast<uint8_t>(mesh.tag(edge / 3))});
+    result.polygons.push_back({.flags = detour::kWalkFlag, .area = static_cast<uint8_t>(mesh.tag(edge / 3))});
   }
   for (int triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
     mesh.tag(triangle) = polygon_of[rings.Root(triangle)];
@@ -207,6 +229,8 @@ PolygonMesh BuildPolygons(const WalkGrid& grid, const Outlines& outlines, int op
     int edge = first_edges[i];
     do {
       const int twin = mesh.Twin(edge);
+      if (const int beyond = SheetBeyond(mesh, edge, seams); beyond != Outline::kNoSeam)
+        result.seams.push_back({static_cast<int>(i), polygon.corner_count, beyond});
       polygon.vertices[polygon.corner_count] = mesh.Start(edge);
       polygon.neighbours[polygon.corner_count++] =
           twin == kAbsent ? BorderNeighbour(grid, mesh, edge) : mesh.tag(twin / 3) + 1;

@@ -34,8 +34,10 @@ Grid<uint8_t> FindExits(const WalkGrid& grid) {
 }
 
 // Makes every corner on the border a junction whose only exit, if any, leads inwards.
-std::vector<LatticePoint> CutAtBorder(int cells, Grid<uint8_t>& corners) {
-  const int pieces = (cells + kLongestEdge - 1) / kLongestEdge;
+std::vector<LatticePoint> CutAtBorder(const WalkGrid& grid, Grid<uint8_t>& corners) {
+  const int cells = grid.cells;
+  const int nav_cells = cells / grid.scale;
+  const int pieces = (nav_cells + kLongestEdge - 1) / kLongestEdge;
   std::vector<LatticePoint> points;
   for (int inward = 0; inward < 4; ++inward) {
     const int line = inward < 2 ? 0 : cells;
@@ -43,7 +45,8 @@ std::vector<LatticePoint> CutAtBorder(int cells, Grid<uint8_t>& corners) {
     for (int along = 1; along < cells; ++along) {
       const LatticePoint point = inward % 2 == 0 ? LatticePoint{line, along} : LatticePoint{along, line};
       uint8_t& corner = corners.at(point.x, point.z);
-      if ((corner & crossing) != 0 || along * pieces % cells < pieces) points.push_back(point);
+      const bool is_regular = along % grid.scale == 0 && along / grid.scale * pieces % nav_cells < pieces;
+      if ((corner & (crossing | kJunction)) != 0 || is_regular) points.push_back(point);
       corner = (corner & 1 << inward) | kJunction;
     }
   }
@@ -60,6 +63,9 @@ Outline Follow(const WalkGrid& grid, LatticePoint start, Grid<uint8_t>& corners)
   Outline line{.left = area_at(kLeftCells[direction]),
                .right = area_at(kLeftCells[(direction + 1) % 4]),
                .is_free_ring = (corners.at(start.x, start.z) & kJunction) == 0};
+  const LatticePoint second = start + kSteps[direction];
+  if (const auto seam = grid.seams.find(std::minmax(start, second)); seam != grid.seams.end())
+    line.beyond = seam->second;
   line.points.reserve(32);
   line.points.push_back(start);
   for (LatticePoint at = start;;) {
@@ -72,7 +78,8 @@ Outline Follow(const WalkGrid& grid, LatticePoint start, Grid<uint8_t>& corners)
       return line;
     }
     const bool turns = std::exchange(direction, std::countr_zero(corner)) != std::countr_zero(corner);
-    if (turns || (direction % 2 == 0 ? at.x : at.z) % kLongestEdge == 0) line.points.push_back(at);
+    if (turns || (direction % 2 == 0 ? at.x : at.z) % (kLongestEdge * grid.scale) == 0)
+      line.points.push_back(at);
   }
 }
 
@@ -80,12 +87,15 @@ Outline Follow(const WalkGrid& grid, LatticePoint start, Grid<uint8_t>& corners)
 
 Outlines TraceOutlines(const WalkGrid& grid) {
   Grid<uint8_t> corners = FindExits(grid);
-  Outlines outlines{.border_points = CutAtBorder(grid.cells, corners)};
+  for (const LatticePoint pin : grid.pins) corners.at(pin.x, pin.z) |= kJunction;
+  Outlines outlines{.border_points = CutAtBorder(grid, corners)};
   // Lines between junctions come first. What is left are rings.
   for (const uint8_t least : {uint8_t{kJunction + 1}, uint8_t{1}}) {
     for (int z = 0; z <= grid.cells; ++z) {
       const uint8_t* row = &corners.at(0, z);
-      for (int x = 0; x <= grid.cells; ++x) {
+      uint8_t any = 0;  // Most rows have nothing left, which this finds many cells at a time.
+      for (int x = 0, count = grid.cells + 1; x < count; ++x) any |= row[x];
+      for (int x = 0; (any & kExits) != 0 && x <= grid.cells; ++x) {
         while (row[x] >= least && (row[x] & kExits) != 0)
           outlines.lines.push_back(Follow(grid, {x, z}, corners));
       }

@@ -9,11 +9,10 @@
 namespace terrane {
 namespace {
 
-// Bits of a solid cell.
-constexpr uint8_t kTouched = 1;
-constexpr uint8_t kKeepClear = 2;  // The agent stays its radius away.
+constexpr uint8_t kTouched = WalkGrid::kBadGround;
+constexpr uint8_t kKeepClear = 4;  // A further bit of a solid cell: the agent stays its radius away.
 
-// A cell much wider than the agent gives room enough by itself.
+// From bad ground. A cell much wider than the agent gives room enough by itself.
 int ClearanceCells(const AgentInfo& agent, double cell_size) {
   constexpr double kSlack = 1e-3;
   const double cells = agent.radius / cell_size;
@@ -29,7 +28,7 @@ Rect Overlapping(const Rect& parts, int64_t from_count, int64_t to_count) {
 
 // As in Recast, a cell that has some walkable ground does not push the agent away. It is still closed.
 void MarkGround(const NavGround& ground, const AgentInfo& agent, int cells, Grid<uint8_t>& solid) {
-  constexpr uint8_t kFooting = 4;
+  constexpr uint8_t kFooting = 8;
   const int quads = ground.quads;
   const Rect region = Overlapping(solid.rect(), cells, quads);
   const Grid<uint8_t> steep = FindSteepHalves(ground, region, agent);
@@ -60,29 +59,42 @@ void MarkGround(const NavGround& ground, const AgentInfo& agent, int cells, Grid
   for (uint8_t& cell : solid) cell = cell == kTouched ? kTouched | kKeepClear : cell & ~kFooting;
 }
 
-// Marks every cell that the footprint overlaps, however thin it is.
-void MarkObstacle(const Obstacle& obstacle, double cell_size, Grid<uint8_t>& solid) {
-  const bool is_box = obstacle.shape == Obstacle::Shape::kBox;
-  const double cosine = is_box ? CosDegrees(obstacle.yaw) : 1;
-  const double sine = is_box ? SinDegrees(obstacle.yaw) : 0;
-  const double center_x = obstacle.x / cell_size;
-  const double center_z = obstacle.z / cell_size;
-  const double half_x = obstacle.half_x / cell_size;
-  const double half_z = obstacle.half_z / cell_size;
-  const double reach_x = half_x * std::abs(cosine) + half_z * std::abs(sine);
-  const double reach_z = half_x * std::abs(sine) + half_z * std::abs(cosine);
-  const double cell_reach = (std::abs(cosine) + std::abs(sine)) / 2;
-  const Rect bounds = Rect::Spanning(FloorToInt(center_x - reach_x), FloorToInt(center_z - reach_z),
-                                     CeilToInt(center_x + reach_x) - 1, CeilToInt(center_z + reach_z) - 1);
-  ForEachPoint(bounds.Overlap(solid.rect()), [&](int64_t x, int64_t z) {
-    const double dx = static_cast<double>(x) + 0.5 - center_x;
-    const double dz = static_cast<double>(z) + 0.5 - center_z;
-    const bool overlaps =
-        is_box ? std::abs(dx * cosine + dz * sine) < half_x + cell_reach &&
-                     std::abs(dz * cosine - dx * sine) < half_z + cell_reach
-               : Length(std::max(std::abs(dx) - 0.5, 0.0), std::max(std::abs(dz) - 0.5, 0.0)) < half_x;
-    if (overlaps) solid.at(x, z) = kTouched | kKeepClear;
+void MarkObstacle(const Obstacle& obstacle, const NavGround& ground, const AgentInfo& agent, WalkGrid& grid) {
+  const double cell_size = ground.quads * ground.spacing / grid.cells;
+  const auto blocks = [&](int64_t x, int64_t z) {
+    const Point middle{(static_cast<double>(x) + 0.5) * cell_size,
+                       (static_cast<double>(z) + 0.5) * cell_size};
+    return !obstacle.raised || BlocksAt(obstacle, ground.HeightAt(middle), agent);
+  };
+  const Footprint footprint(obstacle, cell_size);
+  footprint.ForEachCell(grid.areas.rect(), 0, [&](int64_t x, int64_t z) {
+    if (blocks(x, z)) grid.solid.at(x, z) |= WalkGrid::kOccupied;
   });
+  footprint.ForEachCell(grid.areas.rect(), agent.radius / cell_size, [&](int64_t x, int64_t z) {
+    if (blocks(x, z)) grid.areas.at(x, z) = kBlockedArea;
+  });
+}
+
+void MarkSlabs(const NavGround& ground, double cell_size, WalkGrid& grid) {
+  for (const Slab& slab : ground.slabs) {
+    Footprint(slab, cell_size).ForEachCell(grid.solid.rect(), 0, [&](int64_t x, int64_t z) {
+      if (grid.under_slabs.empty()) grid.under_slabs = {grid.solid.rect(), 0};
+      grid.under_slabs.at(x, z) = 1;
+      grid.solid.at(x, z) &= ~kKeepClear;
+    });
+  }
+}
+
+Grid<uint8_t> CutFiner(const Grid<uint8_t>& coarse) {
+  const Rect& rect = coarse.rect();
+  Grid<uint8_t> fine(
+      {rect.x * kFineScale, rect.z * kFineScale, rect.width * kFineScale, rect.height * kFineScale});
+  uint8_t* next = fine.data();
+  for (int row = 0; row < fine.height(); ++row) {
+    for (const uint8_t cell : std::span(&coarse.at(rect.x, rect.z + row / kFineScale), rect.width))
+      next = std::fill_n(next, kFineScale, cell);
+  }
+  return fine;
 }
 
 // Each cell takes the area of the quad under its centre.
@@ -113,7 +125,8 @@ void BlockShifted(const Grid<uint8_t>& solid, uint8_t bits, int dx, int dz, Grid
 }  // namespace
 
 int GroundMargin(const AgentInfo& agent, double spacing, double nav_cell_size) {
-  const double metres = (ClearanceCells(agent, nav_cell_size) + 1) * nav_cell_size;
+  const double metres =
+      std::max<double>(ClearanceCells(agent, nav_cell_size) * nav_cell_size, agent.radius) + nav_cell_size;
   return static_cast<int>(FloorToInt(metres / spacing)) + 1 + StepReach(agent, spacing);
 }
 
@@ -124,10 +137,7 @@ WalkGrid BuildWalkGrid(const NavGround& ground, const AgentInfo& agent, int cell
                 .areas = SampleAreas(ground, cells),
                 .solid = {Rect{0, 0, cells, cells}.Grown(clearance + 1), 0}};
   MarkGround(ground, agent, cells, grid.solid);
-  for (const Obstacle& obstacle : ground.obstacles) {
-    if (Blocks(obstacle, agent)) MarkObstacle(obstacle, cell_size, grid.solid);
-  }
-
+  MarkSlabs(ground, cell_size, grid);
   BlockShifted(grid.solid, kTouched, 0, 0, grid.areas);
   // This disc is the closest to what Recast's erosion removes.
   const int squared_radius = clearance * clearance + clearance - 1;
@@ -135,6 +145,28 @@ WalkGrid BuildWalkGrid(const NavGround& ground, const AgentInfo& agent, int cell
     for (int dx = -clearance; dx <= clearance; ++dx) {
       if (dx * dx + dz * dz <= squared_radius) BlockShifted(grid.solid, kKeepClear, dx, dz, grid.areas);
     }
+  }
+
+  std::vector<const Obstacle*> boxes;
+  for (const Obstacle& obstacle : ground.obstacles) {
+    if (!Blocks(obstacle, agent)) continue;
+    if (obstacle.shape != Obstacle::Shape::kBox) {
+      MarkObstacle(obstacle, ground, agent, grid);
+    } else if (Footprint(obstacle, cell_size).Overlaps(grid.areas.rect(), agent.radius / cell_size)) {
+      boxes.push_back(&obstacle);
+    }
+  }
+  constexpr double kShortestEdge = 0.025;  // Detour joins no edge of 2 cm or less to the next tile.
+  if ((!boxes.empty() || !grid.under_slabs.empty()) && cell_size / kFineScale >= kShortestEdge) {
+    grid.scale = kFineScale;
+    grid.cells *= kFineScale;
+    grid.areas = CutFiner(grid.areas);
+    grid.solid = CutFiner(grid.solid);
+  }
+  for (const Obstacle* box : boxes) MarkObstacle(*box, ground, agent, grid);
+  grid.radius = agent.radius / cell_size * grid.scale;
+  for (const Obstacle& obstacle : ground.obstacles) {
+    if (Blocks(obstacle, agent)) grid.obstacles.emplace_back(obstacle, cell_size / grid.scale);
   }
   return grid;
 }

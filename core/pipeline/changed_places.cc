@@ -39,7 +39,7 @@ std::vector<Box> PlacesOfChangedEdits(const World& a, const Edits& other, int lo
         ++level;
       places.push_back(box.Grown((reach.samples + 2) * grid.Spacing(level) + reach.metres + standing));
       if (lod > 0 || channel != EditChannel::kGround) return;
-      // A long wall rises and sinks with the ground under its middle.
+      // A long wall may rise or sink with the ground under any of it.
       for (const PlacedEdit& wall : a.edits[EditChannel::kObstacle].Near(box.Grown(3 * grid.cell_size))) {
         places.push_back(wall.effect->bounds.Grown(standing + grid.cell_size));
       }

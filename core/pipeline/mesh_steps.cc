@@ -9,8 +9,10 @@
 #include "core/base/status_macros.h"
 #include "core/mesh/holes.h"
 #include "core/mesh/mesh_builder.h"
+#include "core/mesh/slab_triangles.h"
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/obstacles.h"
+#include "core/pipeline/slabs.h"
 #include "core/pipeline/tile_steps.h"
 
 namespace terrane {
@@ -105,17 +107,32 @@ MeshTile MakeMesh(const World& world, const TileAddress& tile, const MeshOptions
   return context.stopped() ? MeshTile{} : BuildMesh(samples, holes, region.spacing(), options);
 }
 
+std::vector<SlabFace> SlabFacesIn(const WorldPtr& world, const TileAddress& tile, StepContext& context) {
+  const Box square = Region::OfTile(world->info.grid, tile).Bounds();
+  const double size = world->info.grid.TileSize(tile.lod);
+  std::vector<SlabFace> faces;
+  for (const Slab& slab : SlabsNear(world, square, square.min, context))
+    std::ranges::move(FacesIn(slab, {{0, 0}, {size, size}}), std::back_inserter(faces));
+  return faces;
+}
+
 }  // namespace
 
 absl::StatusOr<Step<MeshTile>> MeshStep(const WorldPtr& world, const TileAddress& tile,
                                         const MeshOptions& options) {
   TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
   TERRANE_RETURN_IF_ERROR(CheckOptions(options, tile.lod));
-  StepInfo info =
-      TileStepInfo("mesh", *world, tile, MeshReads(*world, options), MeshEdits(*world, tile, options));
+  Key edits = MeshEdits(*world, tile, options);
+  if (options.slabs)
+    edits = Joined({edits, SlabDigest(world, Region::OfTile(world->info.grid, tile).Bounds())});
+  StepInfo info = TileStepInfo("mesh", *world, tile, MeshReads(*world, options), edits);
   info.working_bytes *= kMeshMemoryFactor;
   return MakeStep<MeshTile>(info, [world, tile, options](StepContext& context) {
-    return MakeMesh(*world, tile, options, context);
+    const std::vector<SlabFace> faces =
+        options.slabs ? SlabFacesIn(world, tile, context) : std::vector<SlabFace>();
+    MeshTile mesh = MakeMesh(*world, tile, options, context);
+    for (const SlabFace& face : faces) AddFace(face, world->info.grid.TileSize(tile.lod), mesh);
+    return mesh;
   });
 }
 
@@ -126,16 +143,19 @@ absl::StatusOr<Step<GeometryTile>> CollisionStep(const WorldPtr& world, const Ti
   const Key reads = MakeKey(world->holes->digest, ObstacleDigest(*world), max_error);
   const Region region = Region::OfTile(world->info.grid, tile);
   const Key edits = Joined({EditsInReach(*world, region, world->holes->edits.Widest(kGroundAlone)),
-                            ObstacleEdits(*world, region.Bounds())});
+                            ObstacleEdits(*world, region.Bounds()), SeatingEdits(*world, region.Bounds()),
+                            SlabDigest(world, region.Bounds())});
   const StepInfo info = TileStepInfo("collision", *world, tile, reads, edits);
   return MakeStep<GeometryTile>(info, [world, tile, region, max_error](StepContext& context) {
     std::vector<Obstacle> obstacles = ObstaclesIn(world, tile, context);
+    const std::vector<SlabFace> faces = SlabFacesIn(world, tile, context);
     if (context.stopped()) return GeometryTile{};
     Scene scene(world->ground, context);
     const Grid<uint8_t> holes = FindHoles(*world->holes, scene, region);
     const Grid<float> heights = scene.Heights(region);
     if (context.stopped()) return GeometryTile{};
     GeometryTile geometry = BuildGeometry(heights, holes, region, max_error);
+    for (const SlabFace& face : faces) AddFace(face, geometry);
     geometry.obstacles = std::move(obstacles);
     return geometry;
   });

@@ -7,14 +7,17 @@
 #include <utility>
 
 #include "core/base/status_macros.h"
+#include "core/edit/edit_types.h"
 #include "core/mesh/holes.h"
 #include "core/mesh/lattice.h"
 #include "core/mesh/mesh_builder.h"
+#include "core/mesh/slab_triangles.h"
 #include "core/nav/bake.h"
 #include "core/nav/path_search.h"
 #include "core/nav/walk_grid.h"
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/obstacles.h"
+#include "core/pipeline/slabs.h"
 #include "core/pipeline/tile_steps.h"
 
 namespace terrane {
@@ -42,11 +45,14 @@ struct Walker {
   }
   int geometry_margin() const { return border() + StepReach(agent->info, spacing); }
 
-  // Of the edits that can change a square and `quads` around it.
+  // Of the edits and slabs that can change a square and `quads` around it.
   Key Edits(const Box& square, int quads) const {
-    if (world->edits.empty()) return {};
     const Box box = square.Grown(quads * spacing);
-    return Joined({EditsInReach(*world, box, 0, reach), ObstacleEdits(*world, box)});
+    const Key slabs = SlabDigest(world, box);
+    if (world->edits.empty()) return slabs;
+    // Only over a slab does it matter how high a wall stands.
+    return Joined({EditsInReach(*world, box, 0, reach), ObstacleEdits(*world, box), slabs,
+                   slabs == Key{} ? Key{} : SeatingEdits(*world, box)});
   }
 };
 
@@ -61,49 +67,58 @@ absl::StatusOr<Walker> FindWalker(const WorldPtr& world, std::string_view name) 
                 TotalEditReach(agent.fields()).Widest(world->holes->edits).Widest(kGroundAlone)};
 }
 
-struct TileGround {
-  NavGround ground;
-  Grid<uint8_t> holes;
-};
-
-size_t ByteSize(const TileGround& tile) {
-  return ByteSize(tile.ground.heights) + 2 * ByteSize(tile.holes) +
-         tile.ground.obstacles.size() * sizeof(Obstacle);
-}
-
 // The ground of a whole tile, and of `margin` quads around it.
-TileGround ReadGround(const Walker& walker, const TileAddress& tile, int margin, bool seated,
-                      StepContext& context) {
+NavGround ReadGround(const Walker& walker, const TileAddress& tile, int margin, bool seated,
+                     StepContext& context) {
   const World& world = *walker.world;
-  std::vector<Obstacle> obstacles =
-      ObstaclesNear(walker.world, tile, margin * walker.spacing, seated, context);
-  if (context.stopped()) return {};
   const Region own = Region::OfTile(world.info.grid, tile);
   const Region region = own.Grown(margin);
+  NavGround ground{.quads = world.info.grid.cells,
+                   .spacing = walker.spacing,
+                   .slabs = SlabsNear(walker.world, region.Bounds(), own.Bounds().min, context)};
+  ground.obstacles =
+      ObstaclesNear(walker.world, tile, margin * walker.spacing, seated || !ground.slabs.empty(), context);
+  if (context.stopped()) return {};
   std::vector<FieldPtr> fields = walker.agent->fields();
   fields.push_back(world.holes);
   Scene scene(world.ground, context);
   scene.GroundOver(region.Grown(TotalReach(fields).halo[0]));
   if (context.stopped()) return {};
 
-  const Grid<uint8_t> holes = FindHoles(*world.holes, scene, region);
-  Grid<uint8_t> areas = PaintAreas(*walker.agent, scene, region);
-  std::ranges::transform(areas, holes, areas.begin(),
+  const auto rebased = [&](const auto& grid) { return Rebased(grid, own.rect.x, own.rect.z); };
+  ground.heights = rebased(scene.Heights(region));
+  ground.holes = rebased(FindHoles(*world.holes, scene, region));
+  ground.areas = rebased(PaintAreas(*walker.agent, scene, region));
+  std::ranges::transform(ground.areas, ground.holes, ground.areas.begin(),
                          [](uint8_t area, uint8_t hole) { return hole ? kBlockedArea : area; });
-  return {{.quads = world.info.grid.cells,
-           .spacing = walker.spacing,
-           .heights = Rebased(scene.Heights(region), own.rect.x, own.rect.z),
-           .areas = Rebased(areas, own.rect.x, own.rect.z),
-           .obstacles = std::move(obstacles)},
-          Rebased(holes, own.rect.x, own.rect.z)};
+  if (!ground.slabs.empty()) ground.water_levels = rebased(FindWaterLevels(*walker.agent, scene, region));
+  return ground;
 }
 
 // Shared by the tile's Detour tiles, since masks and erosion cost less over one large region than many small.
-Step<TileGround> GroundStep(const Walker& walker, const TileAddress& tile) {
+Step<NavGround> GroundStep(const Walker& walker, const TileAddress& tile) {
   const Key edits = walker.Edits(walker.Square(tile), walker.margin());
-  return MakeStep<TileGround>(walker.Info("nav_ground", tile, edits), [walker, tile](StepContext& context) {
+  return MakeStep<NavGround>(walker.Info("nav_ground", tile, edits), [walker, tile](StepContext& context) {
     return ReadGround(walker, tile, walker.margin(), /*seated=*/false, context);
   });
+}
+
+// Each top has the area type of its middle.
+void AddSlabs(const NavGround& ground, const Box& square, const AgentInfo& agent, GeometryTile& geometry) {
+  for (const Slab& slab : ground.slabs) {
+    for (const SlabFace& face : FacesIn(slab, square)) {
+      AddFace(face, geometry);
+      std::array<float, 3> middle{};
+      for (const auto& corner : face.corners) {
+        for (int axis = 0; axis < 3; ++axis)
+          middle[axis] += corner[axis] / static_cast<float>(face.corners.size());
+      }
+      const float depth = ground.WaterLevelAt({middle[0], middle[2]}) - middle[1];
+      geometry.areas.resize(geometry.indices.size() / 3, face.is_top && !IsTooSteep(slab, agent)
+                                                             ? SlabArea(slab, depth, agent)
+                                                             : kBlockedArea);
+    }
+  }
 }
 
 // A tile that holds only one of its Detour tiles. An edit elsewhere in the tile leaves its key alone.
@@ -117,9 +132,8 @@ Step<NavTile> PartStep(const Walker& walker, const TileAddress& tile, int column
   return MakeStep<NavTile>(info, [walker, tile, column, row](StepContext& context) {
     const auto whole = context.Need(GroundStep(walker, tile));
     if (context.stopped()) return NavTile{};
-    absl::StatusOr<std::string> bytes =
-        BakeDetourTile(CropGround(whole->ground, walker.layout.split, column, row), walker.agent->info,
-                       walker.layout, column, row);
+    absl::StatusOr<std::string> bytes = BakeDetourTile(CropGround(*whole, walker.layout.split, column, row),
+                                                       walker.agent->info, walker.layout, column, row);
     NavTile part;
     if (!bytes.ok()) context.Fail(bytes.status());
     if (bytes.ok() && !bytes->empty()) part.detour_tiles.push_back(*std::move(bytes));
@@ -167,10 +181,12 @@ std::vector<std::string> PlacedTiles(const Walker& walker, const std::vector<Cel
   return tiles;
 }
 
-// `from` and `to` are relative to the origin.
-NavPath SearchWiderBands(const Walker& walker, const NavOrigin& origin, Point from, Point to,
-                         StepContext& context) {
+// The ends are relative to the origin.
+NavPath SearchWiderBands(const Walker& walker, const NavOrigin& origin, const PathEnd& start,
+                         const PathEnd& goal, StepContext& context) {
   const NavLayout& layout = walker.layout;
+  const Point from = start.at;
+  const Point to = goal.at;
   const size_t limit = layout.max_path_tiles();
   NavPath path{NavPath::Outcome::kLimitReached};
   // A way found in a narrow band may not be the shortest, so a longer path starts with a wider one.
@@ -183,7 +199,7 @@ NavPath SearchWiderBands(const Walker& walker, const NavOrigin& origin, Point fr
     searched = cells.size();
     std::vector<std::string> tiles = PlacedTiles(walker, cells, origin, context);
     if (context.stopped()) break;
-    absl::StatusOr<NavPath> found = SearchPath(std::move(tiles), walker.agent->info, layout, from, to);
+    absl::StatusOr<NavPath> found = SearchPath(std::move(tiles), walker.agent->info, layout, start, goal);
     if (!found.ok()) {
       context.Fail(found.status());
       break;
@@ -234,32 +250,34 @@ absl::StatusOr<Step<GeometryTile>> NavGeometryStep(const WorldPtr& world, const 
   const Box square = walker.Square(tile);
   const Key edits =
       Joined({walker.Edits(square, margin), SeatingEdits(*world, square.Grown(margin * walker.spacing))});
-  return MakeStep<GeometryTile>(walker.Info("nav_geometry", tile, edits), [walker,
-                                                                           tile](StepContext& context) {
-    const AgentInfo& info = walker.agent->info;
-    const TileGround padded = ReadGround(walker, tile, walker.geometry_margin(), /*seated=*/true, context);
-    if (context.stopped()) return GeometryTile{};
+  return MakeStep<GeometryTile>(
+      walker.Info("nav_geometry", tile, edits), [walker, tile](StepContext& context) {
+        const AgentInfo& info = walker.agent->info;
+        const NavGround ground = ReadGround(walker, tile, walker.geometry_margin(), /*seated=*/true, context);
+        if (context.stopped()) return GeometryTile{};
 
-    const NavGround& ground = padded.ground;
-    const Region own{{0, 0, ground.quads + 1, ground.quads + 1}, 0, ground.spacing};
-    const Rect samples = own.rect.Grown(walker.border());
-    const Grid<uint8_t> holes = padded.holes.Cropped(QuadsOf(samples));
-    GeometryTile geometry = BuildGeometry(ground.heights.Cropped(samples), holes, own, /*max_error=*/0);
-    const Grid<uint8_t> steep = FindSteepHalves(ground, holes.rect(), info);
-    ForEachPoint(holes.rect(), [&](int64_t x, int64_t z) {
-      if (holes.at(x, z) != 0) return;
-      for (const uint8_t half : {kNorthWestHalf, kSouthEastHalf}) {
-        geometry.areas.push_back((steep.at(x, z) & half) != 0 ? kBlockedArea : ground.areas.at(x, z));
-      }
-    });
-    std::ranges::copy_if(ground.obstacles, std::back_inserter(geometry.obstacles),
-                         [&](const Obstacle& obstacle) { return Blocks(obstacle, info); });
-    return geometry;
-  });
+        const Region own{{0, 0, ground.quads + 1, ground.quads + 1}, 0, ground.spacing};
+        const Rect samples = own.rect.Grown(walker.border());
+        const Grid<uint8_t> holes = ground.holes.Cropped(QuadsOf(samples));
+        GeometryTile geometry = BuildGeometry(ground.heights.Cropped(samples), holes, own, /*max_error=*/0);
+        const Grid<uint8_t> steep = FindSteepHalves(ground, holes.rect(), info);
+        ForEachPoint(holes.rect(), [&](int64_t x, int64_t z) {
+          if (holes.at(x, z) != 0) return;
+          for (const uint8_t half : {kNorthWestHalf, kSouthEastHalf}) {
+            geometry.areas.push_back((steep.at(x, z) & half) != 0 ? kBlockedArea : ground.areas.at(x, z));
+          }
+        });
+        AddSlabs(ground, own.Grown(walker.border()).Bounds(), info, geometry);
+        std::ranges::copy_if(ground.obstacles, std::back_inserter(geometry.obstacles),
+                             [&](const Obstacle& obstacle) { return Blocks(obstacle, info); });
+        return geometry;
+      });
 }
 
-absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, Point from, Point to,
+absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, const PathEnd& start, const PathEnd& goal,
                                            std::string_view agent) {
+  const Point from = start.at;
+  const Point to = goal.at;
   const GridSpec& grid = world->info.grid;
   TERRANE_ASSIGN_OR_RETURN(const TileAddress first, grid.TileAt(from, 0));
   TERRANE_RETURN_IF_ERROR(grid.TileAt(to, 0).status());
@@ -271,17 +289,29 @@ absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, Point from, Po
   }
   KeyBuilder reads;
   reads.Add(walker.reads).Add(from.x).Add(from.z).Add(to.x).Add(to.z);
+  for (const std::optional<double> y : {start.y, goal.y}) {
+    if (y && !(std::abs(*y) <= 2 * kMaxHeight)) {
+      return absl::InvalidArgumentError(
+          fmt::format("an end of the path has the height {}; allowed: within {} m of 0", *y, 2 * kMaxHeight));
+    }
+    reads.Add(y.has_value()).Add(y.value_or(0));
+  }
   for (const NavArea& area : walker.agent->info.areas) reads.Add(area.cost);
   // No band of max_path_tiles is this many tiles wide.
   const double widest = std::sqrt(walker.layout.max_path_tiles()) + 2;
-  const Key edits =
-      walker.Edits(Box::Spanning(from, to).Grown(widest * walker.layout.tile_width), walker.margin());
+  const Box box =
+      Box::Spanning(from, to).Grown(widest * walker.layout.tile_width + walker.margin() * walker.spacing);
+  // As Walker::Edits, but without reading each of the walls in so large an area.
+  const Key edits = Joined({EditsInReach(*world, box.Grown(1.5 * kLongestObstacle), 0, walker.reach),
+                            ObstacleEdits(*world, box), SlabDigest(world, box)});
   StepInfo info = TileStepInfo("path", *world, first, reads.Finish(), edits);
   info.working_bytes = size_t{64} << 20;
-  return MakeStep<NavPath>(info, [walker, first, from, to](StepContext& context) {
+  return MakeStep<NavPath>(info, [walker, first, start, goal](StepContext& context) {
     const Point corner = walker.world->info.grid.Corner(first);
-    NavPath path = SearchWiderBands(walker, {first.x, first.z}, {from.x - corner.x, from.z - corner.z},
-                                    {to.x - corner.x, to.z - corner.z}, context);
+    const auto local = [&](const PathEnd& end) {
+      return PathEnd({end.at.x - corner.x, end.at.z - corner.z}, end.y);
+    };
+    NavPath path = SearchWiderBands(walker, {first.x, first.z}, local(start), local(goal), context);
     for (std::array<double, 3>& point : path.points)
       point = {point[0] + corner.x, point[1], point[2] + corner.z};
     return path;

@@ -25,7 +25,7 @@ absl::StatusOr<Step<GeometryTile>> NavGeometryStep(const WorldPtr& world, const 
 
 // A path in world metres. It searches a band along the straight line, and widens it until it finds a way,
 // knows that there is none, or reaches the limit. InvalidArgument if the ends are too far apart.
-absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, Point from, Point to,
+absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, const PathEnd& start, const PathEnd& goal,
                                            std::string_view agent);
 
 }  // namespace terrane

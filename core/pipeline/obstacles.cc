@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "core/ecology/scatter.h"
+#include "core/edit/edited_ground.h"
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/tile_steps.h"
 
@@ -49,6 +50,46 @@ Region QuadUnder(const World& world, Point point) {
   return Region{{}, 0, world.info.grid.cell_size}.Covering({point, point}, 0);
 }
 
+// Where a box feels for the ground: its middle, its corners and the middles of its sides.
+std::array<Point, 9> FeetOf(const Effect& effect) {
+  const Obstacle& box = *effect.obstacle;
+  const double cosine = CosDegrees(box.yaw);
+  const double sine = SinDegrees(box.yaw);
+  std::array<Point, 9> feet;
+  ForEachPoint({-1, -1, 3, 3}, [&](int64_t column, int64_t row) {
+    const double x = static_cast<double>(column) * box.half_x;
+    const double z = static_cast<double>(row) * box.half_z;
+    feet[3 * row + column + 4] = {effect.at.x + x * cosine - z * sine, effect.at.z + x * sine + z * cosine};
+  });
+  return feet;
+}
+
+float GroundUnder(const World& world, Point at, Scene& scene) {
+  const Region quad = QuadUnder(world, at);
+  const Point corner = quad.Bounds().min;
+  return GroundAt(scene.GroundOver(quad).height, quad, {at.x - corner.x, at.z - corner.z}).height;
+}
+
+// A box stands on the ground that the edits before it left under its middle. It stays there through later
+// ones, unless they leave all its feet in the air, or all buried; then it moves as little as it can.
+float BaseOf(const World& world, const PlacedEdit& edit, Scene& scene) {
+  const Point at = edit.effect->at;
+  const Box under = EditableBox(QuadUnder(world, at));
+  const float now = GroundUnder(world, at, scene);
+  const std::vector<PlacedEdit> heights = world.edits[EditChannel::kGround].Near(under);
+  if (heights.empty() || heights.back().position < edit.position) return now;
+  const GroundSource earlier = EditedGround(world.terrain.ground, world.edits.Before(edit.position, under));
+  Scene before(earlier, scene.context());
+  float lowest = now;
+  float highest = now;
+  for (const Point foot : FeetOf(*edit.effect)) {
+    const float height = GroundUnder(world, foot, scene);
+    lowest = Min(lowest, height);
+    highest = Max(highest, height);
+  }
+  return Clamp(GroundUnder(world, at, before), lowest, highest);
+}
+
 // Adds the edits' boxes that touch `wanted` and pass the test, relative to the tile's corner.
 void AddBoxes(const World& world, const TileAddress& tile, const Box& wanted, bool seated,
               const std::function<bool(Point)>& test, StepContext& context,
@@ -62,12 +103,9 @@ void AddBoxes(const World& world, const TileAddress& tile, const Box& wanted, bo
     Obstacle& box = obstacles.emplace_back(*edit.effect->obstacle);
     box.x = static_cast<float>(at.x - corner.x);
     box.z = static_cast<float>(at.z - corner.z);
-    if (!seated) continue;
+    if (!seated || box.raised) continue;
     scene.GroundOver(region);  // Most stand on the tile itself.
-    const Region quad = QuadUnder(world, at);
-    const Point quad_corner = quad.Bounds().min;
-    box.y =
-        GroundAt(scene.GroundOver(quad).height, quad, {at.x - quad_corner.x, at.z - quad_corner.z}).height;
+    box.y = BaseOf(world, edit, scene);
   }
 }
 
@@ -105,9 +143,11 @@ Key ObstacleEdits(const World& world, const Box& box) {
 Key SeatingEdits(const World& world, const Box& box) {
   Key edits = EditsInReach(world, box, 0, kGroundAlone);
   for (const PlacedEdit& edit : world.edits[EditChannel::kObstacle].Near(box)) {
-    const Point at = edit.effect->at;
-    if (!box.Touches({at, at}))
-      edits = Joined({edits, EditsInReach(world, QuadUnder(world, at), kGroundAlone)});
+    const Box& bounds = edit.effect->bounds;
+    const bool is_inside = box.Touches({bounds.min, bounds.min}) && box.Touches({bounds.max, bounds.max});
+    if (is_inside || edit.effect->obstacle->raised) continue;
+    for (const Point foot : FeetOf(*edit.effect))
+      edits = Joined({edits, EditsInReach(world, QuadUnder(world, foot), kGroundAlone)});
   }
   return edits;
 }

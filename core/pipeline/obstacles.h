@@ -25,7 +25,8 @@ Key SeatingEdits(const World& world, const Box& box);
 std::vector<Obstacle> ObstaclesIn(const WorldPtr& world, const TileAddress& tile, StepContext& context);
 
 // Those of any tile that may come within `margin` metres of this one, relative to its corner. Unless
-// `seated`, the edits' own boxes have y = 0, which spares reading the ground far away under a long wall.
+// `seated`, the edits' boxes on the ground have y = 0, which spares reading the ground far away under a long
+// wall.
 std::vector<Obstacle> ObstaclesNear(const WorldPtr& world, const TileAddress& tile, double margin,
                                     bool seated, StepContext& context);
 

@@ -20,6 +20,7 @@
 #include "core/ecology/profiles.h"
 #include "core/ecology/scatter.h"
 #include "core/edit/edited_ground.h"
+#include "core/feature/platform.h"
 #include "core/formats/toml/toml.h"
 #include "core/mask/mask_reader.h"
 #include "core/mesh/holes.h"
@@ -156,7 +157,9 @@ Shaped ReadGround(Declared& declared, Section& root, RecipeContext& recipe, Worl
       ReadLandforms(declared.biome_tables.biomes(), declared.biomes, recipe, bare.budget);
   world.terrain = FinishTerrain(std::move(bare), landforms);
   world.ground = world.terrain.ground;
-  world.features = ListedFeatures(LaidFeatures(world.terrain, declared.layers), world.terrain.ground.digest);
+  world.features =
+      WithPlatforms(ListedFeatures(LaidFeatures(world.terrain, declared.layers), world.terrain.ground.digest),
+                    root, recipe.grid, recipe.generator->Digest());
   return {declared};
 }
 

@@ -19,6 +19,9 @@ inline constexpr int32_t kVersion = 7;
 inline constexpr int kMaxCorners = 6;
 // Marks a polygon's neighbour as lying in another tile; the low bits give the side.
 inline constexpr uint16_t kExternalLink = 0x8000;
+// A polygon's flags. Every one has the first.
+inline constexpr uint16_t kWalkFlag = 1;
+inline constexpr uint16_t kSlabFlag = 2;  // It lies on a platform or a bridge.
 
 using Vector = std::array<float, 3>;
 

@@ -31,6 +31,7 @@ struct MeshOptions {
   float skirt_depth = 0;
   Colors colors = Colors::kSurfaces;
   std::vector<GradientStop> gradient;  // For kHeight, rising. Empty for the usual map colours.
+  bool slabs = false;                  // Whether it also has the platforms and bridge decks.
 };
 
 // For drawing.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -68,6 +69,16 @@ absl::StatusOr<NavTile> PlaceNavTile(NavTile baked, const NavLayout& layout, con
 // CheckReferenceBits does.
 absl::StatusOr<std::string> EncodeDetourSet(const NavLayout& layout,
                                             std::span<const std::string> detour_tiles);
+
+// Where a path starts or ends. Of several levels, it means the one nearest to `y`, or else the lowest.
+struct PathEnd {
+  PathEnd(Point place, std::optional<double> height = {})
+      : at(place), y(height) {}  // NOLINT: a place is one.
+  PathEnd(double x, double z) : at{x, z} {}
+
+  Point at;
+  std::optional<double> y;
+};
 
 struct NavPath {
   // Numbered as in navigation_service.proto.

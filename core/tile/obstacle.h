@@ -6,7 +6,7 @@
 
 namespace terrane {
 
-// An upright solid that stands on the ground: a trunk, a rock, a building or a wall. Metres and degrees.
+// An upright solid: a trunk, a rock, a building or a wall. Metres and degrees.
 struct Obstacle {
   enum class Shape : uint8_t { kCylinder = 1, kBox = 2 };  // Numbered as in meshes.proto and terrane.h.
 
@@ -18,7 +18,8 @@ struct Obstacle {
   float half_x = 0;  // Half its extents before it is turned. For a cylinder, both are the radius.
   float half_z = 0;
   float height = 0;
-  float yaw = 0;  // Clockwise from above.
+  float yaw = 0;        // Clockwise from above.
+  bool raised = false;  // Whether it has a height of its own. If not, it reaches down to the ground.
 
   // How far its footprint goes from the middle.
   float reach() const { return shape == Shape::kBox ? Length(half_x, half_z) : half_x; }

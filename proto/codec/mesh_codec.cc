@@ -9,7 +9,7 @@
 
 namespace terrane {
 
-TERRANE_SAME_FIELDS(Obstacle, v1::Obstacle, shape, id, x, y, z, half_x, half_z, height, yaw)
+TERRANE_SAME_FIELDS(Obstacle, v1::Obstacle, shape, id, x, y, z, half_x, half_z, height, yaw, raised)
 TERRANE_SAME_FIELDS(GradientStop, v1::GradientStop, height, color)
 
 namespace {
@@ -108,7 +108,7 @@ absl::StatusOr<MeshTile> DecodeParts(Parts<v1::MeshPart> parts, const TileAddres
 }
 
 EncodedTile EncodeParts(const GeometryTile& tile, v1::Encoding /*encoding*/) {
-  constexpr size_t kObstacleBytes = 48;
+  constexpr size_t kObstacleBytes = 50;
   PartWriter<v1::GeometryPart> writer;
   writer.Write(tile.positions, &v1::GeometryPart::mutable_positions);
   writer.Write(tile.indices, &v1::GeometryPart::mutable_indices);
@@ -148,6 +148,7 @@ v1::MeshOptions ToProto(const MeshOptions& options) {
   sent.set_skirt_depth(options.skirt_depth);
   sent.set_colors(options.colors == MeshOptions::Colors::kHeight ? v1::MESH_COLORS_HEIGHT
                                                                  : v1::MESH_COLORS_SURFACES);
+  sent.set_slabs(options.slabs);
   Copy(options.gradient, *sent.mutable_gradient());
   return sent;
 }
@@ -163,7 +164,8 @@ absl::StatusOr<MeshOptions> FromProto(const v1::MeshOptions& sent) {
                   coarser.south(), coarser.south_west(), coarser.west(), coarser.north_west()},
       .skirt_depth = sent.skirt_depth(),
       .colors = sent.colors() == v1::MESH_COLORS_HEIGHT ? MeshOptions::Colors::kHeight
-                                                        : MeshOptions::Colors::kSurfaces};
+                                                        : MeshOptions::Colors::kSurfaces,
+      .slabs = sent.slabs()};
   for (const v1::GradientStop& stop : sent.gradient()) {
     const v1::Color& color = stop.color();
     if (std::max({color.red(), color.green(), color.blue()}) > 255) {

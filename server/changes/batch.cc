@@ -7,7 +7,9 @@
 #include "core/edit/edited_ground.h"
 #include "core/edit/edited_plants.h"
 #include "core/formats/toml/toml.h"
+#include "server/changes/edit_filter.h"
 #include "server/changes/edit_forms.h"
+#include "server/changes/felling.h"
 #include "server/changes/requests.h"
 
 namespace terrane {
@@ -18,19 +20,24 @@ constexpr size_t kMaxAddedInBatch = 10'000;
 constexpr size_t kMaxTouchedInBatch = 2 * kMaxEdits;
 constexpr int kEnoughWarnings = 100;
 constexpr size_t kMaxBatchReadingBytes = size_t{64} << 20;
+constexpr double kLongestLifetimeSeconds = 100 * 365.25 * 24 * 3600;
 
 // Turns a request's operations into stored ones, applying each to the draft so that the next one sees it.
 class Batch {
  public:
-  Batch(const Version& head, EditTools& tools, const Surveyor& surveyor, Draft& draft, stored::Change& change)
+  Batch(const Version& head, const History& history, WallTime now, EditTools& tools, const Surveyor& surveyor,
+        Draft& draft, stored::Change& change)
       : world_(*head.snapshot.world),
+        history_(history),
+        now_(now),
         recipe_images_(ImagesOf(head.recipe->recipe().images())),
         images_(tools.images),
         surveyor_(surveyor),
         draft_(draft),
         change_(change),
         effects_(tools, world_.vocabulary),
-        live_(head.edits) {}
+        live_(head.edits),
+        felling_(head.snapshot.world, surveyor) {}
 
   absl::Status Apply(const v1::EditOperation& operation, const std::string& name) {
     if (operation.has_add()) return Add(operation.add(), name, {});
@@ -57,13 +64,37 @@ class Batch {
   StoredImages::Held TakeImages() { return std::move(decoded_); }
 
  private:
+  // In their order, and at least one.
+  absl::StatusOr<std::vector<uint64_t>> Select(const v1::EditSelector& selector) {
+    if (selector.has_id()) return std::vector{selector.id()};
+    v1::EditFilter filter = selector.matching();
+    if (selector.has_tag()) filter.set_tag(selector.tag());
+    if (!filter.has_author() && !filter.has_tag() && !filter.has_area() && !filter.has_since_time() &&
+        !filter.has_until_time()) {
+      return absl::InvalidArgumentError(
+          "name an edit by its id, or edits by a tag, an author, an area or a time");
+    }
+    TERRANE_ASSIGN_OR_RETURN(const EditMatcher matcher,
+                             EditMatcher::For(filter, history_.ledger(), history_.newest()));
+    absl::Status status;
+    std::vector<uint64_t> ids = draft_.Select([&](const EditRecord::Fields& edit) {
+      const absl::StatusOr<bool> admitted = status.ok() ? matcher.Admits(edit) : false;
+      status.Update(admitted.status());
+      if (!admitted.value_or(false) || !matcher.has_area()) return admitted.value_or(false);
+      const absl::StatusOr<EffectPtr> effect = effects_.EffectOf(*draft_.Find(edit.id));
+      if (!absl::IsInvalidArgument(effect.status())) status.Update(effect.status());
+      return matcher.AdmitsPlaceOf(effect);
+    });
+    TERRANE_RETURN_IF_ERROR(status);
+    if (!ids.empty()) return ids;
+    return absl::NotFoundError(selector.has_tag()
+                                   ? fmt::format("no edit has the tag {}", Quoted(selector.tag()))
+                                   : "no edit matches");
+  }
+
   absl::Status ApplyTo(const v1::EditSelector& selector, stored::Operation& stored) {
-    if (!selector.has_id() && !selector.has_tag())
-      return absl::InvalidArgumentError("name an edit by its id, or a tag");
-    const std::vector<uint64_t> ids =
-        selector.has_id() ? std::vector{selector.id()} : draft_.Tagged(selector.tag());
-    if (ids.empty())
-      return absl::NotFoundError(fmt::format("no edit has the tag {}", Quoted(selector.tag())));
+    TERRANE_ASSIGN_OR_RETURN(const std::vector<uint64_t> ids, Select(selector));
+    felling_.NoteChange();
     if (draft_.deltas().size() + ids.size() > kMaxTouchedInBatch) {
       return absl::InvalidArgumentError(fmt::format("a batch may act on edits {} times", kMaxTouchedInBatch));
     }
@@ -77,6 +108,12 @@ class Batch {
   // Adds an edit for each table, or puts the only one in place of `replaced`.
   absl::Status Add(const v1::EditContent& content, const std::string& name, const EditRecord& replaced) {
     TERRANE_ASSIGN_OR_RETURN(const EditFile file, ToEditFile(content, name, world_.info.grid.cell_size));
+    const double lifetime = content.lifetime_seconds();
+    if (!(lifetime >= 0 && lifetime <= kLongestLifetimeSeconds)) {
+      return absl::InvalidArgumentError(
+          fmt::format("{}: lifetime_seconds is {}; allowed: 0 for ever, or up to 100 years", name, lifetime));
+    }
+    const WallTime expire_time = lifetime > 0 ? now_ + CeilToInt(1000 * lifetime) : ExpireTimeOf(replaced);
     TERRANE_ASSIGN_OR_RETURN(const EditContent before, replaced ? ContentOf(replaced) : EditContent());
     Images offered = before.images;
     offered.insert(recipe_images_.begin(), recipe_images_.end());
@@ -93,7 +130,7 @@ class Batch {
     }
     // After a fault the rest are still read, to report theirs.
     for (const Section& table : tables)
-      TERRANE_RETURN_IF_ERROR(AddTable(table, file.brush, offered, replaced));
+      TERRANE_RETURN_IF_ERROR(AddTable(table, file.brush, offered, replaced, expire_time));
     if (warnings_.size() < kEnoughWarnings)
       ListProblems(diagnostics.warning_notes(), content.file_name().empty() ? name : content.file_name(),
                    warnings_);
@@ -101,7 +138,7 @@ class Batch {
   }
 
   absl::Status AddTable(const Section& table, std::shared_ptr<const Readings> readings, const Images& offered,
-                        const EditRecord& replaced) {
+                        const EditRecord& replaced, WallTime expire_time) {
     const uint64_t instance_id = InstanceIdOf(replaced ? replaced.id() : draft_.next_id());
     StoredImages::Folder folder(images_, offered);
     EditReader::Result read = effects_.reader().Read(table, readings, folder.Source(), instance_id);
@@ -124,10 +161,16 @@ class Batch {
       read = effects_.reader().Read(table, readings, folder.Source(), instance_id);
     }
     stored::Operation& stored = *change_.mutable_batch()->add_operations();
+    if (read.effect->removed && !replaced) {
+      TERRANE_ASSIGN_OR_RETURN(const bool stands, felling_.Stands(*read.effect, live_.edits()));
+      stored.set_removed_instance(stands);
+    }
     if (replaced) stored.add_ids(replaced.id());
-    ToStored({WriteTomlTable(table.path(), table.table()), folder.used(), std::move(readings)},
-             replaced ? *stored.mutable_change() : *stored.mutable_add());
+    stored::Content& content = replaced ? *stored.mutable_change() : *stored.mutable_add();
+    ToStored({WriteTomlTable(table.path(), table.table()), folder.used(), std::move(readings)}, content);
+    content.set_expire_time(expire_time);
     TERRANE_RETURN_IF_ERROR(draft_.Apply(stored));
+    replaced ? felling_.NoteChange() : felling_.NoteAdded(*read.effect);
     effects_.Remember(draft_.deltas().back().after, std::move(read.effect));
     decoded_.insert(folder.decoded().begin(), folder.decoded().end());
     return absl::OkStatus();
@@ -158,6 +201,8 @@ class Batch {
   }
 
   const World& world_;
+  const History& history_;
+  const WallTime now_;
   const Images recipe_images_;
   StoredImages& images_;
   const Surveyor& surveyor_;
@@ -165,6 +210,7 @@ class Batch {
   stored::Change& change_;
   EffectMaker effects_;
   LiveEdits live_;
+  Felling felling_;
   size_t deltas_applied_ = 0;
   size_t added_ = 0;
   size_t reading_bytes_ = 0;
@@ -235,7 +281,7 @@ absl::StatusOr<v1::ApplyEditsResponse> ApplyEdits(EditableWorlds& worlds,
   StoredImages::Held images;
   const auto plan = [&](OpenWorld& world, Draft& draft, stored::Change& change) -> absl::Status {
     TERRANE_ASSIGN_OR_RETURN(const VersionPtr head, world.head());
-    Batch batch(*head, worlds.maker().tools(), surveyor, draft, change);
+    Batch batch(*head, world.history(), worlds.Now(), worlds.maker().tools(), surveyor, draft, change);
     for (int i = 0; i < request.operations_size(); ++i) {
       TERRANE_RETURN_IF_ERROR(batch.Apply(request.operations(i), fmt::format("operations[{}]", i)));
     }
@@ -246,11 +292,14 @@ absl::StatusOr<v1::ApplyEditsResponse> ApplyEdits(EditableWorlds& worlds,
   TERRANE_ASSIGN_OR_RETURN(const Committed done, worlds.Change(request.world(), terms, plan));
   *response.mutable_revision() = ToProto(done.revision);
   response.set_unchanged(!done.is_new);
+  response.set_removed(done.revision.removed());
+  response.set_changed(done.revision.changed());
   uint64_t id = done.revision.last_id() - done.revision.added_instances_size();
   for (const bool has_instance : done.revision.added_instances()) {
     v1::AddedEdit& added = *response.add_added();
     added.set_id(++id);
     added.set_instance_id(has_instance ? InstanceIdOf(id) : 0);
+    added.set_removed_instance(std::ranges::binary_search(done.revision.removed_instance_by(), id));
   }
   return response;
 }

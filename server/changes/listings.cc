@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/formats/toml/toml.h"
+#include "server/changes/edit_filter.h"
 #include "server/changes/edit_forms.h"
 #include "server/changes/requests.h"
 #include "server/worlds/revision_of.h"
@@ -27,6 +28,7 @@ v1::Edit Describe(const EditRecord& record, const absl::StatusOr<EffectPtr>& eff
   edit.set_tag(std::string(fields.tag));
   edit.set_added_in_revision(fields.added_in);
   edit.set_enabled(fields.enabled);
+  edit.set_expire_time(ExpireTimeOf(record));
   edit.set_toml(content.toml);
   edit.set_instance_id(HasInstanceId(content.toml) ? InstanceIdOf(fields.id) : 0);
   ListImages(content.images, *edit.mutable_images());
@@ -62,6 +64,17 @@ v1::RevisionInfo Describe(const stored::Summary& revision) {
   return info;
 }
 
+absl::StatusOr<EditMatcher> MatcherOf(const v1::ListEditsRequest& request, OpenWorld& world) {
+  v1::EditFilter filter;
+  if (request.has_author()) filter.set_author(request.author());
+  if (request.has_tag()) filter.set_tag(request.tag());
+  if (request.has_area()) *filter.mutable_area() = request.area();
+  if (request.has_since_time()) filter.set_since_time(request.since_time());
+  if (request.has_until_time()) filter.set_until_time(request.until_time());
+  const std::lock_guard lock(world.writing());
+  return EditMatcher::For(filter, world.history().ledger(), world.history().newest());
+}
+
 }  // namespace
 
 absl::StatusOr<Pages<v1::ListEditsResponse>> ListEdits(EditableWorlds& worlds,
@@ -71,24 +84,26 @@ absl::StatusOr<Pages<v1::ListEditsResponse>> ListEdits(EditableWorlds& worlds,
   TERRANE_ASSIGN_OR_RETURN(const auto world, WorldWith(worlds, request.world(), choice));
   TERRANE_ASSIGN_OR_RETURN(const VersionPtr version, world->Read(choice, /*may_wait=*/true));
   const v1::Revision revision = RevisionOf(version->snapshot);
+  TERRANE_ASSIGN_OR_RETURN(const EditMatcher matcher, MatcherOf(request, *world));
   std::vector<EditRecord> edits;
+  absl::Status status;
   const auto add = [&](const EditRecord& edit) {
-    if (!edit || (request.has_author() && request.author() != edit.fields().author)) return;
-    if (!request.has_tag() || request.tag() == edit.fields().tag) edits.push_back(edit);
+    const absl::StatusOr<bool> admitted = edit && status.ok() ? matcher.Admits(edit.fields()) : false;
+    status.Update(admitted.status());
+    if (admitted.value_or(false)) edits.push_back(edit);
   };
   if (ids.empty()) version->edits.table().ForEach(add);
   for (const uint64_t id : ids) add(version->edits.table().Find(id));
+  TERRANE_RETURN_IF_ERROR(status);
   std::ranges::sort(edits, {}, [](const EditRecord& edit) { return edit.fields().position; });
-  const Box area = Box::Spanning({request.area().min().x(), request.area().min().z()},
-                                 {request.area().max().x(), request.area().max().z()});
-  return [&worlds, request, area, revision, version, edits = std::move(edits),
+  return [&worlds, request, matcher, revision, version, edits = std::move(edits),
           next = size_t{0}](v1::ListEditsResponse& page) mutable -> absl::StatusOr<bool> {
     *page.mutable_revision() = revision;
     EffectMaker effects(worlds.maker().tools(), version->snapshot.world->vocabulary);
     for (size_t bytes = 0; next < edits.size(); ++next) {
       const absl::StatusOr<EffectPtr> effect = effects.EffectOf(edits[next]);
       if (!effect.ok() && !absl::IsInvalidArgument(effect.status())) return effect.status();
-      if (request.has_area() && !(effect.ok() && (*effect)->bounds.Touches(area))) continue;
+      if (!matcher.AdmitsPlaceOf(effect)) continue;
       v1::Edit edit = Describe(edits[next], effect, request.with_patches());
       bytes += edit.ByteSizeLong();
       if (bytes > kPageBytes && !page.edits().empty()) break;

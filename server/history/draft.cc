@@ -66,10 +66,10 @@ void Draft::ForEachEdit(Visit visit) const {
   }
 }
 
-std::vector<uint64_t> Draft::Tagged(const std::string& tag) const {
+std::vector<uint64_t> Draft::Select(const std::function<bool(const EditRecord::Fields&)>& test) const {
   std::vector<std::pair<std::string_view, uint64_t>> found;
   ForEachEdit([&](const EditRecord::Fields& edit) {
-    if (edit.tag == tag) found.emplace_back(edit.position, edit.id);
+    if (test(edit)) found.emplace_back(edit.position, edit.id);
   });
   std::ranges::sort(found);
   std::vector<uint64_t> ids;
@@ -116,6 +116,7 @@ absl::Status Draft::Apply(const stored::Operation& operation) {
   if (operation.has_add()) {
     summary.set_last_id(next_id());
     summary.add_added_instances(HasInstanceId(content.toml()));
+    if (operation.removed_instance()) summary.add_removed_instance_by(summary.last_id());
     const std::string position = NextPosition("");
     EditRecord::Fields edit{.id = summary.last_id(),
                             .added_in = summary.number(),

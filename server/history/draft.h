@@ -26,8 +26,8 @@ class Draft {
                                        std::string checksum) &&;
 
   absl::StatusOr<EditRecord> Find(uint64_t id) const;
-  // The ids of the edits with this tag, in their order.
-  std::vector<uint64_t> Tagged(const std::string& tag) const;
+  // The ids of the edits that pass the test, in their order.
+  std::vector<uint64_t> Select(const std::function<bool(const EditRecord::Fields&)>& test) const;
   uint64_t next_id() const { return record_.summary.last_id() + 1; }
   const std::vector<EditDelta>& deltas() const { return record_.deltas; }
 

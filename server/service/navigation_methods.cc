@@ -7,7 +7,11 @@ namespace terrane {
 namespace {
 
 absl::StatusOr<Step<NavPath>> PlanPath(const WorldPtr& world, const v1::FindPathRequest& request) {
-  return FindPathStep(world, CopyAs<Point>(request.from()), CopyAs<Point>(request.to()), request.agent());
+  PathEnd from = CopyAs<Point>(request.from());
+  PathEnd to = CopyAs<Point>(request.to());
+  if (request.has_from_y()) from.y = request.from_y();
+  if (request.has_to_y()) to.y = request.to_y();
+  return FindPathStep(world, from, to, request.agent());
 }
 
 v1::FindPathResponse PathResponse(const NavPath& path) {

@@ -18,6 +18,8 @@ constexpr int kMaxFeeds = 32;
 constexpr size_t kMaxNameBytes = 64;
 constexpr double kMaxDistance = 1e7;
 constexpr double kCloseReach = 128;
+// How deep a streamed mesh's skirt is by default, in cells of its LOD.
+constexpr double kSkirtCells = 64;
 constexpr int kMaxEyesAhead = 4;
 
 absl::Status CheckRange(std::string_view name, double value, double low, double high) {
@@ -115,6 +117,11 @@ absl::StatusOr<ViewSettings> ReadViewSettings(const v1::ViewSettings& sent, cons
     TERRANE_ASSIGN_OR_RETURN(const TileKindInfo* kind, ReadKind(sent_feed.query().kind()));
     Feed feed = {sent_feed.name(), sent_feed.query(), sent.encoding(), kind->streamed};
     if (feed.name.empty()) feed.name = kind->name;
+    if (kind->kind == TileKind::kMesh && feed.query.mesh().skirt_depth() == 0 &&
+        !sent_feed.without_skirts()) {
+      feed.query.mutable_mesh()->set_skirt_depth(
+          Min(static_cast<float>(kSkirtCells * world.grid.cell_size), kMaxHeight));
+    }
     if (feed.query.profile().empty()) feed.query.set_profile(sent.profile());
     if (feed.name.size() > kMaxNameBytes || !names.insert(feed.name).second) {
       return absl::InvalidArgumentError(

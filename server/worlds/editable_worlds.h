@@ -60,6 +60,8 @@ class EditableWorlds final : public WorldStore {
   // Moves history from memory to the store and writes checkpoints, where that is due or if `now`, and lets go
   // of what has not been used. Call it about once a second. It may take a few.
   absl::Status Settle(bool now = false);
+  // Removes the edits whose time has come. Call it about once a second.
+  absl::Status Expire();
   // Refreshes whenever the backend hints at a change, for as long as the thread is kept.
   [[nodiscard]] std::jthread Watch() const;
   // These worlds come first, so the first of them that exists is the default.

@@ -61,6 +61,16 @@ bool OpenWorld::IsBehind(uint64_t revision) const {
   return newest_ < revision || absl::IsUnavailable(head_.status());
 }
 
+std::vector<uint64_t> OpenWorld::DueToExpire(WallTime now, size_t most) {
+  const std::lock_guard one_at_a_time(expiring_);
+  std::unique_lock lock(reading_);
+  const VersionPtr head = head_.value_or(nullptr);
+  lock.unlock();
+  if (head == nullptr) return {};
+  expiry_.Follow(head->edits.table());
+  return expiry_.Due(now, most);
+}
+
 // REQUIRES: `reading_`.
 void OpenWorld::NoteHash(const stored::Summary& revision) {
   if (!hashes_.try_emplace(revision.number(), HashOf(revision)).second) return;

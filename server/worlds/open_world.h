@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "server/history/expiry_queue.h"
 #include "server/history/history.h"
 #include "server/worlds/past_versions.h"
 
@@ -51,6 +52,8 @@ class OpenWorld {
   bool TakeUsed() { return used_.exchange(false); }
   // Files the ledger and writes a checkpoint, if each is due or if `now`. Writers wait only for moments.
   absl::Status Settle(bool now);
+  // Up to `most` of the newest edits whose time has come. None while the world cannot be read.
+  std::vector<uint64_t> DueToExpire(WallTime now, size_t most);
   // Has the next Settle write every part of a checkpoint.
   void DistrustCheckpoint() { distrusts_checkpoint_ = true; }
 
@@ -90,6 +93,9 @@ class OpenWorld {
   std::atomic<bool> superseded_ = false;
   std::atomic<bool> distrusts_checkpoint_ = false;
   std::mutex settling_;  // Taken before `writing_`.
+
+  std::mutex expiring_;  // Taken after `writing_`, and before `reading_`.
+  ExpiryQueue expiry_;
 
   std::mutex writing_;
   History history_;

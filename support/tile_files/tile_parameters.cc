@@ -53,6 +53,10 @@ bool ReadSkirtDepth(const std::string& text, TileQuery& query) {
   return ReadMetres(text, query.mesh.skirt_depth);
 }
 
+bool ReadSlabs(const std::string& text, TileQuery& query) {
+  return absl::SimpleAtob(text, &query.mesh.slabs);
+}
+
 // "a=1,b" as {"a", "1"} and {"b", ""}.
 std::vector<std::pair<std::string, std::string>> Assignments(const std::string& text) {
   std::vector<std::pair<std::string, std::string>> pairs;
@@ -114,6 +118,7 @@ constexpr auto kParameters = std::to_array<TileParameter>({
      ReadCoarser, "any of n, ne, e, se, s, sw, w and nw, such as n,ne or n=2,e"},
     {"skirt_depth", "METRES", "For mesh: hang a wall this deep from the border", ReadSkirtDepth, kMetres,
      "0"},
+    {"slabs", "YES|NO", "For mesh: add platforms and the decks of bridges", ReadSlabs, "yes or no", "no"},
     {"colors", "FROM", "For mesh: surfaces, height, or a gradient such as 0=336633,900=ffffff", ReadColors,
      "surfaces, height, or a gradient such as 0=336633,900=ffffff", "surfaces"},
 });

@@ -2,7 +2,9 @@
 
 import json
 import signal
+from itertools import permutations
 
+import numpy as np
 import pytest
 from harness import HILLS, error_of, eventually, fetch
 from viewer import OverGrpc, OverSocket, Viewer, at, feeds
@@ -40,6 +42,34 @@ def test_a_view_is_coarse_first_and_has_the_tiles_that_single_calls_give(hills, 
         streamed = viewer.view(feed)[0, 0, 0].content
         assert (streamed.header.key, getattr(streamed, feed)) == (reply.header.key, reply.part)
     assert viewer.view()[0, 0, 0].bytes == 65 * 65 * 4
+
+
+def cracks_between(tiles):
+    """How far the foot of a tile's edge is above a neighbour's edge, wherever that is so."""
+    edges = {}
+    for (x, z, lod), tile in tiles.items():
+        size = 64 << lod
+        points = np.array(tile.content.mesh.positions).reshape(-1, 3) + [x * size, 0, z * size]
+        for across, along, start in [(0, 2, x * size), (2, 0, z * size)]:
+            for line in [start, start + size]:
+                on_it = points[points[:, across] == line]
+                places = np.unique(on_it[:, along])
+                heights = [on_it[on_it[:, along] == place, 1] for place in places]
+                edges.setdefault((across, line), []).append((places, [*map(min, heights)], [*map(max, heights)]))
+    cracks = []
+    for (own, feet, _), (theirs, _, tops) in (pair for line in edges.values() for pair in permutations(line, 2)):
+        shared = [place for place in {*own, *theirs} if max(own[0], theirs[0]) <= place <= min(own[-1], theirs[-1])]
+        cracks += [gap for gap in np.interp(shared, own, feet) - np.interp(shared, theirs, tops) if gap > 1e-3]
+    return cracks
+
+
+def test_meshes_have_no_cracks_between_lods_unless_skirts_are_refused(hills):
+    for without_skirts in [False, True]:
+        feed = feeds("mesh")[0] | {"without_skirts": without_skirts}
+        viewer = Viewer(OverGrpc(hills)).ask(at(10, 20), settings={"feeds": [feed], "view_distance": 300})
+        viewer.settle()
+        viewer.transport.close()
+        assert bool(cracks_between(viewer.view("mesh"))) == without_skirts
 
 
 def test_closing_the_requests_ends_the_call_once_the_view_is_complete(hills, connect):

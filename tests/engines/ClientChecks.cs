@@ -153,6 +153,12 @@ internal static class ClientChecks
         Check(!stands(), "redo");
         client.ApplyEditsAsync(felled.Ids.Select(Edit.Remove)).Wait();
         Check(stands(), "removing edits");
+        Edit fell = Edit.RemoveInstance(first.Id, at).ExpiringAfter(TimeSpan.FromHours(1));
+        AppliedEdits twice = client.ApplyEditsAsync(new[] { fell, fell, Edit.Platform(at, 4, 4, 0) }, "raid").Result;
+        Check(twice.RemovedInstances.SequenceEqual(new[] { true, false, false }), "who felled it");
+        client.ApplyEditsAsync(new[] { Edit.RemoveMatching(null, "raid", at, at, DateTimeOffset.UtcNow.AddHours(-1)) })
+            .Wait();
+        Check(stands(), "removing the edits that match");
         Check(client.CompactAsync(2).Result > felled.Revision.Number && stands(), "compacting");
         Check(client.VerifyAsync().Result.Length == 0, "verifying");
         var stale = (TerraneException)Refusal(

@@ -5,6 +5,6 @@ terrane_library(nav_oracles
   PRIVATE Recast::Recast terrane::test_worlds)
 
 terrane_test(nav_test
-  SOURCES against_recast_test.cc find_path_test.cc live_navmesh_test.cc mesh_test.cc
-          nav_property_test.cc nav_tile_test.cc
+  SOURCES against_recast_test.cc clearance_test.cc find_path_test.cc levels_property_test.cc levels_test.cc
+          live_navmesh_test.cc mesh_test.cc nav_property_test.cc nav_tile_test.cc
   PRIVATE fmt::fmt terrane::live_navmesh terrane::nav_oracles)

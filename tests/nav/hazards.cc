@@ -28,7 +28,8 @@ Hazards::Hazards(const WorldPtr& world, const Rect& tiles) : world_(world) {
   for (size_t i = 0; i < solids_.size(); ++i) {
     const SpeciesInfo& species = world->info.species[solids_[i].instance.species];
     const double reach =
-        std::max({species.radius, species.footprint_x, species.footprint_z}) * solids_[i].instance.scale;
+        std::max({species.radius, species.footprint_x, species.footprint_z}) * solids_[i].instance.scale +
+        4 * grid.cell_size;
     const Rect near = Region{quads_, 0, grid.cell_size}.Within(Box::Around(solids_[i].center, reach)).rect;
     ForEachPoint(near, [&](int64_t x, int64_t z) {
       solids_near_[(z - quads_.z) * quads_.width + x - quads_.x].push_back(i);
@@ -36,15 +37,26 @@ Hazards::Hazards(const WorldPtr& world, const Rect& tiles) : world_(world) {
   }
 }
 
-bool Hazards::Covers(const Solid& solid, Point point) const {
+double Hazards::Distance(const Solid& solid, Point point) const {
   const SpeciesInfo& species = world_->info.species[solid.instance.species];
-  if (species.height * solid.instance.scale <= world_->info.agents.front().max_step) return false;
-  const double x = (point.x - solid.center.x) / solid.instance.scale;
-  const double z = (point.z - solid.center.z) / solid.instance.scale;
-  if (species.footprint_x == 0) return std::hypot(x, z) < species.radius;
-  const double angle = std::atan2(z, x) - solid.instance.yaw * kPi / 180;
-  return std::hypot(x, z) * std::abs(std::cos(angle)) < species.footprint_x / 2 &&
-         std::hypot(x, z) * std::abs(std::sin(angle)) < species.footprint_z / 2;
+  const double scale = solid.instance.scale;
+  if (species.height * scale <= world_->info.agents.front().max_step) return kInfinity;
+  const double away = std::hypot(point.x - solid.center.x, point.z - solid.center.z);
+  if (species.footprint_x == 0) return species.radius > 0 ? away - species.radius * scale : kInfinity;
+  const double angle =
+      std::atan2(point.z - solid.center.z, point.x - solid.center.x) - solid.instance.yaw * kPi / 180;
+  const double x = away * std::abs(std::cos(angle)) - species.footprint_x * scale / 2;
+  const double z = away * std::abs(std::sin(angle)) - species.footprint_z * scale / 2;
+  return x > 0 && z > 0 ? std::hypot(x, z) : std::max(x, z);
+}
+
+double Hazards::RoomAt(Point point) const {
+  const int64_t x = FloorToInt(point.x / world_->info.grid.cell_size);
+  const int64_t z = FloorToInt(point.z / world_->info.grid.cell_size);
+  double room = kInfinity;
+  for (const size_t i : solids_near_[(z - quads_.z) * quads_.width + x - quads_.x])
+    room = std::min(room, Distance(solids_[i], point));
+  return room;
 }
 
 std::string_view Hazards::At(Point point) const {
@@ -60,10 +72,7 @@ std::string_view Hazards::At(Point point) const {
       agent.max_depth) {
     return "deep water";
   }
-  for (const size_t i : solids_near_[(z - quads_.z) * quads_.width + x - quads_.x]) {
-    if (Covers(solids_[i], point)) return "solid";
-  }
-  return "";
+  return RoomAt(point) < 0 ? "solid" : "";
 }
 
 std::string_view Hazards::Along(const std::vector<Point>& corners) const {

@@ -19,6 +19,8 @@ class Hazards {
   // The first met at steps of 5 cm. A path may graze a cliff, so it counts only if 1 mm to each side does
   // too.
   std::string_view Along(const std::vector<Point>& corners) const;
+  // Metres to the nearest solid instance that is taller than a step, or at least two cells.
+  double RoomAt(Point point) const;
   float GroundAt(Point point) const;
 
  private:
@@ -26,7 +28,8 @@ class Hazards {
     Point center;
     Instance instance;
   };
-  bool Covers(const Solid& solid, Point point) const;
+  // Not over 0 inside it.
+  double Distance(const Solid& solid, Point point) const;
 
   WorldPtr world_;
   Grid<float> heights_;

@@ -6,6 +6,7 @@
 #include "core/base/random.h"
 #include "tests/nav/hazards.h"
 #include "tests/nav/nav_worlds.h"
+#include "tests/nav/polygon_checks.h"
 #include "tests/nav/stock_navmesh.h"
 #include "tests/support/testing.h"
 
@@ -58,65 +59,12 @@ std::string RandomRecipe() {
                      std::max(0.02, cell * *rc::gen::element(0.1, 0.25)));
 }
 
-double TwiceArea(const float* a, const float* b, const float* c) {
-  return (double{b[2]} - a[2]) * (double{c[0]} - a[0]) - (double{b[0]} - a[0]) * (double{c[2]} - a[2]);
-}
-
-void CheckPolygon(const dtNavMesh& mesh, const dtMeshTile& tile, int index) {
-  const dtPoly& polygon = tile.polys[index];
-  const dtPolyDetail& detail = tile.detailMeshes[index];
-  const auto vertex = [&](int i) {
-    return i < polygon.vertCount ? &tile.verts[3L * polygon.verts[i]]
-                                 : &tile.detailVerts[3L * (detail.vertBase + i - polygon.vertCount)];
-  };
-  const auto corner = [&](int i) { return vertex(i % polygon.vertCount); };
-  double area = 0;
-  for (int i = 0; i < polygon.vertCount; ++i) {
-    RC_ASSERT(TwiceArea(corner(i), corner(i + 1), corner(i + 2)) > 0);
-    area += TwiceArea(corner(0), corner(i), corner(i + 1));
-  }
-  double detail_area = 0;
-  for (int i = 0; i < detail.triCount; ++i) {
-    const unsigned char* triangle = &tile.detailTris[4L * (detail.triBase + i)];
-    detail_area += std::abs(TwiceArea(vertex(triangle[0]), vertex(triangle[1]), vertex(triangle[2])));
-  }
-  RC_ASSERT(std::abs(detail_area - area) < 0.01 * area);
-
-  // Each open edge has exactly one link, to a polygon with the same two corners.
-  int links[DT_VERTS_PER_POLYGON] = {};
-  for (unsigned i = polygon.firstLink; i != DT_NULL_LINK; i = tile.links[i].next) {
-    const dtLink& link = tile.links[i];
-    ++links[link.edge];
-    const dtMeshTile* other_tile = nullptr;
-    const dtPoly* other = nullptr;
-    mesh.getTileAndPolyByRefUnsafe(link.ref, &other_tile, &other);
-    int shared = 0;
-    for (int j = 0; j < other->vertCount; ++j) {
-      const float* theirs = &other_tile->verts[3L * other->verts[j]];
-      shared += std::equal(theirs, theirs + 3, corner(link.edge)) +
-                std::equal(theirs, theirs + 3, corner(link.edge + 1));
-    }
-    RC_ASSERT(shared == 2);
-  }
-  for (int i = 0; i < polygon.vertCount; ++i) {
-    const int side = polygon.neis[i] ^ DT_EXT_LINK;
-    const bool leads_outside =
-        side < 8 && mesh.getTileAt(tile.header->x + (side == 0) - (side == 4),
-                                   tile.header->y + (side == 2) - (side == 6), 0) == nullptr;
-    RC_ASSERT(links[i] == (polygon.neis[i] != 0 && !leads_outside ? 1 : 0));
-  }
-}
-
 RC_GTEST_PROP(NavMesh, IsSoundAndKeepsOffHazards, ()) {
   const WorldPtr world = NavWorld(RandomRecipe());
   const int64_t first = *rc::gen::element<int64_t>(-1, 15625000);
   const Rect tiles{first, first, 2, 2};
   const StockNavMesh stock(BakeTileSet(world, tiles, {first, first}));
-  for (int i = 0; i < stock.mesh().getMaxTiles(); ++i) {
-    const dtMeshTile& tile = *stock.mesh().getTile(i);
-    for (int j = 0; tile.header != nullptr && j < tile.header->polyCount; ++j)
-      CheckPolygon(stock.mesh(), tile, j);
-  }
+  ForEachPolygon(stock.mesh(), [&](const dtMeshTile& tile, int i) { CheckPolygon(stock.mesh(), tile, i); });
 
   const Hazards hazards(world, tiles);
   const AgentInfo& agent = world->info.agents[0];
@@ -128,6 +76,7 @@ RC_GTEST_PROP(NavMesh, IsSoundAndKeepsOffHazards, ()) {
     const std::optional<float> height = stock.HeightAt(local);
     if (!height) continue;
     RC_ASSERT(hazards.Along({place, place}).empty());
+    RC_ASSERT(hazards.RoomAt(place) > agent.radius - 0.01 * agent.cell_size);
     // The error holds at samples; between them the ground can add a little.
     RC_ASSERT(std::abs(*height - hazards.GroundAt(place)) < agent.detail_error + 0.5 * agent.cell_size);
   }

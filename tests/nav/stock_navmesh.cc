@@ -1,6 +1,7 @@
 #include "tests/nav/stock_navmesh.h"
 
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 
@@ -50,16 +51,18 @@ StockNavMesh::StockNavMesh(std::string_view tile_set) {
   Check(tile_set.empty() && dtStatusSucceed(query_.init(&mesh_, 65535)), "the tile set has bytes to spare");
 }
 
-dtPolyRef StockNavMesh::Locate(Point point, float* position) const {
+dtPolyRef StockNavMesh::Locate(const PathEnd& point, float* position) const {
   constexpr float kExtents[] = {0.01f, 1e5f, 0.01f};
-  position[0] = static_cast<float>(point.x);
+  position[0] = static_cast<float>(point.at.x);
   position[1] = 0;
-  position[2] = static_cast<float>(point.z);
+  position[2] = static_cast<float>(point.at.z);
   std::array<dtPolyRef, 128> found{};
   int count = 0;
   query_.queryPolygons(position, kExtents, &filter_, found.data(), &count, found.size());
   for (int i = 0; i < count; ++i) {
-    if (dtStatusSucceed(query_.getPolyHeight(found[i], position, &position[1]))) return found[i];
+    if (dtStatusSucceed(query_.getPolyHeight(found[i], position, &position[1])) &&
+        (!point.y || std::abs(position[1] - *point.y) < 1))
+      return found[i];
   }
   return 0;
 }
@@ -76,7 +79,7 @@ std::optional<int> StockNavMesh::AreaAt(Point point) const {
   return area;
 }
 
-StockPath StockNavMesh::FindPath(Point from, Point to) const {
+StockPath StockNavMesh::FindPath(const PathEnd& from, const PathEnd& to) const {
   constexpr int kLongest = 4096;
   float start[3];
   float end[3];

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/tile/address.h"
+#include "core/tile/nav_tile.h"
 
 namespace terrane {
 
@@ -27,8 +27,8 @@ class StockNavMesh {
   // Nothing if no polygon is over the point.
   std::optional<float> HeightAt(Point point) const;
   std::optional<int> AreaAt(Point point) const;
-  // Not complete if either end is off the navmesh.
-  StockPath FindPath(Point from, Point to) const;
+  // Not complete if either end is off the navmesh. An end with a height must be within 1 m of its level.
+  StockPath FindPath(const PathEnd& from, const PathEnd& to) const;
 
   const dtNavMesh& mesh() const { return mesh_; }
   const dtNavMeshQuery& query() const { return query_; }
@@ -36,7 +36,7 @@ class StockNavMesh {
 
  private:
   // Sets the height in `position`, or returns 0.
-  dtPolyRef Locate(Point point, float* position) const;
+  dtPolyRef Locate(const PathEnd& point, float* position) const;
 
   dtNavMesh mesh_;
   dtNavMeshQuery query_;

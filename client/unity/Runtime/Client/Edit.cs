@@ -1,10 +1,15 @@
+using System;
+
 namespace Terrane
 {
     /// <summary>One operation of a batch, as edit_service.proto describes it.</summary>
     public sealed class Edit
     {
-        private Edit(V1.EditOperation operation)
+        private readonly V1.EditContent content;
+
+        private Edit(V1.EditOperation operation, V1.EditContent content = null)
         {
+            this.content = content;
             Operation = operation;
         }
 
@@ -32,18 +37,54 @@ namespace Terrane
         public static Edit RemoveInstance(ulong id, Point at) =>
             Add(new V1.EditContent { Remove = new V1.RemoveInstance { Id = id, At = at.Write() } });
 
-        public static Edit Obstacle(Point center, float sizeX, float sizeZ, float height, float yaw = 0)
+        /// <summary>A solid box. It stands on the ground, unless baseHeight gives the height of its
+        /// underside.</summary>
+        public static Edit Obstacle(Point center, float sizeX, float sizeZ, float height, float yaw = 0,
+                                    float? baseHeight = null)
         {
             var box = new V1.BoxObstacle { Center = center.Write(), SizeX = sizeX, SizeZ = sizeZ, Height = height,
                                            Yaw = yaw };
+            if (baseHeight.HasValue) box.Base = baseHeight.Value;
             return Add(new V1.EditContent { Obstacle = box });
+        }
+
+        /// <summary>A floor, ramp or bridge that agents walk on and under.</summary>
+        public static Edit Platform(Point center, float sizeX, float sizeZ, float top, float thickness = 0.3f,
+                                    float yaw = 0, float slope = 0)
+        {
+            var slab = new V1.Platform { Center = center.Write(), SizeX = sizeX, SizeZ = sizeZ, Top = top,
+                                         Thickness = thickness, Yaw = yaw, Slope = slope };
+            return Add(new V1.EditContent { Platform = slab });
+        }
+
+        /// <summary>Returns this edit as one that the server removes again after so long.</summary>
+        public Edit ExpiringAfter(TimeSpan lifetime)
+        {
+            if (content == null) throw new InvalidOperationException("only an edit that adds something can expire");
+            content.LifetimeSeconds = lifetime.TotalSeconds;
+            return Add(content);
+        }
+
+        /// <summary>Takes away the earlier edits of which all that is given holds.</summary>
+        public static Edit RemoveMatching(string author = null, string tag = null, Point? corner = null,
+                                          Point? opposite = null, DateTimeOffset? since = null,
+                                          DateTimeOffset? until = null)
+        {
+            if (corner.HasValue != opposite.HasValue) throw new ArgumentException("an area needs both corners");
+            var filter = new V1.EditFilter();
+            if (author != null) filter.Author = author;
+            if (tag != null) filter.Tag = tag;
+            if (corner.HasValue) filter.Area = new V1.Box { Min = corner.Value.Write(), Max = opposite.Value.Write() };
+            if (since.HasValue) filter.SinceTime = since.Value.ToUnixTimeMilliseconds();
+            if (until.HasValue) filter.UntilTime = until.Value.ToUnixTimeMilliseconds();
+            return new Edit(new V1.EditOperation { Remove = new V1.EditSelector { Matching = filter } });
         }
 
         /// <summary>Takes away an earlier edit, by an id that ApplyEditsAsync returned.</summary>
         public static Edit Remove(ulong editId) =>
             new Edit(new V1.EditOperation { Remove = new V1.EditSelector { Id = editId } });
 
-        private static Edit Add(V1.EditContent content) => new Edit(new V1.EditOperation { Add = content });
+        private static Edit Add(V1.EditContent content) => new Edit(new V1.EditOperation { Add = content }, content);
     }
 
     public struct AppliedEdits
@@ -51,5 +92,7 @@ namespace Terrane
         public Revision Revision;
         /// <summary>Of the edits that were added, in order.</summary>
         public ulong[] Ids;
+        /// <summary>For each of those, whether it took away an instance that stood until then.</summary>
+        public bool[] RemovedInstances;
     }
 }

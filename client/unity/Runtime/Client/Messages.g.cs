@@ -12,6 +12,7 @@ namespace Terrane.V1 {
     public enum Severity { None = 0, Notice = 1, Mended = 2, Damaged = 3 }
     public sealed class AddedEdit : ProtoMessage {
         public ulong Id => GetUInt64(1);
+        public bool RemovedInstance => GetBool(3);
     }
     public sealed class ApplyEditsRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
@@ -22,6 +23,11 @@ namespace Terrane.V1 {
         public Revision Revision => GetMessage(1, () => new Revision());
         public AddedEdit[] Added => GetMessages(2, () => new AddedEdit());
         public bool Unchanged => GetBool(3);
+        public uint Removed => GetUInt32(5);
+    }
+    public sealed class Box : ProtoMessage {
+        public Point Min { get => GetMessage(1, () => new Point()); set => SetMessage(1, value); }
+        public Point Max { get => GetMessage(2, () => new Point()); set => SetMessage(2, value); }
     }
     public sealed class BoxObstacle : ProtoMessage {
         public Point Center { get => GetMessage(1, () => new Point()); set => SetMessage(1, value); }
@@ -29,6 +35,7 @@ namespace Terrane.V1 {
         public float SizeZ { get => GetFloat(3); set => SetFloat(3, value); }
         public float Height { get => GetFloat(4); set => SetFloat(4, value); }
         public float Yaw { get => GetFloat(5); set => SetFloat(5, value); }
+        public float Base { get => GetFloat(6); set => SetFloat(6, value); }
     }
     public sealed class ChangeOptions : ProtoMessage {
         public string Author { get => GetText(1); set => SetText(1, value); }
@@ -72,6 +79,15 @@ namespace Terrane.V1 {
         public PlaceInstance Place { get => GetMessage(3, () => new PlaceInstance()); set => SetMessage(3, value); }
         public RemoveInstance Remove { get => GetMessage(4, () => new RemoveInstance()); set => SetMessage(4, value); }
         public BoxObstacle Obstacle { get => GetMessage(5, () => new BoxObstacle()); set => SetMessage(5, value); }
+        public Platform Platform { get => GetMessage(8, () => new Platform()); set => SetMessage(8, value); }
+        public double LifetimeSeconds { get => GetDouble(9); set => SetDouble(9, value); }
+    }
+    public sealed class EditFilter : ProtoMessage {
+        public string Author { get => GetText(1); set => SetText(1, value); }
+        public string Tag { get => GetText(2); set => SetText(2, value); }
+        public Box Area { get => GetMessage(3, () => new Box()); set => SetMessage(3, value); }
+        public long SinceTime { get => GetInt64(4); set => SetInt64(4, value); }
+        public long UntilTime { get => GetInt64(5); set => SetInt64(5, value); }
     }
     public sealed class EditOperation : ProtoMessage {
         public EditContent Add { get => GetMessage(1, () => new EditContent()); set => SetMessage(1, value); }
@@ -80,6 +96,7 @@ namespace Terrane.V1 {
     public sealed class EditSelector : ProtoMessage {
         public ulong Id { get => GetUInt64(1); set => SetUInt64(1, value); }
         public string Tag { get => GetText(2); set => SetText(2, value); }
+        public EditFilter Matching { get => GetMessage(3, () => new EditFilter()); set => SetMessage(3, value); }
     }
     public sealed class Error : ProtoMessage {
         public int Code => GetInt32(1);
@@ -89,6 +106,7 @@ namespace Terrane.V1 {
         public string Name { get => GetText(1); set => SetText(1, value); }
         public TileQuery Query { get => GetMessage(2, () => new TileQuery()); set => SetMessage(2, value); }
         public double Reach { get => GetDouble(3); set => SetDouble(3, value); }
+        public bool WithoutSkirts { get => GetBool(4); set => SetBool(4, value); }
     }
     public sealed class Finding : ProtoMessage {
         public Severity Severity => (Severity)GetInt32(1);
@@ -216,6 +234,7 @@ namespace Terrane.V1 {
         public float SkirtDepth { get => GetFloat(3); set => SetFloat(3, value); }
         public MeshColors Colors { get => (MeshColors)GetInt32(4); set => SetInt32(4, (int)value); }
         public GradientStop[] Gradient { get => GetMessages(5, () => new GradientStop()); set => SetMessages(5, value); }
+        public bool Slabs { get => GetBool(6); set => SetBool(6, value); }
     }
     public sealed class MeshPart : ProtoMessage {
         public float[] Positions => GetFloats(1);
@@ -243,6 +262,7 @@ namespace Terrane.V1 {
         public float HalfZ => GetFloat(7);
         public float Height => GetFloat(8);
         public float Yaw => GetFloat(9);
+        public bool Raised => GetBool(10);
     }
     public sealed class PlaceInstance : ProtoMessage {
         public string Species { get => GetText(1); set => SetText(1, value); }
@@ -251,6 +271,15 @@ namespace Terrane.V1 {
         public float Scale { get => GetFloat(4); set => SetFloat(4, value); }
         public uint Variant { get => GetUInt32(5); set => SetUInt32(5, value); }
         public float Tint { get => GetFloat(6); set => SetFloat(6, value); }
+    }
+    public sealed class Platform : ProtoMessage {
+        public Point Center { get => GetMessage(1, () => new Point()); set => SetMessage(1, value); }
+        public float SizeX { get => GetFloat(2); set => SetFloat(2, value); }
+        public float SizeZ { get => GetFloat(3); set => SetFloat(3, value); }
+        public float Top { get => GetFloat(4); set => SetFloat(4, value); }
+        public float Thickness { get => GetFloat(5); set => SetFloat(5, value); }
+        public float Yaw { get => GetFloat(6); set => SetFloat(6, value); }
+        public float Slope { get => GetFloat(7); set => SetFloat(7, value); }
     }
     public sealed class Point : ProtoMessage {
         public double X { get => GetDouble(1); set => SetDouble(1, value); }

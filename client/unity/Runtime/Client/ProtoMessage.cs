@@ -118,6 +118,7 @@ namespace Terrane.V1
 
         internal void SetBool(int number, bool value) => SetInt32(number, Convert.ToInt32(value));
         internal void SetInt32(int number, int value) => SetUInt64(number, (ulong)(long)value);
+        internal void SetInt64(int number, long value) => SetUInt64(number, (ulong)value);
         internal void SetUInt32(int number, uint value) => SetUInt64(number, value);
         internal void SetUInt64(int number, ulong value) => Set(number, Wire.Varint, Varint(value));
         internal void SetZigZag(int number, long value) => SetUInt64(number, (ulong)((value << 1) ^ (value >> 63)));

@@ -146,7 +146,8 @@ namespace Terrane
                 await CallAsync("EditService/ApplyEdits", request, new V1.ApplyEditsResponse()).ConfigureAwait(false);
             Note(Revision.Read(reply.Revision));
             return new AppliedEdits { Revision = Revision.Read(reply.Revision),
-                                      Ids = Array.ConvertAll(reply.Added, added => added.Id) };
+                                      Ids = Array.ConvertAll(reply.Added, added => added.Id),
+                                      RemovedInstances = Array.ConvertAll(reply.Added, added => added.RemovedInstance) };
         }
 
         public async Task UndoAsync()

@@ -9,6 +9,7 @@ namespace Terrane
         public string Name;
         public TileQuery Query;
         public double Reach;
+        public bool WithoutSkirts;
 
         public Feed(TileKind kind, double reach = 0) : this()
         {
@@ -16,7 +17,7 @@ namespace Terrane
             Reach = reach;
         }
 
-        internal V1.Feed Write() => new V1.Feed { Name = Name, Query = Query.Write(), Reach = Reach };
+        internal V1.Feed Write() => new V1.Feed { Name = Name, Query = Query.Write(), Reach = Reach, WithoutSkirts = WithoutSkirts };
     }
 
     public struct Viewer

@@ -1,0 +1,80 @@
+// Where there are slabs, a cell has several floors: the ground, and the top of each slab that overlaps it.
+// This finds which of them an agent can stand on, and which lead to which.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/mesh/slab_triangles.h"
+#include "core/nav/walk_grid.h"
+
+namespace terrane {
+
+struct Floor {
+  static constexpr int kGround = -1;
+
+  float height = 0;  // At the middle of its cell.
+  int slab = kGround;
+  uint8_t area = 0;       // Of a slab. The ground's is in the WalkGrid.
+  bool has_room = false;  // Whether it is fit to stand on, and has the agent's height clear above it.
+  bool crowded = false;   // Whether it is within the agent's radius of a wall, a drop or an obstacle.
+
+  bool walkable() const { return has_room && !crowded; }
+};
+
+// The four steps to a neighbouring cell: east, south, west and north.
+inline constexpr LatticePoint kCellSteps[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+
+class Floors {
+ public:
+  // `grid` is that of the ground, and the arguments must outlive the result. FailedPrecondition if slabs
+  // cover the square too many times over.
+  static absl::StatusOr<Floors> Find(const NavGround& ground, const AgentInfo& agent, const WalkGrid& grid);
+
+  // Beyond these cells, slabs change nothing.
+  const Rect& rect() const { return rect_; }
+  // From the highest down. None outside the rect.
+  std::span<const Floor> At(LatticePoint cell) const;
+  // The floor with room that an agent steps onto from this one in a neighbouring cell, or null.
+  const Floor* Next(const Floor& floor, LatticePoint cell, LatticePoint step) const;
+
+  // The first of the slabs whose tops lie in one plane with this floor, or Floor::kGround.
+  int PlaneOf(const Floor& floor) const {
+    return floor.slab == Floor::kGround ? floor.slab : planes_[floor.slab];
+  }
+
+ private:
+  Floors(const NavGround& ground, const AgentInfo& agent, const WalkGrid& grid);
+
+  Point Middle(LatticePoint cell) const { return {(cell.x + 0.5) * cell_size_, (cell.z + 0.5) * cell_size_}; }
+  float HeightAt(const Floor& floor, LatticePoint cell) const;
+  // Whether the solid under `other` is in the way of an agent who stands at this height.
+  bool Obstructs(const Floor& other, float height) const;
+  const Floor* Nearest(const Floor& floor, LatticePoint cell, LatticePoint to) const;
+  Floor& Own(const Floor& floor) { return floors_[&floor - floors_.data()]; }
+
+  void AddColumn(LatticePoint cell, std::span<const int> slabs);
+  uint8_t AreaOn(int slab, float height, Point at) const;
+  void KeepFromEdges();
+  void KeepFromEdge(const Floor& floor, LatticePoint cell, LatticePoint beyond);
+  void KeepFromObstacles();
+
+  const NavGround& ground_;
+  const AgentInfo& agent_;
+  const WalkGrid& grid_;
+  double cell_size_;
+  float climb_;
+  std::vector<Footprint> footprints_;  // These four are by slab.
+  std::vector<SlabTop> tops_;
+  std::vector<int> planes_;
+  std::vector<bool> too_steep_;
+
+  Rect rect_;
+  std::vector<Floor> floors_;
+  std::vector<uint32_t> starts_;   // Of each cell's floors, and then their end.
+  std::vector<uint32_t> seen_in_;  // For each floor, the last search that reached it.
+  uint32_t searches_ = 0;
+};
+
+}  // namespace terrane
