@@ -1,6 +1,8 @@
 #include "client/c/terrane.h"
 
 #include <google/protobuf/util/json_util.h>
+#include <map>
+#include <span>
 
 #include <algorithm>
 #include <cstddef>
@@ -70,6 +72,31 @@ absl::StatusOr<StreamerOptions> ReadStreamerOptions(const terrane_options* given
 struct Change : terrane_change {
   const StreamedTile* tile;
   std::string error_text;
+  std::span<const terrane_feature> features;
+};
+
+// C's view of each tile's features, kept for as long as the tile.
+class FeatureViews {
+ public:
+  std::span<const terrane_feature> Of(const StreamedTilePtr& tile) {
+    const auto* held = std::get_if<FeaturesTile>(&tile->data);
+    if (held == nullptr || held->features.empty()) return {};
+    const auto [known, is_new] = views_.try_emplace(tile);
+    for (size_t i = 0; is_new && i < held->features.size(); ++i) {
+      const TileFeature& one = held->features[i];
+      known->second.push_back({one.id, one.road, static_cast<int32_t>(one.kind), one.width, one.thickness,
+                               one.name.c_str(), one.line.data(), one.line.size() / 3, one.slabs.data(),
+                               one.slabs.size() / 12});
+    }
+    return known->second;
+  }
+
+  void DropUnused() {
+    std::erase_if(views_, [](const auto& view) { return view.first.expired(); });
+  }
+
+ private:
+  std::map<StreamedTilePtr::weak_type, std::vector<terrane_feature>, std::owner_less<>> views_;
 };
 
 struct Array {
@@ -149,6 +176,7 @@ using namespace terrane::client;
 struct terrane_streamer {
   std::unique_ptr<Streamer> streamer;
   std::vector<Change> changes;
+  FeatureViews feature_views;
   terrane_status status{};
   std::string error;
   std::string world_json;  // Empty until it is asked for.
@@ -202,7 +230,11 @@ size_t terrane_poll(terrane_streamer* streamer, size_t enough_tiles) {
   const bool polled = Succeeds([&] {
     const ViewChanges& changes = streamer->streamer->Poll(enough_tiles > 0 ? enough_tiles : SIZE_MAX);
     streamer->changes.resize(changes.tiles.size());
-    for (size_t i = 0; i < changes.tiles.size(); ++i) Describe(changes.tiles[i], streamer->changes[i]);
+    streamer->feature_views.DropUnused();
+    for (size_t i = 0; i < changes.tiles.size(); ++i) {
+      Describe(changes.tiles[i], streamer->changes[i]);
+      streamer->changes[i].features = streamer->feature_views.Of(changes.tiles[i].tile);
+    }
     streamer->status.edited = changes.edited;
     streamer->status.described = changes.described;
     if (changes.described) streamer->world_json.clear();
@@ -216,7 +248,9 @@ const terrane_change* terrane_change_at(const terrane_streamer* streamer, size_t
 }
 
 const void* terrane_array(const terrane_change* change, int32_t array, size_t which, size_t* count) {
-  const Array found = FindArray(static_cast<const Change*>(change)->tile->data, array, which);
+  const Change& whole = *static_cast<const Change*>(change);
+  const Array found = array == TERRANE_FEATURES && which == 0 ? Array(whole.features)
+                                                              : FindArray(whole.tile->data, array, which);
   if (count != nullptr) *count = found.count;
   return found.count > 0 ? found.data : nullptr;
 }

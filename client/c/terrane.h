@@ -38,7 +38,8 @@ enum {
   TERRANE_KIND_NAV_GEOMETRY = 9,
   TERRANE_KIND_COVER = 10,
   TERRANE_KIND_CONTROL = 11,
-  TERRANE_KIND_COLOR = 12
+  TERRANE_KIND_COLOR = 12,
+  TERRANE_KIND_FEATURES = 13
 };
 
 /* A tile that has come, has a new version, or has gone. Its feed and address name it. */
@@ -74,7 +75,8 @@ enum {
   TERRANE_COLORS = 15,      /* uint8_t, four for each vertex */
   TERRANE_INDICES = 16,     /* uint32_t, three for each triangle */
   TERRANE_AREAS = 17,       /* uint8_t, one for each triangle */
-  TERRANE_OBSTACLES = 18    /* terrane_obstacle */
+  TERRANE_OBSTACLES = 18,   /* terrane_obstacle */
+  TERRANE_FEATURES = 19     /* terrane_feature */
 };
 
 typedef struct terrane_instance {
@@ -94,6 +96,26 @@ typedef struct terrane_obstacle {
   float x, y, z, half_x, half_z, height, yaw;
   uint8_t raised; /* 1 if it has a height of its own, and 0 if it stands on the ground. */
 } terrane_obstacle;
+
+/* Numbered as in tiles.proto. */
+enum {
+  TERRANE_FEATURE_ROAD = 1,
+  TERRANE_FEATURE_CHANNEL = 2,
+  TERRANE_FEATURE_RIVER = 3,
+  TERRANE_FEATURE_PLATFORM = 4,
+  TERRANE_FEATURE_BRIDGE = 5
+};
+
+typedef struct terrane_feature {
+  uint64_t id, road;
+  int32_t kind;
+  float width, thickness;
+  const char* name;
+  const float* line; /* x, y and z for each point. */
+  size_t point_count;
+  const float* slabs; /* x, y and z for each of the four corners of each. */
+  size_t slab_count;
+} terrane_feature;
 
 typedef struct terrane_status {
   uint64_t revision;

@@ -38,7 +38,7 @@ absl::Status Fetch(const Session& session, const Selection& selection,
 
 absl::StatusOr<map::Layers> FetchLayers(const Session& session, const Selection& selection, Season season) {
   const WorldInfo& world = session.world.info;
-  std::vector<client::TileQuery> kinds = {{TileKind::kHeight}, {TileKind::kWater}};
+  std::vector<client::TileQuery> kinds = {{TileKind::kHeight}, {TileKind::kWater}, {TileKind::kFeatures}};
   // Only LOD 0 has every instance. Further out, and in a season, the colour map paints the forests.
   if (selection.lod == 0 && season == Season::kNone) {
     kinds.push_back({TileKind::kSplat});

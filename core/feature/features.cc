@@ -55,7 +55,7 @@ Features FeatureSource::Near(const Box& box, StepContext& context) const {
   const Key key = digest(box);
   if (key == Key{}) return {};
   const auto near = context.Need(MakeStep<NearFeatures>(
-      {.key = MakeKey("features", key), .name = "features"},
+      {.key = MakeKey("features", key), .name = "near_features"},
       [find = find, box](StepContext& inner) { return NearFeatures{find(box, inner)}; }));
   return near ? near->features : Features{};
 }

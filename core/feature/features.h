@@ -10,6 +10,7 @@
 #include "core/feature/spline.h"
 #include "core/field/field.h"
 #include "core/step/step.h"
+#include "core/tile/features_tile.h"
 
 namespace terrane {
 
@@ -18,7 +19,7 @@ using FeaturePtr = std::shared_ptr<const Feature>;
 using Features = std::vector<FeaturePtr>;
 
 struct Feature {
-  enum class Kind { kRoad, kChannel, kRiver, kPlatform, kBridge };
+  using Kind = FeatureKind;
 
   Kind kind = Kind::kRoad;
   uint64_t id = 0;

@@ -29,6 +29,22 @@ Point CatmullRom(const std::array<Point, 4>& p, double t) {
 
 }  // namespace
 
+std::optional<std::pair<double, double>> ClipSegment(Point a, Point b, const Box& square) {
+  double enter = 0;
+  double leave = 1;
+  const auto narrow = [&](double from, double to, double low, double high) {
+    if (from == to) return from >= low && from < high;
+    const double at_low = (low - from) / (to - from);
+    const double at_high = (high - from) / (to - from);
+    enter = std::max(enter, std::min(at_low, at_high));
+    leave = std::min(leave, std::max(at_low, at_high));
+    return enter < leave;
+  };
+  if (!narrow(a.x, b.x, square.min.x, square.max.x) || !narrow(a.z, b.z, square.min.z, square.max.z))
+    return std::nullopt;
+  return std::pair(enter, leave);
+}
+
 std::shared_ptr<const Spline> Spline::Read(Section& section, double step, std::string_view otherwise) {
   const std::vector<std::vector<double>> rows = section.Rows(
       {"points", "Places that the line passes through: [x, z], or [x, y, z] to fix its height.", otherwise},

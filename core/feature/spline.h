@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/recipe/section.h"
@@ -22,6 +24,9 @@ void ForEachNearSegment(Point from, Point to, const Region& region, double reach
     if (distance <= reach) visit(index, static_cast<float>(t), static_cast<float>(distance));
   });
 }
+
+// The shares of the way from `a` to `b` between which the segment is in the half-open square.
+std::optional<std::pair<double, double>> ClipSegment(Point a, Point b, const Box& square);
 
 // A smooth line on the map (a centripetal Catmull-Rom spline), cut into short straight segments.
 class Spline {

@@ -24,11 +24,13 @@ LayerEffect ChannelEffect(const Band& band, float depth) {
 
 Feature ReadPathFeature(Section& section) {
   constexpr std::string_view kModes[] = {"road", "channel"};
-  return ReadLineFeature(
-      section, section.Choice({"mode",
-                               "A road cuts and fills to an even grade. A channel only cuts, and never "
-                               "rises from its first point to its last."},
-                              Feature::Kind::kRoad, kModes));
+  const std::optional<size_t> mode =
+      section.OptionalChoice({"mode",
+                              "A road cuts and fills to an even grade. A channel only cuts, and never "
+                              "rises from its first point to its last.",
+                              "road"},
+                             kModes);
+  return ReadLineFeature(section, mode == 1 ? Feature::Kind::kChannel : Feature::Kind::kRoad);
 }
 
 LayerEffect ReadPathLayer(Section& section, LayerScope& scope) {

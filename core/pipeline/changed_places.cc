@@ -32,7 +32,9 @@ std::vector<Box> PlacesOfChangedEdits(const World& a, const Edits& other, int lo
   for (const EditChannel channel : kEditChannels) {
     a.edits[channel].ForEachDifference(other[channel], [&](const EditLeaf& leaf) {
       const auto& [digest, box, width, id] = leaf;
-      if (!has_instances && (width < grid.Spacing(lod) || channel >= EditChannel::kInstance)) return;
+      const double least_width =
+          grid.Spacing(lod) * (channel == EditChannel::kFeature ? kLeastFeatureShare : 1);
+      if (!has_instances && (width < least_width || channel >= EditChannel::kInstance)) return;
       // A mesh takes its border from a coarser neighbour's level.
       int level = lod;
       while (level < lod + kMaxLodStep && width >= grid.Spacing(level + 1) && channel <= EditChannel::kPaint)

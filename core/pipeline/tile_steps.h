@@ -16,6 +16,7 @@ namespace terrane {
 absl::StatusOr<Step<HeightTile>> HeightStep(const WorldPtr& world, const TileAddress& tile);
 absl::StatusOr<Step<SplatTile>> SplatStep(const WorldPtr& world, const TileAddress& tile);
 absl::StatusOr<Step<WaterTile>> WaterStep(const WorldPtr& world, const TileAddress& tile);
+absl::StatusOr<Step<FeaturesTile>> FeaturesStep(const WorldPtr& world, const TileAddress& tile);
 // InvalidArgument above WorldInfo::max_vegetation_lod, and NotFound for an unknown profile. An empty one
 // means full density.
 absl::StatusOr<Step<VegetationTile>> VegetationStep(const WorldPtr& world, const TileAddress& tile,

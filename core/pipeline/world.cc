@@ -237,15 +237,15 @@ World ReadWorld(Section& root, const RecipeSource& source, std::span<const Gener
 
 FeatureSource FeaturesOf(const WorldPtr& world) { return WithBridges(DrawnFeaturesOf(world)); }
 
-FeatureSource DrawnFeaturesOf(const WorldPtr& world) {
-  const auto digest = [world](const Box& box) {
-    const Key edits = world->edits[EditChannel::kFeature].Digest(box);
+FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width) {
+  const auto digest = [world, least_width](const Box& box) {
+    const Key edits = world->edits[EditChannel::kFeature].Digest(box, least_width);
     const Key own = world->features.digest(box);
     return edits == Key{} ? own : MakeKey(world->vocabulary->digest, own, edits);
   };
-  return {digest, [world](const Box& box, StepContext& context) {
+  return {digest, [world, least_width](const Box& box, StepContext& context) {
             Features found = world->features.find(box, context);
-            for (const PlacedEdit& edit : world->edits[EditChannel::kFeature].Near(box))
+            for (const PlacedEdit& edit : world->edits[EditChannel::kFeature].Near(box, least_width))
               found.push_back(edit.effect->feature);
             return found;
           }};

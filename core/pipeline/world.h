@@ -55,8 +55,9 @@ World WithEdits(World world, Edits edits);
 
 // The recipe's features, and then those of the edits in their order.
 FeatureSource FeaturesOf(const WorldPtr& world);
-// The same without the bridges, which are found only by surveying the finest ground.
-FeatureSource DrawnFeaturesOf(const WorldPtr& world);
+// The same without the bridges, which are found only by surveying the finest ground, and without narrower
+// edits.
+FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width = 0);
 
 // The same as LoadWorld from a parsed recipe. If it leaves errors in the section's diagnostics, the world is
 // unusable.

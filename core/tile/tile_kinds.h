@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "core/tile/address.h"
+#include "core/tile/features_tile.h"
 #include "core/tile/mesh_tile.h"
 #include "core/tile/nav_tile.h"
 #include "core/tile/tile_data.h"
@@ -28,14 +29,15 @@
   KIND(NavGeometry, nav_geometry, NAV_GEOMETRY, 9,  GeometryTile,   34,          kClose,  kPerAgent) \
   KIND(Cover,       cover,        COVER,        10, MaskTile,       1,           kCover,  kPerCover) \
   KIND(Control,     control,      CONTROL,      11, ImageTile,      4,           kGround, kOne)      \
-  KIND(Color,       color,        COLOR,        12, ImageTile,      4,           kGround, kOne)
+  KIND(Color,       color,        COLOR,        12, ImageTile,      4,           kGround, kOne)      \
+  KIND(Features,    features,     FEATURES,     13, FeaturesTile,   1,           kGround, kOne)
 // clang-format on
 
 namespace terrane {
 
 // Empty if the tile is unchanged, or if only headers were asked for.
 using TileData = std::variant<std::monostate, HeightTile, SplatTile, VegetationTile, WaterTile, MaskTile,
-                              NavTile, MeshTile, GeometryTile, ImageTile>;
+                              NavTile, MeshTile, GeometryTile, ImageTile, FeaturesTile>;
 
 #define TERRANE_ENUMERATOR(Name, name, NAME, number, ...) k##Name = (number),
 enum class TileKind { TERRANE_TILE_KINDS(TERRANE_ENUMERATOR) };

@@ -12,23 +12,6 @@ namespace {
 // Banks wander, so the current is drawn this many widths from a river's centre line.
 constexpr double kCurrentReach = 0.9;
 
-// The shares of the way from `a` to `b` between which the segment is in the half-open square.
-std::optional<std::pair<double, double>> Clip(Point a, Point b, const Box& square) {
-  double enter = 0;
-  double leave = 1;
-  const auto narrow = [&](double from, double to, double low, double high) {
-    if (from == to) return from >= low && from < high;
-    const double at_low = (low - from) / (to - from);
-    const double at_high = (high - from) / (to - from);
-    enter = std::max(enter, std::min(at_low, at_high));
-    leave = std::min(leave, std::max(at_low, at_high));
-    return enter < leave;
-  };
-  if (!narrow(a.x, b.x, square.min.x, square.max.x) || !narrow(a.z, b.z, square.min.z, square.max.z))
-    return std::nullopt;
-  return std::pair(enter, leave);
-}
-
 RiverPoint PointBetween(const RiverVertex& a, const RiverVertex& b, double t, const Box& square) {
   const auto mix = [t](double from, double to) { return t == 1 ? to : from + (to - from) * t; };
   const auto rounded = [](double metres) { return static_cast<float>(RoundedToStep(metres)); };
@@ -39,7 +22,7 @@ RiverPoint PointBetween(const RiverVertex& a, const RiverVertex& b, double t, co
 void AddLines(const RiverCourse& course, const Box& square, std::vector<RiverLine>& lines) {
   bool open = false;
   for (size_t i = 0; i + 1 < course.size(); ++i) {
-    const auto inside = Clip(course[i].at, course[i + 1].at, square);
+    const auto inside = ClipSegment(course[i].at, course[i + 1].at, square);
     if (inside) {
       if (!open) lines.push_back({{PointBetween(course[i], course[i + 1], inside->first, square)}});
       lines.back().points.push_back(PointBetween(course[i], course[i + 1], inside->second, square));

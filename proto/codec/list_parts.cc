@@ -9,6 +9,7 @@
 namespace terrane {
 
 TERRANE_SAME_FIELDS(Instance, v1::Instance, id, species, x, y, z, yaw, scale, tilt_x, tilt_z, variant, tint)
+TERRANE_SAME_FIELDS(TileFeature, v1::Feature, id, kind, name, width, line, slabs, thickness, road)
 
 namespace {
 
@@ -41,6 +42,32 @@ EncodedTile EncodeParts(const VegetationTile& tile, v1::Encoding /*encoding*/) {
 absl::StatusOr<VegetationTile> DecodeParts(Parts<v1::VegetationPart> parts, const TileAddress& /*address*/) {
   VegetationTile tile;
   for (const v1::VegetationPart* part : parts) Copy(part->instances(), tile.instances);
+  return tile;
+}
+
+EncodedTile EncodeParts(const FeaturesTile& tile, v1::Encoding /*encoding*/) {
+  EncodedTile encoded;
+  v1::FeaturesPart part;
+  size_t bytes = 0;
+  // The longest line has under 40,000 points, and so fits in one part.
+  for (const TileFeature& feature : tile.features) {
+    auto sent = CopyAs<v1::Feature>(feature);
+    const size_t size = sent.ByteSizeLong() + kItemOverhead;
+    if (bytes > 0 && bytes + size > kPartPayloadBytes) Flush(part, bytes, encoded);
+    *part.add_features() = std::move(sent);
+    bytes += size;
+  }
+  Flush(part, bytes, encoded);
+  return encoded;
+}
+
+absl::StatusOr<FeaturesTile> DecodeParts(Parts<v1::FeaturesPart> parts, const TileAddress& /*address*/) {
+  FeaturesTile tile;
+  for (const v1::FeaturesPart* part : parts) Copy(part->features(), tile.features);
+  for (const TileFeature& feature : tile.features) {
+    if (feature.line.size() % 3 != 0 || feature.slabs.size() % 12 != 0)
+      return absl::DataLossError("a feature's line or slabs are cut short");
+  }
   return tile;
 }
 

@@ -12,8 +12,8 @@ CALLS = ["EditService.ApplyEdits", "EditService.Redo", "EditService.Undo", "Plac
 # Games name these, so they are in Terrane. The rest are in Terrane.V1, where Encoding clashes with nothing.
 EVERYDAY_ENUMS = ["Season", "TileKind"]
 # Games handle these, so they have every field. The rest have those that the client's own code names.
-WHOLE_MESSAGES = ["CoarserNeighbors", "Color", "Finding", "GradientStop", "MeshOptions", "Obstacle", "River",
-                  "RiverPoint"]
+WHOLE_MESSAGES = ["CoarserNeighbors", "Color", "Feature", "Finding", "GradientStop", "MeshOptions", "Obstacle",
+                  "River", "RiverPoint"]
 NAMED = {word for path in (ROOT / PATH).parent.glob("*.cs") if path != ROOT / PATH
          for word in re.findall(r"\w+", re.sub("//.*", "", path.read_text()))}
 

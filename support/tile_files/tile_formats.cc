@@ -13,6 +13,7 @@
 #include "core/formats/obj_writer.h"
 #include "core/formats/png_codec.h"
 #include "support/json.h"
+#include "support/tile_files/geojson.h"
 
 namespace terrane {
 namespace {
@@ -59,6 +60,10 @@ File WaterJson(const TileInWorld& tile) {
     rivers.push_back({{"points", std::move(points)}});
   }
   return JsonLine({{"rivers", std::move(rivers)}});
+}
+
+File FeaturesGeoJson(const TileInWorld& tile) {
+  return EncodeGeoJson(std::get<FeaturesTile>(tile.data), tile.world.grid.Corner(tile.query.address));
 }
 
 File MaskU8(const TileInWorld& tile) { return BareBytes(std::get<MaskTile>(tile.data).values.values()); }
@@ -111,6 +116,7 @@ constexpr auto kFormats = std::to_array<TileFormat>({
     {TileKind::kColor, "u8", ImageU8},
     {TileKind::kWater, "r32", WaterR32},
     {TileKind::kWater, "json", WaterJson, "application/json", true},
+    {TileKind::kFeatures, "geojson", FeaturesGeoJson, "application/geo+json", true},
     {TileKind::kMask, "u8", MaskU8},
     {TileKind::kMask, "png", MaskPng, "image/png"},
     {TileKind::kNav, "detour", NavDetour, "application/octet-stream", true},

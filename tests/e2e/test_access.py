@@ -39,7 +39,8 @@ def to_restore(admin):
 # The least rights that a call needs, whether those to any world will do, and a request that should succeed.
 CALLS = {
     **{f"Get{kind}Tile": ("read", False, about_hills()) for kind in
-       ["Height", "Splat", "Vegetation", "Control", "Color", "Water", "Nav", "Mesh", "Collision", "NavGeometry"]},
+       ["Height", "Splat", "Vegetation", "Control", "Color", "Water", "Nav", "Mesh", "Collision", "NavGeometry",
+        "Features"]},
     "GetMaskTile": ("read", False, about_hills(mask="high")),
     "GetCoverTile": ("read", False, about_hills(cover="clover")),
     "GetTiles": ("read", False, about_hills(tiles=[query("height")])),

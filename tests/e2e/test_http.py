@@ -23,7 +23,7 @@ PROTOBUF = {"Content-Type": "application/x-protobuf"}
     ("height", "r32", {}), ("splat", "u8", {}), ("vegetation", "csv", {"profile": "mobile"}),
     ("water", "r32", {}), ("water", "json", {}), ("mask", "png", {"mask": "high"}), ("control", "png", {}),
     ("color", "png", {"season": "autumn"}), ("nav", "detour", {"origin": "-3,5"}), ("collision", "obj", {}),
-    ("mesh", "glb", {"max_error": 0.5, "coarser": "n=2,ne"}), ("nav_geometry", "obj", {}),
+    ("mesh", "glb", {"max_error": 0.5, "coarser": "n=2,ne"}), ("nav_geometry", "obj", {}), ("features", "geojson", {}),
 ])
 def test_a_tile_is_the_file_that_the_cli_writes(hills, tmp_path, kind, file_format, options):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "client/cli/map/draw_decks.h"
 #include "client/cli/map/draw_water.h"
 #include "client/cli/map/light.h"
 #include "core/base/random.h"
@@ -79,6 +80,7 @@ Canvas DrawMap(const Layers& layers) {
                                light.At(x, z, SlopeAt(layers.heights(), layers.spacing(), x, z));
   });
   DrawWater(layers, light, canvas);
+  if (!layers.decks().empty()) DrawDecks(layers, light, canvas);
   if (!layers.plants().empty()) DrawPlants(layers, light, canvas);
   for (Rgb& pixel : canvas.pixels())
     pixel = {Highlight(pixel.red), Highlight(pixel.green), Highlight(pixel.blue)};

@@ -73,6 +73,19 @@ void Layers::Add(const TileAddress& address, const VegetationTile& tile) {
   }
 }
 
+void Layers::Add(const TileAddress& address, const FeaturesTile& tile) {
+  for (const TileFeature& feature : tile.features) {
+    for (size_t first = 0; first < feature.slabs.size(); first += 12) {
+      Deck& deck = decks_.emplace_back(Deck{.is_bridge = feature.kind == FeatureKind::kBridge});
+      for (size_t i = 0; i < 4; ++i) {
+        const float* corner = &feature.slabs[first + 3 * i];
+        deck.corners[i] = ToPixels(address, corner[0], corner[2]);
+        deck.height += corner[1] / 4;
+      }
+    }
+  }
+}
+
 Point Layers::ToPixels(const TileAddress& address, float x, float z) const {
   const Rect tile = world_.grid.Samples(address);
   return {static_cast<double>(tile.x) + x / spacing_, static_cast<double>(tile.z) + z / spacing_};

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/tile/address.h"
+#include "core/tile/features_tile.h"
 #include "core/tile/tile_data.h"
 #include "core/tile/world_info.h"
 
@@ -24,6 +26,13 @@ struct Plant {
   Color color;
 };
 
+// The top of one slab of a bridge or platform.
+struct Deck {
+  std::array<Point, 4> corners;
+  float height = 0;  // In metres, at its middle.
+  bool is_bridge = false;
+};
+
 // Tiles joined into one sheet, so that drawing knows of no tile borders. They may be added in any order.
 class Layers {
  public:
@@ -34,6 +43,7 @@ class Layers {
   void Add(const TileAddress& address, const ImageTile& colors);
   void Add(const TileAddress& address, const WaterTile& tile);
   void Add(const TileAddress& address, const VegetationTile& tile);
+  void Add(const TileAddress& address, const FeaturesTile& tile);
 
   const Rect& samples() const { return heights_.rect(); }
   // Metres between samples.
@@ -46,6 +56,7 @@ class Layers {
   const Grid<bool>& flowing() const { return flowing_; }
   const std::vector<RiverSegment>& rivers() const { return rivers_; }
   const std::vector<Plant>& plants() const { return plants_; }
+  const std::vector<Deck>& decks() const { return decks_; }
 
  private:
   Point ToPixels(const TileAddress& address, float x, float z) const;
@@ -58,6 +69,7 @@ class Layers {
   Grid<bool> flowing_;
   std::vector<RiverSegment> rivers_;
   std::vector<Plant> plants_;
+  std::vector<Deck> decks_;
 };
 
 }  // namespace terrane::map

@@ -10,6 +10,7 @@ import { DETAILS } from "./scene/stage";
 import type { ViewOptions } from "./ui/link";
 
 const MOST_BIOME_FEEDS = 24;
+const DECK_DISTANCE = 2000;
 const NAV_ORIGIN_TILES = 8;
 /** From higher than this, the navmesh is too small to see. */
 export const NAVMESH_ALTITUDE = 600;
@@ -34,6 +35,7 @@ export function viewSettings(
     { query: { kind: TileKind.HEIGHT } },
     { query: { kind: TileKind.WATER } },
     { query: { kind: TileKind.COLOR, season } },
+    { query: { kind: TileKind.FEATURES }, reach: DECK_DISTANCE },
   ];
   if (detail.plants > 0) {
     feeds.push({ query: { kind: TileKind.VEGETATION }, reach: detail.plants * 1.25 * world.profiles[0].treeDistance });

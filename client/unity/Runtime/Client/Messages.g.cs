@@ -2,12 +2,13 @@
 // clang-format off
 namespace Terrane {
     public enum Season { None = 0, Spring = 1, Summer = 2, Autumn = 3, Winter = 4 }
-    public enum TileKind { None = 0, Height = 1, Splat = 2, Vegetation = 3, Water = 4, Mask = 5, Nav = 6, Mesh = 7, Collision = 8, NavGeometry = 9, Cover = 10, Control = 11, Color = 12 }
+    public enum TileKind { None = 0, Height = 1, Splat = 2, Vegetation = 3, Water = 4, Mask = 5, Nav = 6, Mesh = 7, Collision = 8, NavGeometry = 9, Cover = 10, Control = 11, Color = 12, Features = 13 }
 }
 namespace Terrane.V1 {
     public enum MeshColors { None = 0, Surfaces = 1, Height = 2 }
     public enum ObstacleShape { None = 0, Cylinder = 1, Box = 2 }
     public enum Encoding { None = 0, Plain = 1, Packed = 2 }
+    public enum FeatureKind { None = 0, Road = 1, Channel = 2, River = 3, Platform = 4, Bridge = 5 }
     public enum SpeciesKind { None = 0, Building = 1, Resource = 2, Rock = 3, Tree = 4, Bush = 5 }
     public enum Severity { None = 0, Notice = 1, Mended = 2, Damaged = 3 }
     public sealed class AddedEdit : ProtoMessage {
@@ -102,6 +103,19 @@ namespace Terrane.V1 {
         public int Code => GetInt32(1);
         public string Message => GetText(2);
     }
+    public sealed class Feature : ProtoMessage {
+        public ulong Id => GetFixed64(1);
+        public FeatureKind Kind => (FeatureKind)GetInt32(2);
+        public string Name => GetText(3);
+        public float Width => GetFloat(4);
+        public float[] Line => GetFloats(5);
+        public float[] Slabs => GetFloats(6);
+        public float Thickness => GetFloat(7);
+        public ulong Road => GetFixed64(8);
+    }
+    public sealed class FeaturesPart : ProtoMessage {
+        public Feature[] Features => GetMessages(1, () => new Feature());
+    }
     public sealed class Feed : ProtoMessage {
         public string Name { get => GetText(1); set => SetText(1, value); }
         public TileQuery Query { get => GetMessage(2, () => new TileQuery()); set => SetMessage(2, value); }
@@ -168,6 +182,7 @@ namespace Terrane.V1 {
         public MaskPart Cover => GetMessage(13, () => new MaskPart());
         public ImagePart Control => GetMessage(14, () => new ImagePart());
         public ImagePart Color => GetMessage(15, () => new ImagePart());
+        public FeaturesPart Features => GetMessage(16, () => new FeaturesPart());
     }
     public sealed class GetWorldRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }

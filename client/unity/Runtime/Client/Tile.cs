@@ -79,6 +79,9 @@ namespace Terrane
         public sbyte[] FlowZ;
         public V1.River[] Rivers;
 
+        /// <summary>Of a features tile, as Feature in tiles.proto explains them.</summary>
+        public V1.Feature[] Features;
+
         // Of a mesh, collision or nav geometry tile, as meshes.proto explains them.
         public float[] Positions;
         public uint[] Indices;

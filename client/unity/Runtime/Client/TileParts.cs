@@ -162,6 +162,10 @@ namespace Terrane
             case TileKind.Water:
                 FillWater(tile, Parts(reply => reply.Water), width);
                 break;
+            case TileKind.Features:
+                tile.Features = Join(replies.Select(reply => reply.Features.Features));
+                Require(tile.Features.All(feature => feature.Line.Length % 3 == 0 && feature.Slabs.Length % 12 == 0));
+                break;
             case TileKind.Nav:
                 FillNav(tile, Parts(reply => reply.Nav));
                 break;

@@ -1,7 +1,7 @@
 // Joins a tile's parts into plain arrays.
 import { decompress } from "fzstd";
 import type { GetTilesResponse } from "terrane/v1/tile_service_pb";
-import type { Instance, NavPart, River, Rows } from "terrane/v1/tiles_pb";
+import type { Feature, Instance, NavPart, River, Rows } from "terrane/v1/tiles_pb";
 import type { World } from "terrane/v1/world_service_pb";
 import { unpackHeights, unpackSamples } from "./unpack";
 
@@ -17,6 +17,7 @@ export type TileData =
   | { kind: "color"; pixels: Uint8Array }
   | { kind: "mask"; values: Uint8Array }
   | { kind: "vegetation"; instances: Instance[] }
+  | { kind: "features"; features: Feature[] }
   | { kind: "nav"; detourTiles: Uint8Array[] }
   | { kind: "error"; message: string };
 
@@ -107,6 +108,8 @@ export function decodeTile(messages: GetTilesResponse[]): TileData {
       };
     case "vegetation":
       return { kind: "vegetation", instances: like(first.value).flatMap((part) => part.instances) };
+    case "features":
+      return { kind: "features", features: like(first.value).flatMap((part) => part.features) };
     case "nav":
       return { kind: "nav", detourTiles: joinDetourTiles(like(first.value)) };
     case "error":

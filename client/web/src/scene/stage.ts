@@ -13,6 +13,7 @@ import {
   WebGLRenderer,
 } from "three";
 import type { Tile } from "../api/tiles";
+import { Decks } from "./decks";
 import { FramePacer } from "./frame_pacer";
 import { Ground } from "./ground";
 import { Lighting } from "./lighting";
@@ -64,6 +65,7 @@ export class Stage extends EventTarget {
   private readonly placed = new Group();
   private readonly sky = new Sky(this.lighting);
   private readonly plants = new Plants(this.lighting);
+  private readonly decks = new Decks(this.lighting);
   private readonly navMesh = new NavMesh();
   private readonly shadows: Shadows;
   private stale: "no" | "soon" | "now" = "no";
@@ -75,7 +77,7 @@ export class Stage extends EventTarget {
     this.pacer = new FramePacer(this.renderer.getContext() as WebGL2RenderingContext);
     this.shadows = new Shadows(this.renderer, this.lighting);
     this.ground = new Ground(this.lighting);
-    this.scene.add(this.sky, this.placed.add(this.ground, this.plants, this.navMesh));
+    this.scene.add(this.sky, this.placed.add(this.ground, this.plants, this.decks, this.navMesh));
     new ResizeObserver(() => this.redraw()).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.changed());
     this.renderer.setAnimationLoop(() => this.onFrame());
@@ -108,7 +110,7 @@ export class Stage extends EventTarget {
 
   swap(dropped: Tile[], shown: Tile[]): void {
     if (dropped.length + shown.length === 0) return;
-    for (const layer of [this.ground, this.plants, this.navMesh]) layer.swap(dropped, shown);
+    for (const layer of [this.ground, this.plants, this.decks, this.navMesh]) layer.swap(dropped, shown);
     this.changed();
   }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/tile/address.h"
+#include "core/tile/features_tile.h"
+
+namespace terrane {
+
+// A FeatureCollection whose positions are [x, z, y] in world metres. `corner` is the tile's.
+std::string EncodeGeoJson(const FeaturesTile& tile, Point corner);
+
+}  // namespace terrane
