@@ -2,7 +2,7 @@
 terrane_library(shared_data SOURCES shared_data.cc)
 target_compile_definitions(terrane_shared_data PRIVATE "TERRANE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 terrane_library(test_worlds
-  SOURCES landform_measures.cc worlds.cc
+  SOURCES landform_measures.cc water_faults.cc worlds.cc
   PUBLIC terrane::pipeline terrane::shared_data)
 
 terrane_library(test_support
