@@ -4,7 +4,7 @@ if(TERRANE_PARTS STREQUAL "client")
   return()
 endif()
 
-foreach(folder step formats generator recipe noise field image feature mask height erosion water climate biome surface
+foreach(folder step formats generator recipe noise field image feature water mask height erosion climate biome surface
                ecology environment mesh nav edit pipeline)
   add_subdirectory(${folder})
 endforeach()

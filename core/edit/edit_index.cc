@@ -63,6 +63,7 @@ struct EditIndex::Node {
   Box inner;  // A box that "touches" this, though it may be inside out, touches every leaf's.
   double least_width = kInfinity;
   double most_width = 0;
+  WaterProof proof;  // For all of its leaves.
 
   // Of a branch, worked out when first asked for. Those near the root, which every edit replaces, seldom are.
   mutable std::once_flag digested;
@@ -109,7 +110,11 @@ NodePtr Bucket(std::vector<EditLeaf> leaves) {
   auto node = std::make_shared<Node>();
   node->path = PathOf(leaves[0]);
   node->outer = node->inner = leaves[0].box;
-  for (const EditLeaf& leaf : leaves) node->Cover(leaf.box, leaf.box, leaf.width, leaf.width);
+  node->proof = leaves[0].proof;
+  for (const EditLeaf& leaf : leaves) {
+    node->Cover(leaf.box, leaf.box, leaf.width, leaf.width);
+    node->proof = node->proof.And(leaf.proof);
+  }
   node->leaves = std::move(leaves);
   return node;
 }
@@ -127,6 +132,7 @@ NodePtr Joined(int bit, NodePtr low, NodePtr high) {
   node->bit = bit;
   node->outer = low->outer;
   node->inner = low->inner;
+  node->proof = low->proof.And(high->proof);
   node->children = {std::move(low), std::move(high)};
   for (const NodePtr& child : node->children)
     node->Cover(child->outer, child->inner, child->least_width, child->most_width);
@@ -195,6 +201,14 @@ bool Walk(const Node* node, const Query& query, const Visit& visit) {
   return std::ranges::all_of(node->leaves,
                              [&](const EditLeaf& leaf) { return !query.Finds(leaf) || visit(leaf); }) &&
          Walk(node->children[0].get(), query, visit) && Walk(node->children[1].get(), query, visit);
+}
+
+void FindWorst(const Node* node, const Query& query, const Key& ground, WaterContact& worst) {
+  if (node == nullptr || node->proof.On(ground) <= worst || query.FindsNone(*node)) return;
+  for (const EditLeaf& leaf : node->leaves) {
+    if (query.Finds(leaf)) worst = std::max(worst, leaf.proof.On(ground));
+  }
+  for (const NodePtr& child : node->children) FindWorst(child.get(), query, ground, worst);
 }
 
 // Hashes what a query finds as the tree of those leaves alone, whose buckets need not be this tree's.
@@ -298,6 +312,12 @@ void EditIndex::ForEach(const Box& box, double least_width, const Visit& visit) 
 
 bool EditIndex::HasMoreThan(size_t count, const Box& box, double least_width) const {
   return !Walk(root_.get(), {box, least_width}, [&count](const EditLeaf&) { return count-- > 0; });
+}
+
+WaterContact EditIndex::ContactWith(const Key& ground, const Box& box, double least_width) const {
+  WaterContact worst = WaterContact::kNone;
+  FindWorst(root_.get(), {box, least_width}, ground, worst);
+  return worst;
 }
 
 void EditIndex::ForEachDifference(const EditIndex& other, const Visit& visit) const {

@@ -9,6 +9,7 @@
 #include "core/base/math.h"
 #include "core/step/key.h"
 #include "core/tile/address.h"
+#include "core/edit/water_proof.h"
 
 namespace terrane {
 
@@ -18,6 +19,7 @@ struct EditLeaf {
   Box box;
   double width = 0;
   uint64_t id = 0;
+  WaterProof proof;
 };
 
 // Edits by place and size. Copies share all that they have in common, so each revision can keep its own, and
@@ -41,6 +43,8 @@ class EditIndex {
   // Those leaves, in the order in which they are quickest to Add.
   void ForEach(const Box& box, double least_width, const Visit& visit) const;
   bool HasMoreThan(size_t count, const Box& box, double least_width) const;
+  // The most that any of those leaves may do to the water of the ground that has this digest.
+  WaterContact ContactWith(const Key& ground, const Box& box, double least_width) const;
 
   // Visits all that only one of the two holds.
   void ForEachDifference(const EditIndex& other, const Visit& visit) const;

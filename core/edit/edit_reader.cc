@@ -108,6 +108,7 @@ EditReader::Result EditReader::Read(Section table, const std::shared_ptr<const R
   for (const Value& item : table.table().items) AddWords(item, *vocabulary_, digest);
   if (readings) AddWord(readings->species, *vocabulary_, digest.Add(readings->Digest()));
   effect.digest = digest.Finish();
+  if (readings) effect.proof = readings->proof;
   if (const double cell_size = recipe_.grid.cell_size;
       (effect.ground || effect.surface) && effect.width < cell_size) {
     table.Warn("", fmt::format("it is narrower than a cell, {:g} m, and so does nothing", cell_size));

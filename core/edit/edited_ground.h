@@ -10,10 +10,15 @@ namespace terrane {
 // Only an edit that touches this can change a sample of the region.
 inline Box EditableBox(const Region& region) { return region.Bounds().Grown(region.spacing()); }
 
-// `ground`, which is rounded as it is served, with the edits' heights and paint.
-GroundSource EditedGround(const GroundSource& ground, const Edits& edits);
+// An edit this many metres wide is a landform, which the sea fills as it does one in a recipe.
+inline constexpr double kLandformWidth = 512;
 
-// The rivers that edits have drawn near the region.
-std::vector<RiverCourse> EditedCourses(const Edits& edits, const Region& region, StepContext& context);
+// `ground`, which is rounded as it is served, with the edits' heights and paint. What they dig is dry, unless
+// it was under water already.
+GroundSource EditedGround(const GroundSource& ground, float sea_level, const Edits& edits);
+
+// The rivers that edits have drawn near the region, and then the natural ones as those edits leave them.
+std::vector<RiverCourse> EditedCourses(const GroundSource& ground, const Edits& edits, const Region& region,
+                                       StepContext& context);
 
 }  // namespace terrane

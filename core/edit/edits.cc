@@ -16,6 +16,8 @@ bool Changes(const Effect& effect, EditChannel channel) {
       return effect.clearing.has_value();
     case EditChannel::kFeature:
       return effect.feature != nullptr;
+    case EditChannel::kWater:
+      return effect.ground && effect.ground->floods;
     case EditChannel::kInstance:
       return effect.placed || effect.removed;
     case EditChannel::kObstacle:
@@ -48,6 +50,11 @@ bool Edits::Channel::HasMoreThan(size_t count, const Box& box, double least_widt
   return indices_[0].HasMoreThan(count, box, least_width) || indices_[1].HasMoreThan(count, box, least_width);
 }
 
+WaterContact Edits::Channel::ContactWith(const Key& ground, const Box& box, double least_width) const {
+  return std::max(indices_[0].ContactWith(ground, box, least_width),
+                  indices_[1].ContactWith(ground, box, least_width));
+}
+
 void Edits::Channel::ForEachDifference(const Channel& other, const EditIndex::Visit& visit) const {
   for (size_t i = 0; i < indices_.size(); ++i) {
     if (edits_.basis_ == other.edits_.basis_) {
@@ -69,7 +76,8 @@ void Edits::Add(std::span<const PlacedEdit> edits) {
     const Effect& effect = *edit.effect;
     size_t piece = 0;
     for (const Box& box : effect.pieces.empty() ? std::span(&effect.bounds, 1) : effect.pieces) {
-      const EditLeaf leaf{MakeKey("edit", effect.digest, edit.position, piece++), box, effect.width, edit.id};
+      const EditLeaf leaf{MakeKey("edit", effect.digest, edit.position, piece++), box, effect.width, edit.id,
+                          effect.proof};
       for (size_t i = 0; i < kEditChannels.size(); ++i) {
         if (Changes(effect, kEditChannels[i])) leaves[2 * i + (effect.server_only ? 1 : 0)].push_back(leaf);
       }

@@ -11,7 +11,7 @@ namespace terrane {
 
 // What an edit changes. Each has an index of its own, so that painting gives no height tile a new key.
 // A new one goes before kObstacle, and the compiler then names each place that must know of it.
-enum class EditChannel { kGround, kPaint, kClearing, kFeature, kInstance, kObstacle };
+enum class EditChannel { kGround, kPaint, kClearing, kFeature, kWater, kInstance, kObstacle };
 inline constexpr auto kEditChannels = [] {
   std::array<EditChannel, static_cast<size_t>(EditChannel::kObstacle) + 1> all{};
   for (size_t i = 0; i < all.size(); ++i) all[i] = static_cast<EditChannel>(i);
@@ -44,6 +44,7 @@ class Edits {
     // In the order in which they apply.
     std::vector<PlacedEdit> Near(const Box& box, double least_width = 0) const;
     bool HasMoreThan(size_t count, const Box& box, double least_width) const;
+    WaterContact ContactWith(const Key& ground, const Box& box, double least_width) const;
     void ForEachDifference(const Channel& other, const EditIndex::Visit& visit) const;
 
    private:

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/ecology/species.h"
+#include "core/edit/water_proof.h"
 #include "core/height/layer.h"
 #include "core/tile/obstacle.h"
 #include "core/tile/tile_data.h"
@@ -30,6 +31,8 @@ struct GroundChange {
   decltype(LayerEffect::courses) courses;
   Blend blend;
   std::vector<float> footings;
+  bool floods = false;
+  decltype(LayerEffect::water) water;
 };
 
 struct Clearing {
@@ -48,6 +51,7 @@ struct Effect {
 
   FieldPtr where;  // Of `ground` or `surface`. Null for all of `bounds`.
   std::optional<GroundChange> ground;
+  WaterProof proof;  // Of `ground`.
   std::optional<size_t> surface;
   std::optional<Clearing> clearing;
   FeaturePtr feature;

@@ -10,6 +10,7 @@
 #include "core/height/height_stack.h"
 #include "core/height/road.h"
 #include "core/mask/mask_reader.h"
+#include "core/water/drawn_water.h"
 
 namespace terrane {
 namespace {
@@ -195,11 +196,18 @@ void ReadHeightEdit(Section& section, EditScope& scope) {
   scope.survey_is_optional = lacks_footings || ReadsOnlyRoads(layer.where);
   if (scope.survey_is_optional) SurveyInputs(section, layer, scope);
   effect.where = readings.mask.empty() ? layer.where : StoredMask(scope.readings);
-  effect.ground = {std::move(layer.effect.paint), std::move(layer.effect.courses), layer.blend,
-                   readings.footings};
+  effect.ground = {std::move(layer.effect.paint),
+                   std::move(layer.effect.courses),
+                   layer.blend,
+                   readings.footings,
+                   layer.effect.floods,
+                   layer.effect.water};
   effect.width = layer.effect.width;
   if (heading.feature) effect.pieces = heading.feature->Pieces();
   if (layer.feature) BuildFeature(layer, effect);
+  if (const DrawnWaterPtr& water = layer.effect.water) {
+    for (Box& piece : effect.pieces) piece = piece.Grown(water->margin - water->shoulder);
+  }
   Confine(effect, layer.effect.bounds ? layer.effect.bounds
                   : effect.where      ? effect.where->bounds
                                       : std::nullopt);

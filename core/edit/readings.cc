@@ -66,6 +66,7 @@ Key Readings::Digest() const {
     digest.Add(bytes);
   };
   add(footings);
+  digest.Add(proof.bits);
   for (const Raster* raster : {&mask, &heights}) {
     digest.Add(raster->corner.x).Add(raster->corner.z).Add(raster->spacing).Add(raster->values.width());
     add(raster->values.values());

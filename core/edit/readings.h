@@ -4,6 +4,7 @@
 
 #include "core/step/key.h"
 #include "core/tile/region.h"
+#include "core/edit/water_proof.h"
 
 namespace terrane {
 
@@ -28,6 +29,7 @@ struct Readings {
   Raster mask;                  // Stands in for `where`. Of a patch, the weights.
   Raster heights;               // Added to the ground, in place of a whole layer. Of a patch, the heights.
   std::string species;          // Of the instance that it removes.
+  WaterProof proof;
 
   Key Digest() const;
 };

@@ -4,30 +4,35 @@
 #include <utility>
 
 #include "core/erosion/pyramid.h"
-#include "core/erosion/rivers/channels.h"
-#include "core/erosion/rivers/lake_shores.h"
-#include "core/erosion/rivers/segment_raster.h"
+#include "core/water/channels.h"
+#include "core/erosion/rivers/river_curves.h"
+#include "core/water/segment_raster.h"
 #include "core/erosion/rock_and_beach.h"
 #include "core/field/scene.h"
+#include "core/erosion/rivers/settled_rivers.h"
+#include "core/erosion/uncut_ground.h"
+#include "core/water/natural_rivers.h"
+#include "core/water/valleys.h"
 
 namespace terrane {
 namespace {
 
-Ground Erode(const ErosionPtr& model, const Region& region, StepContext& context) {
-  const NearRivers rivers = RiversAndStreamsNear(model, region, ChannelReach(*model, region), context);
-  const NearLakes lakes = LakesNear(model, region, context);
-  Ground ground{ReadChannel(model, kChange, region, context)};
-  if (context.stopped()) return ground;
-  const Grid<float> rock = ReadChannel(model, kRock, region, context);
-  const Grid<float> base = model->base.evaluate(region, context).height;
-  for (size_t i = 0; i < base.size(); ++i) ground.height[i] += base[i];
+NoiseSpec BankNoise(const ErosionModel& model) {
+  return {.seed = model.Seed("banks"), .wavelength = 70 * std::sqrt(model.unit), .octaves = 4, .persistence = 0.55};
+}
 
-  if (model->passes.rock_bands) BreakIntoRock(*model, region, rock, ground.height);
-  ground.water = Grid<float>(region.rect, kNoWater);
-  CloseShores(*model, lakes, region, ground.height, ground.water);
+Ground Erode(const ErosionPtr& model, const Region& region, StepContext& context) {
+  const SettledRivers rivers = SettledRiversNear(model, region, context);
+  Grid<float> base;
+  Ground ground = UncutGround(model, region, context, rivers.courses, &base);
+  if (context.stopped()) return ground;
+  ShapeValleys(rivers.courses, BankNoise(*model).seed, model->sea_level, region, ground);
+  SiltUp(*model, rivers.coves, region, ground);
   PlaneBeaches(*model, ground.height);
-  if (!lakes.empty()) PlaneBeaches(*model, ground.water);
-  CutChannels(*model, rivers, region, ground);
+  if (!AllEqual(ground.water, kNoWater)) PlaneBeaches(*model, ground.water);
+  Channels channels = FindChannels(rivers.courses, BankNoise(*model), region);
+  PlaneBeaches(*model, channels.level);
+  CutChannels(channels, model->sea_level, region, ground);
 
   if (model->where) {
     const Grid<float> allowed = model->Allowed(region, context);
@@ -75,11 +80,38 @@ Grid<float> RiversBetweenSamples(const ErosionPtr& model, const Region& region, 
   return near;
 }
 
+std::vector<RiverCourse> JoinedRiversNear(const ErosionPtr& model, const Region& region, StepContext& context) {
+  const std::vector<RiverCourse> curves = SettledRiversNear(model, region, context).courses;
+  // A curve is continued by the one that starts where it ends. Of several that end there, the widest goes on.
+  const auto key = [](const RiverVertex& point) { return std::pair(point.at.x, point.at.z); };
+  std::map<std::pair<double, double>, const RiverCourse*> starting, ending;
+  for (const RiverCourse& curve : curves) {
+    starting[key(curve.front())] = &curve;
+    const RiverCourse*& widest = ending[key(curve.back())];
+    if (widest == nullptr || curve.back().width > widest->back().width) widest = &curve;
+  }
+  std::vector<RiverCourse> courses;
+  for (const RiverCourse& first : curves) {
+    if (ending.contains(key(first.front()))) continue;
+    RiverCourse& course = courses.emplace_back();
+    for (const RiverCourse* curve = &first; curve != nullptr;) {
+      if (!course.empty()) course.pop_back();
+      for (const RiverVertex& point : *curve) course.push_back({point.at, Planed(*model, point.level), point.width});
+      const auto end = key(curve->back());
+      curve = ending.at(end) == curve && starting.contains(end) ? starting.at(end) : nullptr;
+    }
+  }
+  return courses;
+}
+
 }  // namespace
 
 GroundSource ErodedGround(const ErosionPtr& model) {
   return {model->digest,
-          [model](const Region& region, StepContext& context) { return Erode(model, region, context); }};
+          [model](const Region& region, StepContext& context) { return Erode(model, region, context); },
+  std::make_shared<const NaturalRivers>(NaturalRivers{
+  [model](const Region& region, StepContext& context) { return JoinedRiversNear(model, region, context); },
+  BankNoise(*model), model->sea_level})};
 }
 
 DrainageFields DrainageOf(const ErosionPtr& model) {
@@ -89,36 +121,6 @@ DrainageFields DrainageOf(const ErosionPtr& model) {
           .rivers = DrainageField(model, "water_distance", [model](Scene& scene, const Region& region) {
             return RiversBetweenSamples(model, region, scene.context());
           })};
-}
-
-std::vector<RiverCourse> NaturalCoursesNear(const ErosionPtr& model, const Region& region,
-                                            StepContext& context) {
-  const float reach = ChannelReach(*model, region);
-  const NearRivers rivers = RiversAndStreamsNear(model, region, reach, context);
-  // A curve is continued by the one that starts where it ends. Of several that end there, the widest goes on.
-  const auto key = [](const CurvePoint& point) { return std::pair(point.at.x, point.at.z); };
-  std::vector<const RiverCurve*> curves;
-  std::map<std::pair<double, double>, const RiverCurve*> starting, ending;
-  rivers.ForEachCurve(region.Bounds().Grown(reach), [&](const RiverCurve& curve) {
-    curves.push_back(&curve);
-    starting[key(curve.points.front())] = &curve;
-    const RiverCurve*& widest = ending[key(curve.points.back())];
-    if (widest == nullptr || curve.points.back().half_width > widest->points.back().half_width)
-      widest = &curve;
-  });
-  std::vector<RiverCourse> courses;
-  for (const RiverCurve* curve : curves) {
-    if (ending.contains(key(curve->points.front()))) continue;
-    RiverCourse& course = courses.emplace_back();
-    while (curve != nullptr) {
-      if (!course.empty()) course.pop_back();
-      for (const CurvePoint& point : curve->points)
-        course.push_back({point.at, Planed(*model, point.level), 2 * point.half_width});
-      const auto end = key(curve->points.back());
-      curve = ending.at(end) == curve && starting.contains(end) ? starting.at(end) : nullptr;
-    }
-  }
-  return courses;
 }
 
 }  // namespace terrane

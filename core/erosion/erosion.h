@@ -1,8 +1,6 @@
 // The erosion layer, as the rest of the pipeline sees it.
 #pragma once
 
-#include <vector>
-
 #include "core/erosion/erosion_model.h"
 #include "core/field/ground.h"
 #include "core/height/layer.h"
@@ -14,9 +12,5 @@ namespace terrane {
 GroundSource ErodedGround(const ErosionPtr& model);
 
 DrainageFields DrainageOf(const ErosionPtr& model);
-
-// The rivers and streams that may touch the region, as finely as its level needs.
-std::vector<RiverCourse> NaturalCoursesNear(const ErosionPtr& model, const Region& region,
-                                            StepContext& context);
 
 }  // namespace terrane

@@ -3,6 +3,7 @@
 #include "core/field/scene.h"
 #include "core/noise/noise.h"
 #include "core/noise/simd.h"
+#include "core/water/segment_raster.h"
 
 namespace terrane {
 namespace {
@@ -91,6 +92,29 @@ void BreakIntoRock(const ErosionModel& model, const Region& region, const Grid<f
       height[i] = (steep[i] > 0 ? shaped : height[i]) + bump[i];
     }
   });
+}
+
+void KeepRiverFloors(std::span<const RiverCourse> courses, const Region& region, const Grid<float>& smooth,
+                     Grid<float>& heights) {
+  // Metres that ground may sink, and the gradient at which what is kept starts to fall away.
+  constexpr float kSlack = 0.75f;
+  constexpr float kFall = 0.08f;
+  bool dug = false;
+  for (size_t i = 0; i < heights.size(); ++i) dug |= heights[i] < smooth[i] - kSlack;
+  if (!dug) return;
+  for (const RiverCourse& course : courses) {
+    for (size_t i = 0; i + 1 < course.size(); ++i) {
+      const float from = course[i].level;
+      const float to = course[i + 1].level;
+      const float half_width = course[i + 1].width / 2;
+      SweepSegment(course[i].at, course[i + 1].at, region, half_width + kKeptFloor,
+                   [=, before = smooth.data(), after = heights.data()](ptrdiff_t at, float along, float distance) {
+                     const float out = Max(distance - half_width, 0);
+                     const float floor = Lerp(from, to, along) - kFall * out * kKeptFloor / Max(kKeptFloor - out, 1e-6f);
+                     after[at] = Max(after[at], Min(before[at], floor) - kSlack);
+                   });
+    }
+  }
 }
 
 void PlaneBeaches(const ErosionModel& model, Grid<float>& heights) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 
 #include "core/erosion/erosion_model.h"
 
@@ -10,6 +11,12 @@ namespace terrane {
 // Breaks steep ground into cliff bands with scree below them, and roughens it. `rock` is the kRock channel.
 void BreakIntoRock(const ErosionModel& model, const Region& region, const Grid<float>& rock,
                    Grid<float>& heights);
+
+// Fills what the rock has dug out of the `smooth` ground beside a river and below it, which would leave the river on
+// a dyke. It reaches this many metres from the bank.
+inline constexpr float kKeptFloor = 28;
+void KeepRiverFloors(std::span<const RiverCourse> courses, const Region& region, const Grid<float>& smooth,
+                     Grid<float>& heights);
 
 // Flattens heights near the sea's level and steepens those just beyond into a bank. It keeps their order, so
 // applied to water levels too it leaves every shore where it was and no river running uphill.

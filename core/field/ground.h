@@ -9,18 +9,42 @@
 #include "core/step/step.h"
 #include "core/tile/grid.h"
 #include "core/tile/region.h"
+#include <vector>
 
 namespace terrane {
 
 // A water level below any ground.
 inline constexpr float kNoWater = -1e9f;
 
+// In place of a level: ground that an edit has dug below the sea or a lake, and that no water reaches.
+inline constexpr float kDrained = -2e9f;
+
+// The surface over a sample, given what Ground::water holds there. The sample is wet if it is below this.
+constexpr float WaterLevel(float water, float sea_level) {
+  return water == kDrained ? kNoWater : Max(water, sea_level);
+}
+
+// A point on the centre line of a river.
+struct RiverVertex {
+  Point at;
+  float level = 0;
+  float width = 0;
+  float moved = 0;  // Metres that it lies above the ground that was shaped for it. Its valley follows.
+};
+using RiverCourse = std::vector<RiverVertex>;  // Downstream.
+
+struct NaturalRivers;
+
 // The land over some region, at some point in the stack of height layers.
 struct Ground {
   Grid<float> height;
   // The surface of the lake or river that claims each sample; empty if none does. An unclaimed sample holds
-  // kNoWater, or -kMaxHeight once rounded. A sample is wet where this, or the sea, is above its height.
+  // kNoWater, or -kMaxHeight once rounded.
   Grid<float> water;
+
+  float LevelAt(int64_t x, int64_t z, float sea_level) const {
+    return WaterLevel(water.empty() ? kNoWater : water.at(x, z), sea_level);
+  }
 
   // Takes the samples that it shares with `part`.
   void Paste(const Ground& part) {
@@ -54,6 +78,7 @@ struct GroundSource {
   Key digest;  // Of all that it is made from.
   // Keeps alive what it reads. If the context is stopped the grids have the right size but no meaning.
   std::function<Ground(const Region&, StepContext&)> evaluate;
+  std::shared_ptr<const NaturalRivers> rivers;  // Null if it has none.
   // These two are set only on ground that has live edits.
   std::shared_ptr<const GroundSource> unedited;
   std::function<Overpaint(const Region&, StepContext&)> overpaint;

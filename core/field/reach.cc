@@ -41,12 +41,12 @@ Reach Reach::Widest(const Reach& other) const {
 
 EditReach EditReach::Under(const Reach& stencil) const {
   if (!ground && !paint) return {};
-  return {ground, paint, samples + stencil.samples,
+  return {ground, paint, water, samples + stencil.samples,
           metres + stencil.metres + samples * stencil.coarse_spacing};
 }
 
 EditReach EditReach::Widest(const EditReach& other) const {
-  return {ground || other.ground, paint || other.paint, std::max(samples, other.samples),
+  return {ground || other.ground, paint || other.paint, water || other.water, std::max(samples, other.samples),
           std::max(metres, other.metres)};
 }
 

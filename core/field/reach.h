@@ -34,6 +34,7 @@ struct Reach {
 struct EditReach {
   bool ground = false;
   bool paint = false;
+  bool water = false;  // Whether it reads water, which edits further off can flood or drain.
   int samples = 0;
   double metres = 0;
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <utility>
+#include "core/water/drawn_water.h"
+#include "core/water/natural_rivers.h"
 
 namespace terrane {
 namespace {
@@ -29,6 +31,7 @@ HeightStack::HeightStack(GroundSource start, std::vector<Layer> layers)
   for (size_t i = 0; i < layers_.size(); ++i) {
     digests_.push_back(MakeKey(digests_.back(), layers_[i].digest));
     if (!layers_[i].bounds) endless_.push_back(i);
+    if (layers_[i].effect.water) first_water_ = std::min(first_water_, i);
   }
 }
 
@@ -38,7 +41,28 @@ GroundSource HeightStack::Below(size_t count) const {
       .digest = digests_[count],
       .evaluate = [stack, count](const Region& region,
                                  StepContext& context) { return stack->Evaluate(count, region, context); },
+      .rivers = RiversBelow(count),
       .roads = [stack, count](const Region& region) { return stack->RoadsNear(count, region); }};
+}
+
+std::shared_ptr<const NaturalRivers> HeightStack::RiversBelow(size_t count) const {
+  if (!start_.rivers || count <= first_water_) return start_.rivers;
+  NaturalRivers rivers = *start_.rivers;
+  rivers.near = [stack = shared_from_this(), count](const Region& region, StepContext& context) {
+    std::vector<RiverCourse> courses = stack->start_.rivers->near(region, context);
+    Box extent = region.Bounds();
+    for (const RiverCourse& course : courses) {
+      for (const RiverVertex& point : course) extent = extent.Union({point.at, point.at});
+    }
+    for (const size_t index : stack->LayersNear(count, extent)) {
+      const LayerEffect& effect = stack->layers_[index].effect;
+      if (!effect.water || effect.width < region.spacing()) continue;
+      Scene below(stack->Below(index), context);
+      courses = Rerouted(effect.water, std::move(courses), below, region);
+    }
+    return courses;
+  };
+  return std::make_shared<const NaturalRivers>(std::move(rivers));
 }
 
 std::vector<size_t> HeightStack::LayersNear(size_t count, const Box& box) const {
@@ -99,11 +123,20 @@ Ground HeightStack::Evaluate(size_t count, const Region& region, StepContext& co
       if (AllEqual(mask, 0)) continue;
     }
     Canvas canvas(ground, part, layer.blend, std::move(mask));
-    layer.effect.paint(scene, canvas);
+    const auto paint = [&] { layer.effect.paint(scene, canvas); };
+    if (layer.effect.water) {
+      PaintAmongRivers(layer.effect.water, scene, part, ground, paint);
+    } else {
+      paint();
+    }
   }
   ground.height = std::move(ground.height).Cropped(region.rect);
   if (!ground.water.empty()) ground.water = std::move(ground.water).Cropped(region.rect);
   return ground;
+}
+
+bool HeightStack::draws_water() const {
+  return std::ranges::any_of(layers_, [](const Layer& layer) { return layer.effect.floods; });
 }
 
 std::vector<RiverCourse> HeightStack::CoursesNear(const Box& box, StepContext& context) const {

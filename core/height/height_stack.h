@@ -25,6 +25,8 @@ class HeightStack : public std::enable_shared_from_this<HeightStack> {
   // The ground after the first `count`.
   GroundSource Below(size_t count) const;
 
+  // Whether any layer is a lake or a river.
+  bool draws_water() const;
   // The drawn rivers that may touch `box`.
   std::vector<RiverCourse> CoursesNear(const Box& box, StepContext& context) const;
 
@@ -42,6 +44,7 @@ class HeightStack : public std::enable_shared_from_this<HeightStack> {
     Region region;
   };
 
+  std::shared_ptr<const NaturalRivers> RiversBelow(size_t count) const;
   Ground Evaluate(size_t count, const Region& region, StepContext& context) const;
   // Bottom first. Grows `needed` to the samples that the starting ground must supply.
   std::vector<Visit> Plan(size_t count, Region& needed, StepContext& context) const;
@@ -52,6 +55,7 @@ class HeightStack : public std::enable_shared_from_this<HeightStack> {
   std::vector<Key> digests_;  // Of the ground below each layer, then of the top.
   std::vector<size_t> endless_;
   BoxIndex bounded_;
+  size_t first_water_ = SIZE_MAX;  // The first layer that reroutes rivers.
 };
 
 // Level ground at height 0. All that is built on it takes the generator and the cell size into its digest

@@ -77,7 +77,10 @@ Layer ReadLayer(Section& section, const LayerHeading& heading, RecipeContext& re
     layer.effect.road = nullptr;
     layer.effect.paint = [](Scene&, Canvas&) {};
     layer.effect.courses = nullptr;
+    layer.effect.sketch = nullptr;
   }
+  // Rivers can meet only water that is all there.
+  if (layer.where || blend.strength != 1 || blend.mode != BlendMode::kReplace) layer.effect.water = nullptr;
   if (std::optional<ErodedPatch>& patch = layer.effect.already_eroded)
     patch->cover = Weakened(patch->cover, layer.where, blend.strength);
 

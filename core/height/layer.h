@@ -17,13 +17,7 @@
 
 namespace terrane {
 
-// A point on the centre line of a river.
-struct RiverVertex {
-  Point at;
-  float level = 0;
-  float width = 0;
-};
-using RiverCourse = std::vector<RiverVertex>;  // Downstream.
+struct DrawnWater;
 
 // Ground that nature has eroded already, as far as samples `spacing` metres apart can show.
 struct ErodedPatch {
@@ -50,6 +44,11 @@ struct LayerEffect {
   std::optional<ErodedPatch> already_eroded;
   // For a drawn river: its stretches near a box, given the ground below it.
   std::function<std::vector<RiverCourse>(Scene&, const Box&)> courses;
+  bool floods = false;  // Whether it lays water.
+  // For a drawn lake or river: where its water lies, for the natural rivers that meet it.
+  std::shared_ptr<const DrawnWater> water;
+  // Stands in for `paint` in the ground that erosion starts from, if it differs.
+  std::function<void(Scene&, Canvas&)> sketch;
   // For a layer that probes the ground below it: all that it finds there, for Scene::SetFootings.
   std::function<std::vector<float>(Scene&)> footings;
   std::shared_ptr<const Road> road;  // If it is one.

@@ -17,7 +17,7 @@ Grid<float> WaterDepths(Scene& scene, const Region& region, float sea_level) {
   for (int64_t z = rect.z; z < rect.end_z(); ++z) {
     const float* heights = &ground.height.at(rect.x, z);
     float* __restrict row = &depths.at(rect.x, z);
-    for (int i = 0; i < rect.width; ++i) row[i] = Max(Max(row[i], sea_level) - heights[i], 0);
+    for (int i = 0; i < rect.width; ++i) row[i] = Max(WaterLevel(row[i], sea_level) - heights[i], 0);
   }
   return depths;
 }
@@ -38,6 +38,7 @@ FieldPtr WaterDepthField(const RecipeContext& recipe) {
                         },
                     .stage = Stage::kWater,
                     .reads = "water_depth",
+.edits = {.water = true},
                     .shared = true});
 }
 
@@ -59,6 +60,7 @@ FieldPtr WaterDistanceField(const RecipeContext& recipe, double limit) {
                     .stage = Stage::kDrainage,
                     .reads = "water_distance",
                     .reach = FilterReach(limit, recipe.grid.cell_size),
+.edits = {.water = true},
                     .cost = kFilterCost,
                     .shared = true});
 }

@@ -31,7 +31,7 @@ std::vector<Box> PlacesOfChangedEdits(const World& a, const Edits& other, int lo
   std::vector<Box> places;
   for (const EditChannel channel : kEditChannels) {
     a.edits[channel].ForEachDifference(other[channel], [&](const EditLeaf& leaf) {
-      const auto& [digest, box, width, id] = leaf;
+      const auto& [digest, box, width, id, proof] = leaf;
       const double least_width =
           grid.Spacing(lod) * (channel == EditChannel::kFeature ? kLeastFeatureShare : 1);
       if (!has_instances && (width < least_width || channel >= EditChannel::kInstance)) return;
@@ -39,7 +39,17 @@ std::vector<Box> PlacesOfChangedEdits(const World& a, const Edits& other, int lo
       int level = lod;
       while (level < lod + kMaxLodStep && width >= grid.Spacing(level + 1) && channel <= EditChannel::kPaint)
         ++level;
-      places.push_back(box.Grown((reach.samples + 2) * grid.Spacing(level) + reach.metres + standing));
+      const double around = (reach.samples + 2) * grid.Spacing(level) + reach.metres + standing;
+      double flooded = 0;
+      for (const Edits* edits : {&a.edits, &other}) {
+        // Instances are those of LOD 0, and a mesh's colours may be a coarser level's.
+        for (const int seen : {has_instances ? 0 : lod, level}) {
+          if (channel != EditChannel::kGround) break;
+          flooded = std::max(flooded, FloodedAround(a.waters, *edits, box.Grown(2 * around),
+                                                    {{}, seen, grid.cell_size}, grid.TileSize(lod)));
+        }
+      }
+      places.push_back(box.Grown(around + flooded));
       if (lod > 0 || channel != EditChannel::kGround) return;
       // A long wall may rise or sink with the ground under any of it.
       for (const PlacedEdit& wall : a.edits[EditChannel::kObstacle].Near(box.Grown(3 * grid.cell_size))) {

@@ -23,7 +23,10 @@ Key EditsInReach(const World& world, const Box& box, int level, const EditReach&
   // An edit may change a sample that lies just outside it.
   const Box near = box.Grown((reach.samples + 1) * spacing + reach.metres);
   return Joined({reach.ground ? world.edits[EditChannel::kGround].Digest(near, spacing) : Key{},
-                 reach.paint ? world.edits[EditChannel::kPaint].Digest(near, spacing) : Key{}});
+                 reach.paint ? world.edits[EditChannel::kPaint].Digest(near, spacing) : Key{},
+                 reach.water
+                     ? FloodEdits(world.waters, world.edits, near, {{}, level, world.info.grid.cell_size})
+                     : Key{}});
 }
 
 Key ClearingEdits(const World& world, const Region& region) {

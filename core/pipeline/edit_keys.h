@@ -8,7 +8,8 @@
 
 namespace terrane {
 
-inline constexpr EditReach kGroundAlone{.ground = true};
+inline constexpr EditReach kHeightsAlone{.ground = true};
+inline constexpr EditReach kGroundAlone{.ground = true, .water = true};
 inline constexpr EditReach kSlopeAlone{.ground = true, .samples = 1};
 
 EditReach SurfaceReach(const World& world);

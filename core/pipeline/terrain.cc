@@ -8,17 +8,20 @@
 #include "core/height/road.h"
 #include "core/noise/rounding.h"
 #include "core/noise/upsample.h"
+#include "core/water/drawn_water.h"
 
 namespace terrane {
 namespace {
 
 GroundSource Rounded(const GroundSource& source) {
-  return {MakeKey("rounded", source.digest), [source](const Region& region, StepContext& context) {
+  return {MakeKey("rounded", source.digest),
+          [source](const Region& region, StepContext& context) {
             Ground ground = source.evaluate(region, context);
             RoundHeights(ground.height);
             RoundHeights(ground.water);
             return ground;
-          }};
+          },
+          source.rivers};
 }
 
 // Every kind of tile reads the same LOD 0 ground, each with its own halo, so costly ground is made once, in
@@ -33,7 +36,8 @@ GroundSource CachedInBlocks(const GroundSource& source) {
          .working_bytes = 16 * sizeof(float) * block.rect.area()},
         [source, block](StepContext& context) { return source.evaluate(block, context); });
   };
-  return {source.digest, [source, block_step](const Region& region, StepContext& context) {
+  return {source.digest,
+          [source, block_step](const Region& region, StepContext& context) {
             if (region.level > 0) return source.evaluate(region, context);
             const Rect& rect = region.rect;
             Ground ground{Grid<float>(rect)};
@@ -45,7 +49,8 @@ GroundSource CachedInBlocks(const GroundSource& source) {
             });
             if (context.stopped()) std::ranges::fill(ground.height, 0.0f);
             return ground;
-          }};
+          },
+          source.rivers};
 }
 
 // The same stack, but its first layers, as long as they are smooth, are made at a coarse level and upsampled.
@@ -69,19 +74,29 @@ GroundSource SmoothLayersCoarsely(const GroundSource& start, const std::vector<L
 
 // The heights of `ground`, less the change from `before` to `after`.
 GroundSource Without(const GroundSource& ground, const GroundSource& before, const GroundSource& after) {
-  return {MakeKey("without", ground.digest, after.digest), [=](const Region& region, StepContext& context) {
+  return {MakeKey("without", ground.digest, after.digest),
+          [=](const Region& region, StepContext& context) {
             Grid<float> heights = before.evaluate(region, context).height;
             const Grid<float> changed = after.evaluate(region, context).height;
-            const Grid<float> now = ground.evaluate(region, context).height;
-            for (size_t i = 0; i < heights.size(); ++i) heights[i] += now[i] - changed[i];
-            return Ground{std::move(heights)};
-          }};
+            Ground now = ground.evaluate(region, context);
+            for (size_t i = 0; i < heights.size(); ++i) heights[i] += now.height[i] - changed[i];
+            return Ground{std::move(heights), std::move(now.water)};
+          },
+          ground.rivers};
+}
+
+// The layers as erosion sees them.
+std::vector<Layer> Sketched(std::vector<Layer> layers) {
+  for (Layer& layer : layers) {
+    if (layer.effect.sketch) layer.effect.paint = layer.effect.sketch;
+  }
+  return layers;
 }
 
 // The built layers, to lay again over the eroded ground. Each probes that ground without its own first
 // cut, or it would sink by its depth twice.
 std::vector<Layer> LaidAgain(const GroundSource& start, const std::vector<Layer>& layers) {
-  const auto stack = std::make_shared<const HeightStack>(start, layers);
+  const auto stack = std::make_shared<const HeightStack>(start, Sketched(layers));
   std::vector<Layer> again;
   for (size_t i = 0; i < layers.size(); ++i) {
     if (!layers[i].effect.outlasts_erosion) continue;
@@ -100,6 +115,16 @@ std::vector<Layer> LaidAgain(const GroundSource& start, const std::vector<Layer>
       probed.Lend(scene.GroundOver(canvas.region()), canvas.region());
       paint(probed, canvas);
     };
+    if (effect.water) {
+      DrawnWater water = *effect.water;
+      water.digest = MakeKey("laid again", water.digest, stack->Below(i).digest);
+      water.beside = [uncut, beside = water.beside](Scene& scene, const Region& lattice,
+                                                    std::span<const Point> points) {
+        Scene probed = uncut(scene);
+        return beside(probed, lattice, points);
+      };
+      effect.water = std::make_shared<const DrawnWater>(std::move(water));
+    }
     if (!effect.courses) continue;
     effect.courses = [uncut, courses = effect.courses](Scene& scene, const Box& box) {
       Scene probed = uncut(scene);
@@ -146,8 +171,9 @@ BareTerrain ReadLayers(DeclaredLayers& declared, RecipeContext& recipe) {
     }
     Scope scope(recipe, heading.stream);
     erosion = ReadErosion(section, scope,
-                          section.Has("where") ? std::make_shared<const HeightStack>(start, layers)->Top()
-                                               : SmoothLayersCoarsely(start, layers, recipe.grid.cell_size),
+                          section.Has("where")
+                              ? std::make_shared<const HeightStack>(start, Sketched(layers))->Top()
+                              : SmoothLayersCoarsely(start, Sketched(layers), recipe.grid.cell_size),
                           std::move(already_eroded));
     if (erosion->strength == 0) continue;
     recipe.drainage = DrainageOf(erosion);
@@ -181,10 +207,14 @@ Features LaidFeatures(const Terrain& terrain, const DeclaredLayers& declared) {
   return all;
 }
 
-std::vector<RiverCourse> Terrain::CoursesNear(const Region& region, StepContext& context) const {
-  std::vector<RiverCourse> courses = top_layers->CoursesNear(region.Bounds(), context);
-  if (erosion) std::ranges::move(NaturalCoursesNear(erosion, region, context), std::back_inserter(courses));
-  return courses;
+Waters WatersOf(const Terrain& terrain, std::optional<float> sea_level) {
+  return {.ground = terrain.ground,
+          .sea_level = sea_level.value_or(kNoWater),
+          .digest = MakeKey(terrain.ground.digest, sea_level.value_or(kNoWater)),
+          .any = sea_level || terrain.erosion || terrain.top_layers->draws_water(),
+          .drawn = [stack = terrain.top_layers](const Region& region, StepContext& context) {
+            return stack->CoursesNear(region.Bounds(), context);
+          }};
 }
 
 }  // namespace terrane

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/edit/edited_water.h"
 #include "core/erosion/erosion_model.h"
 #include "core/height/height_stack.h"
 #include "core/mask/recipe_context.h"
@@ -16,9 +17,6 @@ struct Terrain {
   GroundSource ground;
   ErosionPtr erosion;                             // Null if there is none.
   std::shared_ptr<const HeightStack> top_layers;  // Those after it.
-
-  // The natural and drawn rivers that may touch the region, with the detail that its level can show.
-  std::vector<RiverCourse> CoursesNear(const Region& region, StepContext& context) const;
 };
 
 // The [[height]] list, with its headings read.
@@ -47,5 +45,7 @@ Terrain FinishTerrain(BareTerrain bare, const std::vector<Layer>& landforms);
 
 // The features of the recipe's layers as they lie on the terrain, and then those of the landforms.
 Features LaidFeatures(const Terrain& terrain, const DeclaredLayers& declared);
+
+Waters WatersOf(const Terrain& terrain, std::optional<float> sea_level);
 
 }  // namespace terrane

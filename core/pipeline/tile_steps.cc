@@ -53,7 +53,7 @@ StepInfo TileStepInfo(std::string_view name, const World& world, const TileAddre
 absl::StatusOr<Step<HeightTile>> HeightStep(const WorldPtr& world, const TileAddress& tile) {
   TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
   const Region region = Region::OfTile(world->info.grid, tile);
-  const StepInfo info = TileStepInfo("height", *world, tile, {}, EditsInReach(*world, region, kGroundAlone));
+  const StepInfo info = TileStepInfo("height", *world, tile, {}, EditsInReach(*world, region, kHeightsAlone));
   return MakeStep<HeightTile>(info, [world, region](StepContext& context) {
     return HeightTile{world->ground.evaluate(region, context).height};
   });
@@ -74,13 +74,16 @@ absl::StatusOr<Step<WaterTile>> WaterStep(const WorldPtr& world, const TileAddre
   TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
   const Key reads = MakeKey(world->info.sea_level.value_or(kNoWater));
   const Region region = Region::OfTile(world->info.grid, tile);
-  const StepInfo info =
-      TileStepInfo("water", *world, tile, reads, EditsInReach(*world, region, kGroundAlone));
-  return MakeStep<WaterTile>(info, [world, region](StepContext& context) {
+  const Key edits = EditsInReach(*world, region, kGroundAlone);
+  const StepInfo info = TileStepInfo("water", *world, tile, reads, edits);
+  return MakeStep<WaterTile>(info, [world, region, edited = edits != Key{}](StepContext& context) {
     const Ground ground = world->ground.evaluate(region, context);
-    std::vector<RiverCourse> courses = world->terrain.CoursesNear(region, context);
-    std::ranges::move(EditedCourses(world->edits, region, context), std::back_inserter(courses));
-    return context.stopped() ? WaterTile{} : MakeWaterTile(region, ground, world->info.sea_level, courses);
+    const std::vector<RiverCourse> courses = FloodedCourses(world->waters, world->edits, region, context);
+    const Ground natural = edited ? world->terrain.ground.evaluate(region, context) : Ground{};
+    if (context.stopped()) return WaterTile{};
+    WaterTile water = MakeWaterTile(region, ground, world->info.sea_level, courses);
+    if (edited) DropCoveredLines(region, natural, ground, water);
+    return water;
   });
 }
 

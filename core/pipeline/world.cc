@@ -157,6 +157,7 @@ Shaped ReadGround(Declared& declared, Section& root, RecipeContext& recipe, Worl
       ReadLandforms(declared.biome_tables.biomes(), declared.biomes, recipe, bare.budget);
   world.terrain = FinishTerrain(std::move(bare), landforms);
   world.ground = world.terrain.ground;
+  world.waters = WatersOf(world.terrain, recipe.sea_level);
   world.features =
       WithPlatforms(ListedFeatures(LaidFeatures(world.terrain, declared.layers), world.terrain.ground.digest),
                     root, recipe.grid, recipe.generator->Digest());
@@ -253,7 +254,7 @@ FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width) {
 
 World WithEdits(World world, Edits edits) {
   world.edits = std::move(edits);
-  world.ground = EditedGround(world.terrain.ground, world.edits);
+  world.ground = FloodedGround(world.waters, world.edits);
   return world;
 }
 

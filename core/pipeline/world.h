@@ -10,6 +10,7 @@
 #include "core/ecology/covers.h"
 #include "core/ecology/species.h"
 #include "core/edit/edit_reader.h"
+#include "core/edit/edited_water.h"
 #include "core/edit/edits.h"
 #include "core/environment/atmosphere.h"
 #include "core/nav/nav_rules.h"
@@ -29,6 +30,7 @@ struct World {
   std::vector<std::string> warnings;  // Each starts with its file and line.
 
   Terrain terrain;
+  Waters waters;
   Edits edits;
   GroundSource ground;     // The terrain's, with the edits. Every later stage stands on it.
   FeatureSource features;  // The recipe's. FeaturesOf adds those of the edits.

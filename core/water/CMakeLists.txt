@@ -1,1 +1,1 @@
-terrane_library(water SOURCES water_tile.cc PUBLIC terrane::height)
+terrane_library(water SOURCES *.cc PUBLIC terrane::feature)

@@ -67,13 +67,41 @@ WaterTile MakeWaterTile(const Region& region, const Ground& ground, std::optiona
   float* __restrict depths = tile.depth.data();
   const float* heights = ground.height.data();
   for (size_t i = 0, count = region.rect.area(); i < count; ++i) {
-    const float level = Max(levels[i], sea);
+    const float level = WaterLevel(levels[i], sea);
     depths[i] = Max(level - heights[i], 0);
     levels[i] = level > heights[i] ? level : std::numeric_limits<float>::quiet_NaN();
   }
   AddCurrents(courses, region, sea, tile);
   for (const RiverCourse& course : courses) AddLines(course, region.Bounds(), tile.rivers);
   return tile;
+}
+
+void DropCoveredLines(const Region& tile, const Ground& natural, const Ground& edited, WaterTile& water) {
+  // Metres by which edits must have raised the surface, and by which it must then lie over the line.
+  constexpr float kCovered = 0.25f;
+  const auto is_covered = [&](const RiverPoint& from, const RiverPoint& to) {
+    const int64_t steps = CeilToInt(Length(to.x - from.x, to.z - from.z) / tile.spacing()) + 1;
+    for (int64_t step = 0; step <= steps; ++step) {
+      const float t = static_cast<float>(step) / static_cast<float>(steps);
+      const int64_t x = tile.rect.x + FloorToInt(Lerp(from.x, to.x, t) / tile.spacing() + 0.5);
+      const int64_t z = tile.rect.z + FloorToInt(Lerp(from.z, to.z, t) / tile.spacing() + 0.5);
+      const auto surface = [x, z](const Ground& ground) {
+        return Max(ground.height.at(x, z), ground.LevelAt(x, z, kNoWater));
+      };
+      if (surface(edited) > Max(surface(natural), from.level) + kCovered) return true;
+    }
+    return false;
+  };
+  std::vector<RiverLine> shown;
+  for (const RiverLine& line : water.rivers) {
+    bool open = false;
+    for (size_t i = 0; i + 1 < line.points.size(); ++i) {
+      const bool was_open = std::exchange(open, !is_covered(line.points[i], line.points[i + 1]));
+      if (open && !was_open) shown.push_back({{line.points[i]}});
+      if (open) shown.back().points.push_back(line.points[i + 1]);
+    }
+  }
+  water.rivers = std::move(shown);
 }
 
 }  // namespace terrane

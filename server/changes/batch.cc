@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/edit/edited_ground.h"
 #include "core/edit/edited_plants.h"
+#include "core/edit/water_survey.h"
 #include "core/formats/toml/toml.h"
 #include "server/changes/edit_filter.h"
 #include "server/changes/edit_forms.h"
@@ -160,6 +160,12 @@ class Batch {
       readings = std::make_shared<const Readings>(Readings{.species = world_.info.species[*species].name});
       read = effects_.reader().Read(table, readings, folder.Source(), instance_id);
     }
+    if (const auto survey = WaterSurvey(world_.waters, read.effect, world_.info.grid.cell_size);
+        survey && MaySurvey(*read.effect)) {
+      TERRANE_ASSIGN_OR_RETURN(const auto found, surveyor_(*survey));
+      readings = WithProof(readings, found->proof);
+      read = effects_.reader().Read(table, readings, folder.Source(), instance_id);
+    }
     stored::Operation& stored = *change_.mutable_batch()->add_operations();
     if (read.effect->removed && !replaced) {
       TERRANE_ASSIGN_OR_RETURN(const bool stands, felling_.Stands(*read.effect, live_.edits()));
@@ -176,13 +182,22 @@ class Batch {
     return absl::OkStatus();
   }
 
+  // Looking for water may make cold ground, so a batch does it in only a few places.
+  bool MaySurvey(const Effect& effect) {
+    constexpr size_t kMostPlaces = 4;
+    const double side = 1024 * world_.info.grid.cell_size;
+    const Point corner = effect.Extent().min;
+    const std::pair place(FloorToInt(corner.x / side), FloorToInt(corner.z / side));
+    if (surveyed_.size() < kMostPlaces) surveyed_.insert(place);
+    return surveyed_.contains(place);
+  }
+
   // Reads the ground as it lies under the edit.
   absl::StatusOr<std::shared_ptr<const Readings>> Take(const Survey& survey, const EditRecord& replaced) {
     TERRANE_RETURN_IF_ERROR(CatchUp());
     const Edits below =
         replaced ? live_.edits().Before(replaced.fields().position, survey.area) : live_.edits();
-    TERRANE_ASSIGN_OR_RETURN(auto readings,
-                             surveyor_(survey.step(EditedGround(world_.terrain.ground, below))));
+    TERRANE_ASSIGN_OR_RETURN(auto readings, surveyor_(survey.step(FloodedGround(world_.waters, below))));
     if ((reading_bytes_ += ByteSize(*readings)) <= kMaxBatchReadingBytes) return readings;
     return absl::InvalidArgumentError(fmt::format(
         "these edits keep over {} MB of what they read from the ground; send them in smaller batches",
@@ -214,6 +229,7 @@ class Batch {
   size_t deltas_applied_ = 0;
   size_t added_ = 0;
   size_t reading_bytes_ = 0;
+  std::set<std::pair<int64_t, int64_t>> surveyed_;
   StoredImages::Held decoded_;
   ProblemList warnings_;
 };

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kLeavesInPart = 2048;  // On average.
 
 // The vocabulary's digest covers the source code, so no other layout of a leaf is ever read.
-static_assert(sizeof(EditLeaf) == sizeof(Key) + 5 * sizeof(double) + sizeof(uint64_t));
+static_assert(sizeof(EditLeaf) == sizeof(Key) + 5 * sizeof(double) + 2 * sizeof(uint64_t));
 
 std::vector<std::string> PartsOfPage(const std::string& name) {
   return absl::StrSplit(name, absl::ByLength(kPartNameBytes));

@@ -105,18 +105,21 @@ void ToStored(const EditContent& content, stored::Content& stored) {
   const Readings& readings = *content.readings;
   stored.mutable_footings()->Add(readings.footings.begin(), readings.footings.end());
   stored.set_species(readings.species);
+  stored.set_water_proof(readings.proof.bits);
   if (!readings.mask.empty()) ToStored(readings.mask, *stored.mutable_mask());
   if (!readings.heights.empty()) ToStored(readings.heights, *stored.mutable_heights());
 }
 
 absl::StatusOr<EditContent> FromStored(const stored::Content& stored) {
   EditContent content{stored.toml(), ImagesOf(stored.images())};
-  if (stored.footings().empty() && !stored.has_mask() && !stored.has_heights() && stored.species().empty())
+  if (stored.footings().empty() && !stored.has_mask() && !stored.has_heights() && stored.species().empty() &&
+      stored.water_proof() == 0)
     return content;
   if (!AllWithin(stored.footings(), kStoredHeights))
     return absl::DataLossError("an edit has a malformed height");
   Readings readings{.footings = {stored.footings().begin(), stored.footings().end()},
-                    .species = stored.species()};
+                    .species = stored.species(),
+                    .proof = {stored.water_proof()}};
   TERRANE_ASSIGN_OR_RETURN(readings.mask, FromStored(stored.mask(), kShare));
   TERRANE_ASSIGN_OR_RETURN(readings.heights, FromStored(stored.heights(), kStoredHeights));
   content.readings = std::make_shared<const Readings>(std::move(readings));

@@ -16,10 +16,12 @@ namespace {
 // Metres that water may stand over the dry ground beside it, or over the water beside it, or a line off its
 // water. A steep river gets its fall over a sample or two besides.
 constexpr float kTolerance = 0.5f;
-// A thin wall has water within this many samples on both sides, and stands this many metres over the bed on
-// one of them.
+// A thin wall has water this many metres deep within this many samples on both sides.
+constexpr float kFinHeight = 2.5f;
 constexpr int kFinSamples = 4;
-constexpr float kFinHeight = 4;
+// A dyke stands this many metres over the ground this many samples off.
+constexpr float kDykeHeight = 4;
+constexpr float kDykeSamples = 5;
 
 struct Segment {
   RiverPoint from;
@@ -50,6 +52,7 @@ class Scan {
     });
     for (size_t i = 0; i < segments_.size(); ++i) {
       CheckLine(segments_[i]);
+      CheckDyke(segments_[i]);
       for (size_t j = 0; j < i; ++j) CheckCrossing(segments_[i], segments_[j]);
     }
   }
@@ -101,11 +104,10 @@ class Scan {
     }
   }
 
-  // Dry ground that has water close on both sides, and drops far into one of them.
+  // Dry ground that has deep water close on both sides.
   void CheckFin(int64_t x, int64_t z) {
     for (const auto& [dx, dz] : {std::pair(1, 0), {0, 1}}) {
-      float deepest = 0;
-      int wet_sides = 0;
+      float shallower = INFINITY;
       for (const int side : {-1, 1}) {
         float depth = 0;
         for (int out = 1; out <= kFinSamples; ++out) {
@@ -113,10 +115,9 @@ class Scan {
           const int64_t j = z + int64_t{side} * out * dz;
           if (Wet(i, j)) depth = std::max(depth, water_.depth.at(i, j));
         }
-        wet_sides += depth > 0 ? 1 : 0;
-        deepest = std::max(deepest, depth);
+        shallower = std::min(shallower, depth);
       }
-      if (wet_sides == 2 && deepest > kFinHeight * spacing_) Report(WaterFault::kFin, x, z, deepest);
+      if (shallower > kFinHeight * spacing_) Report(WaterFault::kFin, x, z, shallower);
     }
   }
 
@@ -136,6 +137,21 @@ class Scan {
     const float slack = kTolerance + fall;
     if (lowest - point.level > slack) Report(WaterFault::kUnderground, at, lowest - point.level);
     if (point.level - highest > slack) Report(WaterFault::kInTheAir, at, point.level - highest);
+  }
+
+  // A river with the ground far below it on both sides.
+  void CheckDyke(const Segment& segment) {
+    const RiverPoint& point = segment.from;
+    if (segment.length() < spacing_) return;
+    float higher = -INFINITY;
+    for (const float side : {-1.0f, 1.0f}) {
+      const float out = side * (point.width + kDykeSamples * spacing_) / segment.length();
+      const Rect beside = Around(point.x - out * (segment.to.z - point.z), point.z + out * (segment.to.x - point.x), 0);
+      if (beside.empty()) return;
+      higher = std::max(higher, heights_.at(beside.x, beside.z) + water_.depth.at(beside.x, beside.z));
+    }
+    if (point.level - higher > kDykeHeight * spacing_)
+      Report(WaterFault::kDyke, Point{corner_.x + point.x, corner_.z + point.z}, point.level - higher);
   }
 
   // Lines may cross where they join, and in still water, where nothing shows them.

@@ -11,9 +11,9 @@
 namespace terrane {
 
 struct WaterFault {
-  enum Kind { kWall, kStep, kFin, kUnderground, kInTheAir, kCrossing };
-  static constexpr std::array<std::string_view, 6> kNames{"wall of water",      "step in water",
-                                                          "thin wall in water", "line underground",
+  enum Kind { kWall, kStep, kFin, kDyke, kUnderground, kInTheAir, kCrossing };
+  static constexpr std::array<std::string_view, 7> kNames{"wall of water",      "step in water",
+                                                          "thin wall in water", "river on a dyke", "line underground",
                                                           "line in the air",    "lines cross"};
 
   Kind kind = kWall;

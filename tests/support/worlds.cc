@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "core/edit/water_survey.h"
 #include "core/field/scene.h"
 #include "core/formats/toml/toml.h"
 #include "tests/support/shared_data.h"
@@ -44,23 +45,30 @@ struct HeldEdits final : EditLibrary {
 
 }  // namespace
 
-WorldPtr Edited(const WorldPtr& world, std::string_view edits) {
+WorldPtr Edited(const WorldPtr& world, std::string_view edits, bool proves) {
   static std::atomic<uint64_t> serial = 0;
   const absl::StatusOr<Value> file = ParseToml(edits, "edits.toml");
   if (!file.ok()) throw std::runtime_error(std::string(file.status().message()));
   Diagnostics diagnostics;
   Section root(*file, "", diagnostics);
   EditReader reader(world->vocabulary);
+  Generator surveyor(world);
   Edits all = world->edits;
   const auto library = std::make_shared<HeldEdits>(all);
   all.Use(library, world->vocabulary->basis);
   for (const Section& table : EditTables(root)) {
     const uint64_t id = ++serial;
     EditReader::Result read = reader.Read(table, nullptr, {}, id);
+    std::shared_ptr<const Readings> readings;
     if (read.survey) {
-      Generator below(std::make_shared<const World>(WithEdits(*world, all)));
-      read = reader.Read(table, below.Run<Readings>(read.survey->step(below.world()->ground)), {}, id);
+      readings = surveyor.Run<Readings>(read.survey->step(FloodedGround(world->waters, all)));
+      read = reader.Read(table, readings, {}, id);
     }
+    const auto survey = read.effect && proves
+                            ? WaterSurvey(world->waters, read.effect, world->info.grid.cell_size)
+                            : std::nullopt;
+    if (survey)
+      read = reader.Read(table, WithProof(readings, surveyor.Run<Readings>(*survey)->proof), {}, id);
     if (read.effect) all.Add({&(library->edits[id] = {fmt::format("{:020}", id), read.effect, id}), 1});
   }
   if (!diagnostics.ok()) throw std::runtime_error(std::string(diagnostics.status().message()));

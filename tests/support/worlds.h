@@ -18,8 +18,9 @@ using Files = std::map<std::string, std::string>;
 // The recipe is "test.toml", with `files` beside it.
 absl::StatusOr<WorldPtr> TryWorld(std::string_view recipe, Files files = {});
 WorldPtr WorldFrom(std::string_view recipe, Files files = {});
-// With each table of `edits` as one more edit.
-WorldPtr Edited(const WorldPtr& world, std::string_view edits);
+// With each table of `edits` as one more edit. Unless it `proves` them, they are as those of an earlier
+// recipe.
+WorldPtr Edited(const WorldPtr& world, std::string_view edits, bool proves = true);
 std::string BundledRecipe(std::string_view name);
 
 // Makes one world's tiles on the calling thread, keeping the steps between.

@@ -36,7 +36,7 @@ NearLakes LakesNear(const ErosionPtr& model, const Region& region, StepContext& 
   return lakes;
 }
 
-void CloseShores(const ErosionModel& model, const NearLakes& lakes, const Region& region,
+void CloseShores(const ErosionModel& model, const NearLakes& lakes, const Region& region, Beds beds,
                  Grid<float>& heights, Grid<float>& water) {
   if (lakes.empty()) return;
   const int64_t step = int64_t{1} << (model.river_level - region.level);
@@ -80,8 +80,10 @@ void CloseShores(const ErosionModel& model, const NearLakes& lakes, const Region
       const float open_water = 1e5f * Square(Max(-past_rim - 0.15f, 0));
       const float ashore = Max(std::sqrt(nearest.at(x, z)) - kSurelyWet, 0);
       const float bed = level - 2 * kShoreFreeboard + node_spacing * ashore * (0.1f + 6 * ashore);
-      if (step > 1)
-        heights.at(x, z) = Max(Min(heights.at(x, z), bed), level + kShoreFreeboard - fall - open_water);
+      if (step == 1) return;
+      float& height = heights.at(x, z);
+      if (beds == Beds::kCut) height = Min(height, bed);
+      height = Max(height, level + kShoreFreeboard - fall - open_water);
     });
   }
 }

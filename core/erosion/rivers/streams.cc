@@ -121,7 +121,7 @@ Grid<StreamNode> StreamBlock(const ErosionPtr& model, const Rect& block, StepCon
   if (context.stopped()) return {};
   for (size_t i = 0; i < base.size(); ++i) land.heights[i] += base[i];
   Grid<float> water(region.rect, model->sea_level);
-  CloseShores(*model, lakes, region, land.heights, water);
+  CloseShores(*model, lakes, region, Beds::kCut, land.heights, water);
   // Finer levels move a shore a little, so a stream runs on to water that is surely there.
   const float sure_depth = 0.03f * static_cast<float>(region.spacing());
   for (size_t i = 0; i < base.size(); ++i) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/erosion/rivers/segment_raster.h"
+#include "core/water/segment_raster.h"
 
 namespace terrane {
 namespace {

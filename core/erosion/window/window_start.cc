@@ -278,7 +278,7 @@ Window StartWindow(const ErosionPtr& model, const Region& region, StepContext& c
   }
   window.water = Grid<float>(region.rect, below_rivers ? model->sea_level : model->old_sea_level());
   window.outlet = Grid<Outlet>(region.rect, kErodes);
-  CloseShores(*model, lakes, region, window.height, window.water);
+  CloseShores(*model, lakes, region, Beds::kCut, window.height, window.water);
   if (model->passes.valley_floors) LayValleyFloors(*model, rivers, window);
   MarkOutlets(window);
   return window;

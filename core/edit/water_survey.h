@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "core/edit/edited_water.h"
+
+namespace terrane {
+
+// The step that finds an edit's WaterProof, and gives it in otherwise empty Readings. None if the edit needs
+// no proof, or is too large to look under.
+std::optional<Step<Readings>> WaterSurvey(const Waters& waters, const EffectPtr& effect, double cell_size);
+
+// `readings` may be null.
+std::shared_ptr<const Readings> WithProof(const std::shared_ptr<const Readings>& readings, WaterProof proof);
+
+}  // namespace terrane

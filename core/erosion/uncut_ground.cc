@@ -1,0 +1,29 @@
+#include "core/erosion/uncut_ground.h"
+
+#include <utility>
+
+#include "core/erosion/pyramid.h"
+#include "core/erosion/rivers/lake_shores.h"
+#include "core/erosion/rock_and_beach.h"
+
+namespace terrane {
+
+Ground UncutGround(const ErosionPtr& model, const Region& region, StepContext& context, std::span<const RiverCourse> rivers, Grid<float>* base) {
+  const NearLakes lakes = LakesNear(model, region, context);
+  Ground ground{ReadChannel(model, kChange, region, context), {region.rect, kNoWater}};
+  if (context.stopped()) return ground;
+  const Grid<float> rock = ReadChannel(model, kRock, region, context);
+  Grid<float> below = model->base.evaluate(region, context).height;
+  for (size_t i = 0; i < below.size(); ++i) ground.height[i] += below[i];
+  if (base != nullptr) *base = std::move(below);
+
+  if (model->passes.rock_bands) {
+    const Grid<float> smooth = rivers.empty() ? Grid<float>() : ground.height;
+    BreakIntoRock(*model, region, rock, ground.height);
+    if (!rivers.empty()) KeepRiverFloors(rivers, region, smooth, ground.height);
+  }
+  CloseShores(*model, lakes, region, Beds::kLeft, ground.height, ground.water);
+  return ground;
+}
+
+}  // namespace terrane
