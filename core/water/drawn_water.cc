@@ -14,6 +14,8 @@ namespace {
 constexpr int kReroutedBlock = 512;
 // Metres over which the rivers' new banks give way to their old ones.
 constexpr float kBlendBack = 6;
+// The bank of the drawn water may be cut down by this many metres, times the square of those ashore, and still hold.
+constexpr float kBankCut = 0.25f;
 
 struct Reroutings {
   CourseChanges changes;
@@ -119,8 +121,8 @@ void PaintAmongRivers(const DrawnWaterPtr& water, Scene& below, const Region& re
     }
     const bool wet = cut.water.at(x, z) > cut.height.at(x, z);
     ground.water.at(x, z) = cut.water.at(x, z);
-    height = wet ? cut.height.at(x, z)
-                 : Lerp(height, cut.height.at(x, z), Saturate((water->margin - out) / kBlendBack));
+    const float bank = Max(cut.height.at(x, z), height - kBankCut * Square(Max(out, 0)));
+    height = wet ? cut.height.at(x, z) : Lerp(height, bank, Saturate((water->margin - out) / kBlendBack));
   });
 }
 

@@ -69,6 +69,9 @@ class Rerouter {
     return Near(vertex) ? SmoothStep(flat, 1, beside_[vertex].ashore / Max(water_.shoulder, 1e-3f)) : 1;
   }
 
+  // A river that stays near the water must still be back at its own level before long.
+  float Spent(float metres) const { return Saturate(2 * metres / longest_ - 1); }
+
   // Whether the river is no higher than the lake by the time that it leaves the margin, or ends.
   bool CanFlowOut(int vertex, const std::vector<bool>& wet) const {
     int last = vertex;
@@ -88,7 +91,7 @@ class Rerouter {
     graph_.Upstream(mouth, [&](int above, float metres) {
       const float given = graph_[above].level;
       const float share = kept[above] =
-          Max(kept[graph_[above].next], Max(Kept(above, 0), Min(metres / longest_, 1)));
+          Max(kept[graph_[above].next], Max(Kept(above, 0), Spent(metres)));
       if (!Near(above) || metres >= longest_) {
         too_low = too_low || given < level;
         return false;
@@ -111,9 +114,9 @@ class Rerouter {
     float kept = 0;
     float level = lake;
     graph_.Downstream(outlet, [&](int below, float metres) {
-      kept = Max(kept, Max(Kept(below, kRim), metres / longest_));
+      kept = Max(kept, Max(Kept(below, kRim), Spent(metres)));
       if (!Near(below) || (kept >= 1 && graph_[below].level <= level)) return false;
-      graph_[below].level = level = Min(level, Lerp(lake, graph_[below].level, Min(kept, 1)));
+      graph_[below].level = level = Min(level, Lerp(lake, graph_[below].level, kept));
       graph_.Upstream(below, [&](int above, float back) {
         const bool backs_up = graph_[above].level < level && Near(above) && back < longest_;
         if (backs_up) graph_[above].level = level;

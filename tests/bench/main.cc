@@ -14,7 +14,7 @@ namespace terrane {
 using Benchmark = void(const Bench&);
 Benchmark NoiseBench, ThreadsBench, StampsBench, ErodedBlockBench, FirstTileBench, RealismBench, PoppingBench;
 Benchmark ScaleBench, FinishedTileBench, MeshBench, NavBakeBench, NavRegionBench;
-Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, PackingBench, ThroughputBench, ViewersBench;
+Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, MoatBench, PackingBench, ThroughputBench, ViewersBench;
 Benchmark MillionEditsBench, ForksBench, RecipesBench;
 Benchmark BusyBaseBench, EditsElsewhereBench, PreviewBench;
 Benchmark ClusterBakeBench, CommitsBench, PlayerCostBench;
@@ -43,6 +43,7 @@ constexpr std::pair<std::string_view, Benchmark*> kBenchmarks[] = {
     {"stream/cold", ColdViewBench},
     {"stream/crowd", CrowdBench},
     {"stream/edit", LiveEditBench},
+    {"stream/moat", MoatBench},
     {"stream/flight", FlightBench},
     {"stream/viewers", ViewersBench},
     {"throughput", ThroughputBench},

@@ -166,6 +166,40 @@ void LiveEditBench(const Bench& bench) {
   }
 }
 
+void MoatBench(const Bench& bench) {
+  constexpr int kDigs = 11;
+  const ServerProgram server;
+  const client::Editor editor(client::Client::Connect(server.address()).value());
+  // A river runs north to south just west of here.
+  const Point sluice{3548, -3170};
+  const auto streamer = StartAt(server, sluice, {TileKind::kHeight, TileKind::kSplat, TileKind::kVegetation, TileKind::kWater});
+  const auto dig = [&](double from, double to, double height) {
+    const Clock::time_point start = Clock::now();
+    const client::Toml trench{fmt::format("[[height]]\ntype = 'flatten'\nheight = {}\nwhere.box = {{ center = [{}, {}], size = [{}, 6] }}",
+                                          height, (from + to) / 2, sluice.z, to - from)};
+    const client::Revision edited = editor.ApplyEdits({}, {trench}).value().revision;
+    PollUntil(*streamer, [&](const auto&) {
+      return streamer->status().complete && streamer->status().revision.number == edited.number;
+    });
+    return 1e3 * SecondsSince(start);
+  };
+  const auto far_end_is_wet = [&] {
+    const auto probes = client::Client::Connect(server.address()).value().Probe({{sluice.x + 100, sluice.z}});
+    return probes.value().at(0).water_depth > 0;
+  };
+  dig(sluice.x + 4, sluice.x + 104, 4);
+  std::vector<double> times;
+  for (int i = 0; i < kDigs; ++i) {
+    if (far_end_is_wet()) throw std::runtime_error("the moat is full before it is opened");
+    times.push_back(dig(sluice.x - 10, sluice.x + 5, 6 - 0.01 * i));
+    if (!far_end_is_wet()) throw std::runtime_error("the moat did not fill");
+    dig(sluice.x - 1, sluice.x + 3, 10);
+  }
+  std::ranges::sort(times);
+  bench.report({"stream/moat", "100 ms", 100 / times.back(), 1,
+                fmt::format("from the call to a complete view: {:.0f} ms for the slowest of {} digs, median {:.0f} ms", times.back(), kDigs, times[kDigs / 2])});
+}
+
 void FlightBench(const Bench& bench) {
   const ServerProgram server({"--memory-cache", "128MB"});
   auto flight = std::async(std::launch::async, [&] {

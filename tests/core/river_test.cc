@@ -2,11 +2,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <regex>
 #include <set>
 
 #include "tests/support/testing.h"
-#include "tests/support/worlds.h"
+#include "tests/support/water_faults.h"
 
 namespace terrane {
 namespace {
@@ -109,22 +108,15 @@ void ExpectSoundRivers(const std::string& recipe, int lod, const Rect& tiles, do
   EXPECT_EQ(walker.shrinks, 0);
 }
 
-class RiversOfSeed : public testing::TestWithParam<int> {
- protected:
-  static std::string Reseeded(std::string_view name) {
-    return std::regex_replace(BundledRecipe(name), std::regex("\nseed = \\d+"),
-                              "\nseed = " + std::to_string(GetParam()),
-                              std::regex_constants::format_first_only);
-  }
-};
+class RiversOfSeed : public testing::TestWithParam<int> {};
 
 TEST_P(RiversOfSeed, NeverRiseShrinkOrVanish) {
   // Inland, with the small streams.
-  ExpectSoundRivers(Reseeded("continent"), 5, {-5, -5, 2, 2}, 100e3);
+  ExpectSoundRivers(Reseeded(BundledRecipe("continent"), GetParam()), 5, {-5, -5, 2, 2}, 100e3);
 }
 
 TEST_P(RiversOfSeed, ReachTheSeaOnIslands) {
-  ExpectSoundRivers(Reseeded("archipelago"), 2, {-3, -3, 4, 4}, 10e3);
+  ExpectSoundRivers(Reseeded(BundledRecipe("archipelago"), GetParam()), 2, {-3, -3, 4, 4}, 10e3);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RiversOfSeed, testing::Values(1, 2, 3));
@@ -163,8 +155,8 @@ TEST(Rivers, LieInTheirBedsBetweenBanksThatHoldThem) {
   });
   EXPECT_GT(points, 500);
   EXPECT_EQ(dry, 0);
-  // On a steep stream the next sample is that much downhill.
-  EXPECT_LT(hanging, shore / 200);
+  EXPECT_GT(shore, 5000);
+  EXPECT_EQ(hanging, 0);
 }
 
 TEST(Lakes, EachHasOneLevelAndAClosedShore) {

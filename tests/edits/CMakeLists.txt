@@ -1,5 +1,5 @@
 terrane_test(edit_test
-  SOURCES edit_index_test.cc edit_test.cc feature_test.cc footing_test.cc generator_test.cc reach_test.cc
+  SOURCES edit_index_test.cc edit_test.cc feature_test.cc flood_test.cc footing_test.cc generator_test.cc reach_test.cc
           road_mask_test.cc road_test.cc
   PRIVATE terrane::test_worlds terrane::tile_kinds)
 

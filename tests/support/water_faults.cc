@@ -32,11 +32,8 @@ struct Segment {
 
 class Scan {
  public:
-  Scan(Generator& generator, const TileAddress& tile)
-      : heights_(generator.Heights(tile)),
-        water_(generator.Water(tile)),
-        corner_(generator.world()->info.grid.Corner(tile)),
-        spacing_(static_cast<float>(generator.world()->info.grid.Spacing(tile.lod))),
+  Scan(const Region& tile, const Grid<float>& heights, const WaterTile& water)
+      : heights_(heights), water_(water), corner_(tile.Bounds().min), spacing_(static_cast<float>(tile.spacing())),
         falls_(heights_.rect(), 0.0f) {
     for (const RiverLine& line : water_.rivers) {
       for (size_t i = 0; i + 1 < line.points.size(); ++i)
@@ -176,8 +173,8 @@ class Scan {
     }
   }
 
-  Grid<float> heights_;
-  WaterTile water_;
+  const Grid<float>& heights_;
+  const WaterTile& water_;
   Point corner_;
   float spacing_;
   Grid<float> falls_;  // Metres from one sample to the next, along the steepest line nearby.
@@ -191,8 +188,12 @@ std::string WaterFault::Describe() const {
   return fmt::format("{} at {:.0f},{:.0f}: {:.2f} m", kNames[kind], at.x, at.z, metres);
 }
 
+std::vector<WaterFault> FindWaterFaults(const Region& tile, const Grid<float>& heights, const WaterTile& water) {
+  return Scan(tile, heights, water).faults();
+}
+
 std::vector<WaterFault> FindWaterFaults(Generator& generator, const TileAddress& tile) {
-  return Scan(generator, tile).faults();
+  return FindWaterFaults(Region::OfTile(generator.world()->info.grid, tile), generator.Heights(tile), generator.Water(tile));
 }
 
 std::vector<TileAddress> TilesOnRivers(Generator& generator, uint64_t seed, size_t count) {

@@ -24,6 +24,7 @@ struct WaterFault {
 };
 
 // The worst fault of each kind in one tile.
+std::vector<WaterFault> FindWaterFaults(const Region& tile, const Grid<float>& heights, const WaterTile& water);
 std::vector<WaterFault> FindWaterFaults(Generator& generator, const TileAddress& tile);
 
 // Up to `count` LOD 0 tiles within a few kilometres of a place that `seed` picks. Half hold the end of a
