@@ -82,10 +82,11 @@ absl::StatusOr<client::Toml> SendToml(const client::Editor& editor, const std::s
 }
 
 absl::Status ReportChange(const Arguments& arguments, const client::Changed& changed,
-                          std::string_view summary) {
+                          std::string_view summary, const Json& more) {
   for (const std::string& warning : changed.warnings) fmt::print(stderr, "warning: {}\n", warning);
   const auto& [number, hash] = changed.revision;
   Json json = {{"revision", number}, {"revision_hash", hash}, {"changed", changed.changed}};
+  json.update(more);
   if (!changed.world.empty()) json["world"] = changed.world;
   json["reverted"] = changed.reverted != 0 ? Json(changed.reverted) : Json();
   if (changed.edits_removed > 0) json["edits_removed"] = changed.edits_removed;

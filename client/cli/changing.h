@@ -7,6 +7,7 @@
 
 #include "client/cli/session.h"
 #include "client/cpp/editor.h"
+#include "support/json.h"
 
 namespace terrane::cli {
 
@@ -25,6 +26,6 @@ absl::StatusOr<client::Toml> SendToml(const client::Editor& editor, const std::s
 
 // Prints any warnings, and then "`summary` (revision N)", or with --json all that is known of the change.
 absl::Status ReportChange(const Arguments& arguments, const client::Changed& changed,
-                          std::string_view summary);
+                          std::string_view summary, const Json& more = Json::object());
 
 }  // namespace terrane::cli

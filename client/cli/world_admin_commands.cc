@@ -3,6 +3,7 @@
 
 #include "client/cli/changing.h"
 #include "client/cli/commands.h"
+#include "client/cli/edit_report.h"
 #include "client/cli/output.h"
 #include "client/cli/places.h"
 #include "client/cli/tile_options.h"
@@ -24,15 +25,24 @@ absl::Status Put(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
   const client::Editor editor(server);
   TERRANE_ASSIGN_OR_RETURN(const client::Toml recipe, SendToml(editor, arguments.Text("FILE")));
-  TERRANE_ASSIGN_OR_RETURN(const client::Changed changed,
-                           editor.PutWorld(options, recipe, {.check_only = arguments.Has("--check")}));
-  if (!arguments.Has("--check")) {
-    return ReportChange(
-        arguments, changed,
-        fmt::format("{} world {}", changed.revision.number == 1 ? "Created" : "Updated", changed.world));
+  TERRANE_ASSIGN_OR_RETURN(double seconds, arguments.Number("--report-seconds", 0, 600));
+  if (const auto timeout = arguments.Number("--timeout", 0, 1e6); arguments.Has("--timeout") && timeout.ok())
+    seconds = std::min(seconds, *timeout / 2);
+  TERRANE_ASSIGN_OR_RETURN(const client::Changed checked,
+                           editor.PutWorld(options, recipe, {.check_only = true, .report_seconds = seconds}));
+  const Json report = {{"edits", ReportAsJson(checked.report)}};
+  if (arguments.Has("--check")) {
+    for (const std::string& warning : checked.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    fmt::print(stderr, "{}", DescribeReport(checked.report));
+    return Report(arguments, {{"world", checked.world}, {"edits", report["edits"]}},
+                  fmt::format("{}: ok\n", checked.world));
   }
-  for (const std::string& warning : changed.warnings) fmt::print(stderr, "warning: {}\n", warning);
-  return Report(arguments, {{"world", changed.world}}, fmt::format("{}: ok\n", changed.world));
+  TERRANE_ASSIGN_OR_RETURN(const client::Changed changed, editor.PutWorld(options, recipe));
+  fmt::print(stderr, "{}", DescribeReport(checked.report));
+  return ReportChange(
+      arguments, changed,
+      fmt::format("{} world {}", changed.revision.number == 1 ? "Created" : "Updated", changed.world),
+      report);
 }
 
 absl::Status Recipe(const Arguments& arguments) {
@@ -238,7 +248,8 @@ std::vector<Command> WorldAdminCommands() {
        .examples = "  terrane world put valley.toml\n  terrane world put valley.toml --world staging",
        .options = ChangeOptions(
            {Required({"FILE", "FILE", "The recipe. Without --world, its `name` is the world's"}),
-            {"--check", "", "Only look for mistakes"},
+            {"--check", "", "Only look for mistakes, and report what it would do to the world's edits"},
+            {"--report-seconds", "S", "How long to compare the ground under edits", "10"},
             {"--tag", "TAG", "A label for the revision"}}),
        .run = Put},
       {.name = "recipe", .summary = "Print a world's recipe", .options = {optional_output}, .run = Recipe},

@@ -193,6 +193,7 @@ absl::StatusOr<Changed> Editor::PutWorld(const ChangeOptions& options, const Tom
   request.set_recipe(recipe.text);
   request.set_file_name(recipe.file_name);
   request.set_check_only(put.check_only);
+  if (put.report_seconds) request.set_report_seconds(*put.report_seconds);
   Write(recipe.images, *request.mutable_images());
   v1::PutWorldResponse response;
   TERRANE_ASSIGN_OR_RETURN(const bool retried, Change(AdminCall("PutWorld"), request, response));
@@ -205,6 +206,12 @@ absl::StatusOr<Changed> Editor::PutWorld(const ChangeOptions& options, const Tom
   Changed changed{response.world(), Read(response.revision()),
                   response.has_revision() && (retried || !response.unchanged())};
   for (const v1::Problem& warning : response.warnings()) changed.warnings.push_back(Describe(warning));
+  const v1::EditReport& report = response.report();
+  changed.report = {report.idle_count(), {}, report.moved_count(), {}, report.unexamined_count()};
+  for (const auto& idle : report.idle()) changed.report.idle.push_back({idle.id(), idle.reason()});
+  for (const auto& moved : report.moved())
+    changed.report.moved.push_back(
+        {moved.id(), {moved.at().x(), moved.at().z()}, moved.ground_rise(), moved.depth_rise()});
   return changed;
 }
 

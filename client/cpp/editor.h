@@ -176,6 +176,28 @@ struct RevertOptions {
 
 struct PutOptions {
   bool check_only = false;  // It then changes nothing, and gives no revision.
+  // With `check_only`, asks for an EditReport, and says for about how long the server may work on it.
+  std::optional<double> report_seconds;
+};
+
+// What a recipe would do to a world's edits. The lists hold the first 100, and the worst 100.
+struct EditReport {
+  struct Idle {
+    uint64_t id = 0;
+    std::string reason;
+  };
+  struct Moved {
+    uint64_t id = 0;
+    Point at;  // Where the recipe's ground or water would move most under it.
+    float ground_rise = 0;
+    float depth_rise = 0;
+  };
+
+  uint32_t idle_count = 0;
+  std::vector<Idle> idle;
+  uint32_t moved_count = 0;
+  std::vector<Moved> moved;
+  uint32_t unexamined_count = 0;
 };
 
 struct ForkOptions {
@@ -206,6 +228,7 @@ struct Changed {
   // Of ApplyEdits: how many edits it removed, and how many it changed, disabled, enabled or moved.
   uint32_t edits_removed = 0;
   uint32_t edits_changed = 0;
+  EditReport report;
 };
 
 struct Edit {

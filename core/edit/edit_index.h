@@ -7,9 +7,9 @@
 #include <span>
 
 #include "core/base/math.h"
+#include "core/edit/water_proof.h"
 #include "core/step/key.h"
 #include "core/tile/address.h"
-#include "core/edit/water_proof.h"
 
 namespace terrane {
 

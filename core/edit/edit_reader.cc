@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/edit/edit_types.h"
+#include "core/height/height_stack.h"
 
 namespace terrane {
 namespace {
@@ -27,10 +28,39 @@ void AddWords(const Value& value, const EditVocabulary& vocabulary, KeyBuilder& 
 
 }  // namespace
 
+std::optional<Region> RasterRegion(const Section& section, const std::optional<Box>& bounds, int coarsest,
+                                   double cell_size) {
+  if (!bounds) {
+    section.Error(
+        "where",
+        "an edit that reads the ground needs bounds: give its `where` a circle, box, polygon or path");
+    return std::nullopt;
+  }
+  for (Region region{{}, 0, cell_size}; region.level <= coarsest; ++region.level) {
+    const auto points = [&](double from, double to) { return (to - from) / region.spacing() + 3; };
+    if (points(bounds->min.x, bounds->max.x) * points(bounds->min.z, bounds->max.z) <= kMaxRasterPoints) {
+      return region.Covering(*bounds, region.level);
+    }
+  }
+  section.Error("", fmt::format("it reads each sample of the ground over {:.0f} x {:.0f} m; allowed: about "
+                                "1,000 x 1,000 cells. Split it up",
+                                bounds->max.x - bounds->min.x, bounds->max.z - bounds->min.z));
+  return std::nullopt;
+}
+
+void CheckEditWork(const Section& section, double cost, const Reach& reach) {
+  if (cost > kMaxCost) {
+    section.Error("", fmt::format("it costs {:.0f} passes over a tile; allowed: {}", cost, kMaxCost));
+  }
+  if (const int halo = std::ranges::max(reach.halo); halo > kMaxHalo) {
+    section.Error("", fmt::format("it reads {} samples around a tile; allowed: {}", halo, kMaxHalo));
+  }
+}
+
 std::span<const EditType> EditTypes() {
   static const std::vector<EditType> kTypes = [] {
     std::vector<EditType> all;
-    for (const auto some : {GroundEditTypes(), StandingEditTypes()})
+    for (const auto some : {GroundEditTypes(), StandingEditTypes(), KeepEditTypes()})
       all.insert(all.end(), some.begin(), some.end());
     return all;
   }();
@@ -107,6 +137,7 @@ EditReader::Result EditReader::Read(Section table, const std::shared_ptr<const R
   digest.Add(table.path()).Add(instance_id).Add(images);
   for (const Value& item : table.table().items) AddWords(item, *vocabulary_, digest);
   if (readings) AddWord(readings->species, *vocabulary_, digest.Add(readings->Digest()));
+  for (const std::string& species : scope.readings->kept.species) AddWord(species, *vocabulary_, digest);
   effect.digest = digest.Finish();
   if (readings) effect.proof = readings->proof;
   if (const double cell_size = recipe_.grid.cell_size;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/edit/edited_water.h"
 #include "core/edit/effect.h"
 #include "core/edit/readings.h"
 #include "core/mask/recipe_context.h"
@@ -40,10 +41,19 @@ std::shared_ptr<const EditVocabulary> MakeEditVocabulary(const Section& root, Re
 // The tables of a file of edits, in the order of their lines. A section's path is its kind, such as "height".
 std::vector<Section> EditTables(Section& root);
 
+// The world that an edit is made on.
+struct Underlying {
+  Waters waters;
+  Edits edits;  // Those that come before it.
+  std::shared_ptr<const Ecology> ecology;
+
+  GroundSource Ground() const { return FloodedGround(waters, edits); }
+};
+
 // What an edit has to find out from the ground, once, when it is made.
 struct Survey {
   Box area;  // Only the edits that touch this can change what it finds.
-  std::function<Step<Readings>(const GroundSource& below)> step;
+  std::function<Step<Readings>(const Underlying&)> step;
 };
 
 // Not thread-safe.

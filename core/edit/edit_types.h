@@ -21,6 +21,13 @@ struct EditScope {
   bool survey_is_optional = false;  // If so, `effect` is what the edit does without it.
 };
 
+// The samples of the finest level, up to `coarsest`, at which a Raster can hold the bounds. None after an
+// error.
+std::optional<Region> RasterRegion(const Section& section, const std::optional<Box>& bounds, int coarsest,
+                                   double cell_size);
+// Refuses an edit that would take too long, or read too far.
+void CheckEditWork(const Section& section, double cost, const Reach& reach);
+
 // Metres along a side of an [[obstacle]].
 inline constexpr double kLongestObstacle = 256;
 
@@ -33,6 +40,7 @@ struct EditType {
 
 std::span<const EditType> GroundEditTypes();
 std::span<const EditType> StandingEditTypes();
+std::span<const EditType> KeepEditTypes();
 // All of them.
 std::span<const EditType> EditTypes();
 

@@ -48,7 +48,8 @@ void Drain(const Ground& before, const std::vector<PlacedEdit>& edits, float sea
 }
 
 void Apply(const Layers& layers, const Region& region, StepContext& context, Ground& ground) {
-  const std::vector<PlacedEdit> edits = layers.index().Near(EditableBox(region), region.spacing());
+  std::vector<PlacedEdit> edits = layers.index().Near(EditableBox(region), region.spacing());
+  std::erase_if(edits, [](const PlacedEdit& edit) { return edit.effect->keeping != nullptr; });
   if (edits.empty() || context.stopped()) return;
   Box extent = edits[0].effect->bounds;
   for (const PlacedEdit& edit : edits) extent = extent.Union(edit.effect->bounds);
@@ -144,7 +145,8 @@ GroundSource EditedGround(const GroundSource& ground, float sea_level, const Edi
       .evaluate = [layers](const Region& region,
                            StepContext& context) { return Evaluate(layers, region, context); },
       .rivers = ground.rivers,
-      .unedited = {layers, &layers->below},
+      .unedited =
+          ground.unedited ? ground.unedited : std::shared_ptr<const GroundSource>(layers, &layers->below),
       .overpaint =
           [layers](const Region& region, StepContext& context) {
             return Paint(layers->edits[EditChannel::kPaint], region, context);
@@ -159,6 +161,7 @@ std::vector<RiverCourse> EditedCourses(const GroundSource& ground, const Edits& 
       ground.rivers ? ground.rivers->near(region, context) : std::vector<RiverCourse>{};
   Scene scene({.digest = ground.digest, .rivers = ground.rivers}, context);
   for (const PlacedEdit& edit : edits[EditChannel::kWater].Near(EditableBox(region), region.spacing())) {
+    if (edit.effect->keeping) continue;
     const GroundChange& change = *edit.effect->ground;
     scene.SetFootings(change.footings);
     if (change.courses)

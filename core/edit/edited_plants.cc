@@ -10,6 +10,7 @@
 #include "core/ecology/footing.h"
 #include "core/ecology/scatter.h"
 #include "core/edit/edited_ground.h"
+#include "core/edit/kept_ground.h"
 
 namespace terrane {
 namespace {
@@ -64,18 +65,37 @@ void ApplyClearings(const std::vector<PlacedEdit>& clearings, StepContext& conte
   }
 }
 
-Standing Stand(const PlacedEdit& edit, const Ecology& ecology, Scene& scene, const Region& tile) {
-  const Effect& effect = *edit.effect;
-  const Instance& given = *effect.placed;
+bool IsKept(std::span<const PlacedEdit> keeps, Point at) {
+  return std::ranges::any_of(keeps,
+                             [at](const PlacedEdit& keep) { return keep.effect->keeping->Share(at) == 1; });
+}
+
+// A later area has what the earlier ones gave it. Readers' worlds lack the last species.
+std::vector<KeptArea::Standing> KeptInstances(std::span<const PlacedEdit> keeps, const Ecology& ecology,
+                                              const Box& square) {
+  std::vector<KeptArea::Standing> kept;
+  for (size_t i = 0; i < keeps.size(); ++i) {
+    std::ranges::copy_if(keeps[i].effect->keeping->instances, std::back_inserter(kept),
+                         [&](const KeptArea::Standing& one) {
+                           return InHalfOpen(square, one.at) && one.species < ecology.species.size() &&
+                                  !IsKept(keeps.subspan(i + 1), one.at);
+                         });
+  }
+  return kept;
+}
+
+Instance Stand(const KeptArea::Standing& given, const Ecology& ecology, Scene& unedited, const Region& tile) {
   const Point corner = tile.Bounds().min;
-  const Site site{{effect.at.x - corner.x, effect.at.z - corner.z}, given.id, given.species, given.scale};
-  Scene& unedited = scene.Unedited();
-  std::vector one{Plant(ecology, site, unedited.GroundOver(tile.Grown(ecology.halo)).height, tile)};
-  one[0].yaw = given.yaw;
-  one[0].variant = given.variant;
-  one[0].tint = given.tint;
-  Reseat(ecology, unedited, scene, tile, one);
-  return {one[0], effect.at, edit.position};
+  const Site site{{given.at.x - corner.x, given.at.z - corner.z}, given.id, given.species, given.scale};
+  Instance one = Plant(ecology, site, unedited.GroundOver(tile.Grown(ecology.halo)).height, tile);
+  one.yaw = given.yaw;
+  one.variant = given.variant;
+  one.tint = given.tint;
+  return one;
+}
+
+KeptArea::Standing StandingAt(Point at, const Instance& one) {
+  return {one.id, one.species, at, one.yaw, one.scale, one.variant, one.tint};
 }
 
 void Clear(const Edits& edits, const std::function<bool(const Clearing&)>& spares, Scene& scene,
@@ -120,18 +140,31 @@ VegetationTile SeatedVegetation(VegetationTile layout, const Ecology& ecology, S
 VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& edits, const Ecology& ecology,
                                 Scene& scene, const Region& tile) {
   const Box square = tile.Bounds();
+  const std::vector<PlacedEdit> keeps = edits[EditChannel::kKept].Near(square);
   std::vector<Standing> standing;
   standing.reserve(scattered.instances.size());
-  for (const Instance& instance : scattered.instances) {
-    standing.push_back({instance, {square.min.x + instance.x, square.min.z + instance.z}});
-  }
+  const auto add = [&](const Instance& one, std::span<const PlacedEdit> unless_in) {
+    const Point at{square.min.x + one.x, square.min.z + one.z};
+    if (!IsKept(unless_in, at)) standing.push_back({one, at});
+  };
+  for (const Instance& one : scattered.instances) add(one, keeps);
+  Scene unedited(KeptGround(scene.Unedited().source(), edits), scene.context());
+  std::vector<Instance> kept;
+  for (const KeptArea::Standing& one : KeptInstances(keeps, ecology, square))
+    kept.push_back(Stand(one, ecology, unedited, tile));
+  DropUnfit(ecology, unedited, scene, tile, kept);
+  Reseat(ecology, unedited, scene, tile, kept);
+  for (const Instance& one : kept) add(one, {});
+
   std::unordered_multimap<uint64_t, const PlacedEdit*> removals;
   const std::vector<PlacedEdit> near = edits[EditChannel::kInstance].Near(square);
   for (const PlacedEdit& edit : near) {
     if (edit.effect->removed) {
       removals.emplace(*edit.effect->removed, &edit);
-    } else if (InHalfOpen(square, edit.effect->at)) {
-      const Standing one = Stand(edit, ecology, scene, tile);
+    } else if (edit.effect->placed && InHalfOpen(square, edit.effect->at)) {
+      std::vector placed{Stand(StandingAt(edit.effect->at, *edit.effect->placed), ecology, unedited, tile)};
+      Reseat(ecology, unedited, scene, tile, placed);
+      const Standing one{placed[0], edit.effect->at, edit.position};
       if (!IsPavedOver(one, edits, ecology, scene.context())) standing.push_back(one);
     }
   }
@@ -148,6 +181,18 @@ VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& ed
     if (!one.gone) result.instances.push_back(one.instance);
   }
   return result;
+}
+
+std::vector<KeptArea::Standing> WildInstances(const Ecology& ecology, const GroundSource& edited,
+                                              const Edits& edits, const Region& tile, StepContext& context) {
+  const Box square = tile.Bounds();
+  const std::vector<PlacedEdit> keeps = edits[EditChannel::kKept].Near(square);
+  std::vector<KeptArea::Standing> wild = KeptInstances(keeps, ecology, square);
+  for (const Instance& one : LayOut(ecology, edited, tile, context).instances) {
+    const Point at{square.min.x + one.x, square.min.z + one.z};
+    if (!IsKept(keeps, at)) wild.push_back(StandingAt(at, one));
+  }
+  return wild;
 }
 
 void ClearSpecies(const Edits& edits, size_t species, Scene& scene, const Region& region,
@@ -167,6 +212,10 @@ std::optional<size_t> SpeciesAt(uint64_t id, Point at, const Edits& edits, const
   std::optional<size_t> found;
   for (const PlacedEdit& edit : edits[EditChannel::kInstance].Near(near)) {
     if (edit.effect->placed && edit.effect->placed->id == id) found = edit.effect->placed->species;
+    if (!edit.effect->keeping) continue;
+    for (const KeptArea::Standing& one : edit.effect->keeping->instances) {
+      if (one.id == id && near.Touches({one.at, one.at})) found = one.species;
+    }
   }
   for (size_t i = 0; i < ecology.species.size(); ++i) {
     const SpacedPoints& sites = ecology.species[i].sites;

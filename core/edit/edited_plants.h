@@ -19,16 +19,21 @@ VegetationTile LayOut(const Ecology& ecology, const GroundSource& edited, const 
 // those of them that outlive the edits of the scene's heights, standing on those;
 VegetationTile SeatedVegetation(VegetationTile layout, const Ecology& ecology, Scene& scene,
                                 const Region& tile);
-// and what there is after clearing, placing and removing.
+// and what there is after keeping, clearing, placing and removing.
 VegetationTile EditedVegetation(const VegetationTile& scattered, const Edits& edits, const Ecology& ecology,
                                 Scene& scene, const Region& tile);
+
+// What the recipe and the kept areas give such a tile, before any other edit but paint.
+std::vector<KeptArea::Standing> WildInstances(const Ecology& ecology, const GroundSource& edited,
+                                              const Edits& edits, const Region& tile, StepContext& context);
 
 // Thin out densities over the region where the species or cover has been cleared.
 void ClearSpecies(const Edits& edits, size_t species, Scene& scene, const Region& region,
                   Grid<float>& densities);
 void ClearCover(const Edits& edits, size_t cover, Scene& scene, const Region& region, Grid<float>& densities);
 
-// The species of the instance with this id, if one has been placed or may have been scattered near `at`.
+// The species of the instance with this id, if one has been placed or kept, or may have been scattered near
+// `at`.
 std::optional<size_t> SpeciesAt(uint64_t id, Point at, const Edits& edits, const Ecology& ecology);
 
 }  // namespace terrane

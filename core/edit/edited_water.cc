@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/edit/edited_ground.h"
+#include "core/edit/kept_ground.h"
 #include "core/feature/spline.h"
 #include "core/noise/rounding.h"
 #include "core/water/channels.h"
@@ -209,13 +210,15 @@ std::vector<std::shared_ptr<const Pond>> PondsNear(const FloodsPtr& floods, cons
   return ponds;
 }
 
-void Pour(const Grid<float>& levels, Ground& ground) {
+void Pour(const Grid<float>& levels, float sea_level, Ground& ground) {
   const Rect shared = levels.rect().Overlap(ground.height.rect());
   if (levels.empty() || shared.empty()) return;
   if (ground.water.empty()) ground.water = Grid<float>(ground.height.rect(), -kMaxHeight);
   ForEachPoint(shared, [&](int64_t x, int64_t z) {
     if (levels.at(x, z) == kNoWater) return;
-    ground.water.at(x, z) = Max(ground.water.at(x, z), static_cast<float>(RoundedToStep(levels.at(x, z))));
+    const auto level = static_cast<float>(RoundedToStep(levels.at(x, z)));
+    if (level > ground.LevelAt(x, z, sea_level))
+      ground.water.at(x, z) = level + (level < sea_level ? kUnderSea : 0);
   });
 }
 
@@ -229,16 +232,18 @@ Ground Flood(const FloodsPtr& floods, const Region& region, StepContext& context
       const auto levels = context.Need(FloodStep<Grid<float>>(
           "trenches", *floods, block, edits.Digest(block.Bounds(), reach.trench_halo()),
           [=](StepContext& inner) { return MakeTrenches(floods, block, inner); }));
-      if (!context.stopped()) Pour(*levels, ground);
+      if (!context.stopped()) Pour(*levels, floods->waters.sea_level, ground);
     });
   }
-  for (const auto& pond : PondsNear(floods, region, context)) Pour(pond->levels, ground);
+  for (const auto& pond : PondsNear(floods, region, context))
+    Pour(pond->levels, floods->waters.sea_level, ground);
   return ground;
 }
 
 FloodsPtr FloodsOf(const Waters& waters, const Edits& edits) {
+  const Waters kept = KeptWaters(waters, edits);
   return std::make_shared<const Floods>(
-      Floods{waters, edits, EditedGround(waters.ground, waters.sea_level, edits)});
+      Floods{kept, edits, EditedGround(kept.ground, waters.sea_level, edits)});
 }
 
 bool MayFlood(const Waters& waters, const Edits& edits) {

@@ -9,7 +9,7 @@ namespace {
 bool Changes(const Effect& effect, EditChannel channel) {
   switch (channel) {
     case EditChannel::kGround:
-      return effect.ground.has_value();
+      return effect.ground || effect.keeping;
     case EditChannel::kPaint:
       return effect.surface.has_value();
     case EditChannel::kClearing:
@@ -17,9 +17,11 @@ bool Changes(const Effect& effect, EditChannel channel) {
     case EditChannel::kFeature:
       return effect.feature != nullptr;
     case EditChannel::kWater:
-      return effect.ground && effect.ground->floods;
+      return (effect.ground && effect.ground->floods) || effect.keeping;
+    case EditChannel::kKept:
+      return effect.keeping != nullptr;
     case EditChannel::kInstance:
-      return effect.placed || effect.removed;
+      return effect.placed || effect.removed || effect.keeping;
     case EditChannel::kObstacle:
       return effect.obstacle.has_value();
   }

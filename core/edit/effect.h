@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/ecology/species.h"
-#include "core/edit/water_proof.h"
+#include "core/edit/readings.h"
 #include "core/height/layer.h"
 #include "core/tile/obstacle.h"
 #include "core/tile/tile_data.h"
@@ -42,6 +42,17 @@ struct Clearing {
   std::bitset<kMaxSpecies> kept_covers;
 };
 
+// A kept area under one recipe. It stands in for the recipe, and so lies under every other kind of edit.
+struct Keeping {
+  std::shared_ptr<const Readings> readings;
+  float sea_level = kNoWater;  // The recipe's.
+  // Those whose species the recipe has, by its own numbers.
+  std::vector<KeptArea::Standing> instances;
+
+  // 1 in the area, and 0 beyond its margin.
+  float Share(Point at) const { return readings->mask.Nearest(at); }
+};
+
 // What one edit does under one recipe. Immutable. None of its masks reads the ground.
 struct Effect {
   Key digest;                // With the vocabulary's basis, it decides the rest.
@@ -55,6 +66,7 @@ struct Effect {
   std::optional<size_t> surface;
   std::optional<Clearing> clearing;
   FeaturePtr feature;
+  std::shared_ptr<const Keeping> keeping;
 
   Point at;  // Of the three below.
   std::optional<Instance> placed;

@@ -37,39 +37,9 @@ FieldPtr StoredMask(const std::shared_ptr<const Readings>& readings) {
        .bounds = readings->mask.Bounds()});
 }
 
-// The samples of the finest level, up to `coarsest`, at which a Raster can hold the bounds.
-std::optional<Region> RasterRegion(const Section& section, const std::optional<Box>& bounds, int coarsest,
-                                   double cell_size) {
-  if (!bounds) {
-    section.Error(
-        "where",
-        "an edit that reads the ground needs bounds: give its `where` a circle, box, polygon or path");
-    return std::nullopt;
-  }
-  for (Region region{{}, 0, cell_size}; region.level <= coarsest; ++region.level) {
-    const auto points = [&](double from, double to) { return (to - from) / region.spacing() + 3; };
-    if (points(bounds->min.x, bounds->max.x) * points(bounds->min.z, bounds->max.z) <= kMaxRasterPoints) {
-      return region.Covering(*bounds, region.level);
-    }
-  }
-  section.Error("",
-                fmt::format("it reads the ground around each sample, over {:.0f} x {:.0f} m; allowed: about "
-                            "1,000 x 1,000 cells. Split it up, or put it in the recipe",
-                            bounds->max.x - bounds->min.x, bounds->max.z - bounds->min.z));
-  return std::nullopt;
-}
-
-void CheckWork(const Section& section, double cost, const Reach& reach) {
-  if (cost > kMaxCost) {
-    section.Error("", fmt::format("it costs {:.0f} passes over a tile; allowed: {}", cost, kMaxCost));
-  }
-  if (const int halo = std::ranges::max(reach.halo); halo > kMaxHalo) {
-    section.Error("", fmt::format("it reads {} samples around a tile; allowed: {}", halo, kMaxHalo));
-  }
-}
-
 Survey MakeSurvey(const Key& digest, const Box& area, std::function<Readings(Scene&)> take) {
-  return {area, [digest, take = std::move(take)](const GroundSource& below) {
+  return {area, [digest, take = std::move(take)](const Underlying& underlying) {
+            const GroundSource below = underlying.Ground();
             return MakeStep<Readings>({.key = MakeKey("survey", digest, below.digest),
                                        .name = "survey",
                                        .working_bytes = 8 * sizeof(float) * kMaxRasterPoints},
@@ -151,7 +121,7 @@ void ReadArea(Section& section, EditScope& scope, std::string_view doc) {
   section.Finish();
   const FieldPtr& where = scope.effect.where;
   if (!where) return;
-  CheckWork(section, TotalCost({&where, 1}), where->reach);
+  CheckEditWork(section, TotalCost({&where, 1}), where->reach);
   Confine(scope.effect, where->bounds);
   scope.survey_is_optional = ReadsOnlyRoads(where);
   if (ReadsGround(where) || scope.survey_is_optional)
@@ -184,7 +154,7 @@ void ReadHeightEdit(Section& section, EditScope& scope) {
     return section.Refuse("type", "any but erosion, which belongs in the recipe");
   if (heading.feature) heading.feature->id = scope.instance_id;
   Layer layer = ReadLayer(section, heading, scope.recipe, Stage::kSurface);
-  CheckWork(section, layer.cost, layer.reach);
+  CheckEditWork(section, layer.cost, layer.reach);
   if (!section.diagnostics().ok()) return;
 
   if (layer.effect.reach.samples > 0) return SurveyDifference(section, layer, scope);

@@ -29,6 +29,15 @@ std::optional<Between> Locate(double metres, double spacing, int count) {
 // Exact at both ends.
 float Mixed(float from, float to, float share) { return from * (1 - share) + to * share; }
 
+void AddCourses(const std::vector<RiverCourse>& courses, KeyBuilder& digest) {
+  digest.Add(courses.size());
+  for (const RiverCourse& course : courses) {
+    digest.Add(course.size());
+    for (const RiverVertex& point : course)
+      digest.Add(point.at.x).Add(point.at.z).Add(point.level).Add(point.width);
+  }
+}
+
 }  // namespace
 
 Raster Raster::Of(const Grid<float>& samples, const Region& region) {
@@ -58,6 +67,13 @@ Grid<float> Raster::Sample(const Region& region, Grid<float>* inside) const {
   return result;
 }
 
+float Raster::Nearest(Point at) const {
+  const auto index = [this](double metres, int count) {
+    return FloorToInt(std::clamp(metres / spacing + 0.5, 0.0, count - 1.0));
+  };
+  return values.at(index(at.x - corner.x, values.width()), index(at.z - corner.z, values.height()));
+}
+
 Key Readings::Digest() const {
   KeyBuilder digest;
   const auto add = [&digest](std::span<const float> values) {
@@ -67,11 +83,34 @@ Key Readings::Digest() const {
   };
   add(footings);
   digest.Add(proof.bits);
-  for (const Raster* raster : {&mask, &heights}) {
-    digest.Add(raster->corner.x).Add(raster->corner.z).Add(raster->spacing).Add(raster->values.width());
-    add(raster->values.values());
+  const auto add_raster = [&](const Raster& raster) {
+    digest.Add(raster.corner.x).Add(raster.corner.z).Add(raster.spacing).Add(raster.values.width());
+    add(raster.values.values());
+  };
+  add_raster(mask);
+  add_raster(heights);
+  if (kept.levels.empty()) return digest.Finish();
+  for (const KeptArea::Level& level : kept.levels) {
+    add_raster(level.heights);
+    add_raster(level.water);
+    AddCourses(level.rivers, digest);
+    AddCourses(level.drawn_rivers, digest);
+  }
+  digest.Add(kept.sea_level);
+  for (const KeptArea::Standing& one : kept.instances) {
+    digest.Add(one.id).Add(one.species).Add(one.at.x).Add(one.at.z);
+    digest.Add(one.yaw).Add(one.scale).Add(one.variant).Add(one.tint);
   }
   return digest.Finish();
+}
+
+size_t ByteSize(const Readings& readings) {
+  size_t bytes = readings.footings.size() * sizeof(float) + ByteSize(readings.mask.values) +
+                 ByteSize(readings.heights.values) +
+                 readings.kept.instances.size() * sizeof(KeptArea::Standing);
+  for (const KeptArea::Level& level : readings.kept.levels)
+    bytes += ByteSize(level.heights.values) + ByteSize(level.water.values);
+  return bytes;
 }
 
 }  // namespace terrane

@@ -1,5 +1,6 @@
-// Keys are made without looking at the ground, so they cannot know where the water is. An edit therefore looks
-// once, when it is made, and keeps what it found. That only spares keys and work: no tile depends on it.
+// Keys are made without looking at the ground, so they cannot know where the water is. An edit therefore
+// looks once, when it is made, and keeps what it found. That only spares keys and work: no tile depends on
+// it.
 #pragma once
 
 #include <cstdint>

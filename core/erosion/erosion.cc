@@ -4,21 +4,24 @@
 #include <utility>
 
 #include "core/erosion/pyramid.h"
-#include "core/water/channels.h"
 #include "core/erosion/rivers/river_curves.h"
-#include "core/water/segment_raster.h"
-#include "core/erosion/rock_and_beach.h"
-#include "core/field/scene.h"
 #include "core/erosion/rivers/settled_rivers.h"
+#include "core/erosion/rock_and_beach.h"
 #include "core/erosion/uncut_ground.h"
+#include "core/field/scene.h"
+#include "core/water/channels.h"
 #include "core/water/natural_rivers.h"
+#include "core/water/segment_raster.h"
 #include "core/water/valleys.h"
 
 namespace terrane {
 namespace {
 
 NoiseSpec BankNoise(const ErosionModel& model) {
-  return {.seed = model.Seed("banks"), .wavelength = 70 * std::sqrt(model.unit), .octaves = 4, .persistence = 0.55};
+  return {.seed = model.Seed("banks"),
+          .wavelength = 70 * std::sqrt(model.unit),
+          .octaves = 4,
+          .persistence = 0.55};
 }
 
 Ground Erode(const ErosionPtr& model, const Region& region, StepContext& context) {
@@ -80,7 +83,8 @@ Grid<float> RiversBetweenSamples(const ErosionPtr& model, const Region& region, 
   return near;
 }
 
-std::vector<RiverCourse> JoinedRiversNear(const ErosionPtr& model, const Region& region, StepContext& context) {
+std::vector<RiverCourse> JoinedRiversNear(const ErosionPtr& model, const Region& region,
+                                          StepContext& context) {
   const std::vector<RiverCourse> curves = SettledRiversNear(model, region, context).courses;
   // A curve is continued by the one that starts where it ends. Of several that end there, the widest goes on.
   const auto key = [](const RiverVertex& point) { return std::pair(point.at.x, point.at.z); };
@@ -96,7 +100,8 @@ std::vector<RiverCourse> JoinedRiversNear(const ErosionPtr& model, const Region&
     RiverCourse& course = courses.emplace_back();
     for (const RiverCourse* curve = &first; curve != nullptr;) {
       if (!course.empty()) course.pop_back();
-      for (const RiverVertex& point : *curve) course.push_back({point.at, Planed(*model, point.level), point.width});
+      for (const RiverVertex& point : *curve)
+        course.push_back({point.at, Planed(*model, point.level), point.width});
       const auto end = key(curve->back());
       curve = ending.at(end) == curve && starting.contains(end) ? starting.at(end) : nullptr;
     }
@@ -109,9 +114,11 @@ std::vector<RiverCourse> JoinedRiversNear(const ErosionPtr& model, const Region&
 GroundSource ErodedGround(const ErosionPtr& model) {
   return {model->digest,
           [model](const Region& region, StepContext& context) { return Erode(model, region, context); },
-  std::make_shared<const NaturalRivers>(NaturalRivers{
-  [model](const Region& region, StepContext& context) { return JoinedRiversNear(model, region, context); },
-  BankNoise(*model), model->sea_level})};
+          std::make_shared<const NaturalRivers>(
+              NaturalRivers{[model](const Region& region, StepContext& context) {
+                              return JoinedRiversNear(model, region, context);
+                            },
+                            BankNoise(*model), model->sea_level})};
 }
 
 DrainageFields DrainageOf(const ErosionPtr& model) {

@@ -107,12 +107,14 @@ void KeepRiverFloors(std::span<const RiverCourse> courses, const Region& region,
       const float from = course[i].level;
       const float to = course[i + 1].level;
       const float half_width = course[i + 1].width / 2;
-      SweepSegment(course[i].at, course[i + 1].at, region, half_width + kKeptFloor,
-                   [=, before = smooth.data(), after = heights.data()](ptrdiff_t at, float along, float distance) {
-                     const float out = Max(distance - half_width, 0);
-                     const float floor = Lerp(from, to, along) - kFall * out * kKeptFloor / Max(kKeptFloor - out, 1e-6f);
-                     after[at] = Max(after[at], Min(before[at], floor) - kSlack);
-                   });
+      SweepSegment(
+          course[i].at, course[i + 1].at, region, half_width + kKeptFloor,
+          [=, before = smooth.data(), after = heights.data()](ptrdiff_t at, float along, float distance) {
+            const float out = Max(distance - half_width, 0);
+            const float floor =
+                Lerp(from, to, along) - kFall * out * kKeptFloor / Max(kKeptFloor - out, 1e-6f);
+            after[at] = Max(after[at], Min(before[at], floor) - kSlack);
+          });
     }
   }
 }

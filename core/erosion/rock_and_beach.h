@@ -12,8 +12,8 @@ namespace terrane {
 void BreakIntoRock(const ErosionModel& model, const Region& region, const Grid<float>& rock,
                    Grid<float>& heights);
 
-// Fills what the rock has dug out of the `smooth` ground beside a river and below it, which would leave the river on
-// a dyke. It reaches this many metres from the bank.
+// Fills what the rock has dug out of the `smooth` ground beside a river and below it, which would leave the
+// river on a dyke. It reaches this many metres from the bank.
 inline constexpr float kKeptFloor = 28;
 void KeepRiverFloors(std::span<const RiverCourse> courses, const Region& region, const Grid<float>& smooth,
                      Grid<float>& heights);

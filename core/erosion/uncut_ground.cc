@@ -8,7 +8,8 @@
 
 namespace terrane {
 
-Ground UncutGround(const ErosionPtr& model, const Region& region, StepContext& context, std::span<const RiverCourse> rivers, Grid<float>* base) {
+Ground UncutGround(const ErosionPtr& model, const Region& region, StepContext& context,
+                   std::span<const RiverCourse> rivers, Grid<float>* base) {
   const NearLakes lakes = LakesNear(model, region, context);
   Ground ground{ReadChannel(model, kChange, region, context), {region.rect, kNoWater}};
   if (context.stopped()) return ground;

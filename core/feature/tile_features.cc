@@ -127,9 +127,7 @@ class TileWriter {
         HeightInQuad(heights.at(x, z), heights.at(x + 1, z), heights.at(x, z + 1), heights.at(x + 1, z + 1),
                      static_cast<float>(cells.x - static_cast<double>(x)),
                      static_cast<float>(cells.z - static_cast<double>(z)));
-    const float water = Max(sea_level_, ground.water.empty() ? kNoWater
-                                                             : ground.water.at(FloorToInt(cells.x + 0.5),
-                                                                               FloorToInt(cells.z + 0.5)));
+    const float water = ground.LevelAt(FloorToInt(cells.x + 0.5), FloorToInt(cells.z + 0.5), sea_level_);
     // A road that has no deck at this level still passes over deep water.
     const bool floats = kind == FeatureKind::kRiver || (kind == FeatureKind::kRoad && tile_.level > 0);
     return floats ? Max(height, water) : height;

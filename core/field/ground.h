@@ -9,7 +9,6 @@
 #include "core/step/step.h"
 #include "core/tile/grid.h"
 #include "core/tile/region.h"
-#include <vector>
 
 namespace terrane {
 
@@ -18,10 +17,14 @@ inline constexpr float kNoWater = -1e9f;
 
 // In place of a level: ground that an edit has dug below the sea or a lake, and that no water reaches.
 inline constexpr float kDrained = -2e9f;
+// Added to a level that holds although it is below the sea's, as at the far end of a trench. The sum is under
+// any height, and exact to 4 mm.
+inline constexpr float kUnderSea = -49152;
 
 // The surface over a sample, given what Ground::water holds there. The sample is wet if it is below this.
 constexpr float WaterLevel(float water, float sea_level) {
-  return water == kDrained ? kNoWater : Max(water, sea_level);
+  const bool is_under_sea = water < kUnderSea / 2 && water > kNoWater;
+  return water == kDrained ? kNoWater : is_under_sea ? water - kUnderSea : Max(water, sea_level);
 }
 
 // A point on the centre line of a river.

@@ -46,8 +46,8 @@ EditReach EditReach::Under(const Reach& stencil) const {
 }
 
 EditReach EditReach::Widest(const EditReach& other) const {
-  return {ground || other.ground, paint || other.paint, water || other.water, std::max(samples, other.samples),
-          std::max(metres, other.metres)};
+  return {ground || other.ground, paint || other.paint, water || other.water,
+          std::max(samples, other.samples), std::max(metres, other.metres)};
 }
 
 }  // namespace terrane

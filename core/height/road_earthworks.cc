@@ -135,8 +135,7 @@ void HoldBack(const RoadCourse& course, const RoadPlan& plan, const Ground& grou
     float& coverage = patch.coverage.at(x, z);
     if (coverage == 0) return;
     const float height = ground.height.at(x, z);
-    const float water =
-        Max(ground.water.empty() ? kNoWater : ground.water.at(x, z), course.settings().sea_level);
+    const float water = ground.LevelAt(x, z, course.settings().sea_level);
     Room room = rooms.empty() ? Room{} : rooms.at(x, z);
     // A survey on a coarser level can miss a stream.
     if (water > height && !course.settings().causeway) room = {0, 0};

@@ -29,7 +29,8 @@ Surroundings LookAround(const RoadCourse& course, Span vertices, const GroundSou
   Ground ground = source.evaluate(region, context);
   Grid<float> water(region.rect);
   for (size_t i = 0; i < water.size(); ++i) {
-    const float level = Max(ground.water.empty() ? kNoWater : ground.water[i], course.settings().sea_level);
+    const float level =
+        WaterLevel(ground.water.empty() ? kNoWater : ground.water[i], course.settings().sea_level);
     water[i] = level > ground.height[i] ? level : kNoWater;
   }
   Values roads = RoadSurfaces(source.roads ? source.roads(region) : Features{}, region, context);

@@ -38,7 +38,7 @@ FieldPtr WaterDepthField(const RecipeContext& recipe) {
                         },
                     .stage = Stage::kWater,
                     .reads = "water_depth",
-.edits = {.water = true},
+                    .edits = {.water = true},
                     .shared = true});
 }
 
@@ -60,7 +60,7 @@ FieldPtr WaterDistanceField(const RecipeContext& recipe, double limit) {
                     .stage = Stage::kDrainage,
                     .reads = "water_distance",
                     .reach = FilterReach(limit, recipe.grid.cell_size),
-.edits = {.water = true},
+                    .edits = {.water = true},
                     .cost = kFilterCost,
                     .shared = true});
 }

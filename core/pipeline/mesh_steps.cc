@@ -142,7 +142,7 @@ absl::StatusOr<Step<GeometryTile>> CollisionStep(const WorldPtr& world, const Ti
   TERRANE_RETURN_IF_ERROR(CheckLength("max_error", max_error));
   const Key reads = MakeKey(world->holes->digest, ObstacleDigest(*world), max_error);
   const Region region = Region::OfTile(world->info.grid, tile);
-  const Key edits = Joined({EditsInReach(*world, region, world->holes->edits.Widest(kGroundAlone)),
+  const Key edits = Joined({EditsInReach(*world, region, world->holes->edits.Widest(kHeightsAlone)),
                             ObstacleEdits(*world, region.Bounds()), SeatingEdits(*world, region.Bounds()),
                             SlabDigest(world, region.Bounds())});
   const StepInfo info = TileStepInfo("collision", *world, tile, reads, edits);

@@ -7,6 +7,7 @@
 
 #include "core/ecology/scatter.h"
 #include "core/edit/edited_ground.h"
+#include "core/edit/kept_ground.h"
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/tile_steps.h"
 
@@ -78,7 +79,8 @@ float BaseOf(const World& world, const PlacedEdit& edit, Scene& scene) {
   const float now = GroundUnder(world, at, scene);
   const std::vector<PlacedEdit> heights = world.edits[EditChannel::kGround].Near(under);
   if (heights.empty() || heights.back().position < edit.position) return now;
-  const GroundSource earlier = EditedGround(world.terrain.ground, world.edits.Before(edit.position, under));
+  const GroundSource earlier = EditedGround(KeptGround(world.terrain.ground, world.edits),
+                                            world.waters.sea_level, world.edits.Before(edit.position, under));
   Scene before(earlier, scene.context());
   float lowest = now;
   float highest = now;
@@ -141,13 +143,13 @@ Key ObstacleEdits(const World& world, const Box& box) {
 }
 
 Key SeatingEdits(const World& world, const Box& box) {
-  Key edits = EditsInReach(world, box, 0, kGroundAlone);
+  Key edits = EditsInReach(world, box, 0, kHeightsAlone);
   for (const PlacedEdit& edit : world.edits[EditChannel::kObstacle].Near(box)) {
     const Box& bounds = edit.effect->bounds;
     const bool is_inside = box.Touches({bounds.min, bounds.min}) && box.Touches({bounds.max, bounds.max});
     if (is_inside || edit.effect->obstacle->raised) continue;
     for (const Point foot : FeetOf(*edit.effect))
-      edits = Joined({edits, EditsInReach(world, QuadUnder(world, foot), kGroundAlone)});
+      edits = Joined({edits, EditsInReach(world, QuadUnder(world, foot), kHeightsAlone)});
   }
   return edits;
 }

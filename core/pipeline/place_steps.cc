@@ -46,8 +46,7 @@ Probe ProbeAt(const World& world, Point point, StepContext& context) {
               .soil = read(climate.soil)};
 
   const float bed = ground.height.at(sample.rect.x, sample.rect.z);
-  const float level = ground.LevelAt(sample.rect.x, sample.rect.z,
-                          world.info.sea_level.value_or(kNoWater));
+  const float level = ground.LevelAt(sample.rect.x, sample.rect.z, world.info.sea_level.value_or(kNoWater));
   if (level > bed) probe.water_level = level;
   probe.water_depth = Max(level - bed, 0);
   for (const FieldPtr& weight : world.biomes.weights) probe.biome_weights.push_back(read(weight));

@@ -100,7 +100,8 @@ bool ShowsChannel(float width, const Region& region) {
 }
 
 float RiverReach(float width, double spacing) {
-  return Max(ChannelReach(width, spacing), width / 2 + kMostValley) + kChannelHalo * static_cast<float>(spacing);
+  return Max(ChannelReach(width, spacing), width / 2 + kMostValley) +
+         kChannelHalo * static_cast<float>(spacing);
 }
 
 Channels FindChannels(std::span<const RiverCourse> courses, const NoiseSpec& banks, const Region& region) {
@@ -120,7 +121,8 @@ Channels FindChannels(std::span<const RiverCourse> courses, const NoiseSpec& ban
   }
   if (channels.level.empty()) return channels;
   const Grid<float> wander = FillNoise(banks, around, kBankWander);
-  for (size_t i = 0; i < wander.size(); ++i) channels.past_bank[i] += wander[i] * WanderScale(channels.half_width[i]);
+  for (size_t i = 0; i < wander.size(); ++i)
+    channels.past_bank[i] += wander[i] * WanderScale(channels.half_width[i]);
   SmoothSteps(channels, static_cast<float>(region.spacing()));
   return channels;
 }

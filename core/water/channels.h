@@ -8,7 +8,8 @@
 
 namespace terrane {
 
-// Metres from the centre line of a river this wide within which its channel or its valley can change the ground.
+// Metres from the centre line of a river this wide within which its channel or its valley can change the
+// ground.
 float RiverReach(float width, double spacing);
 
 // Whether samples this far apart show a river's channel. If not, it is only a line.
@@ -27,7 +28,6 @@ Channels FindChannels(std::span<const RiverCourse> courses, const NoiseSpec& ban
 
 // Cuts each river's bed, fills it with water, and brings its banks up or down to hold that water.
 // REQUIRES: the ground has a grid of water, and both are over the region.
-void CutChannels(const Channels& channels, float sea_level, const Region& region,
-                 Ground& ground);
+void CutChannels(const Channels& channels, float sea_level, const Region& region, Ground& ground);
 
 }  // namespace terrane

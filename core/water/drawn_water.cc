@@ -14,7 +14,8 @@ namespace {
 constexpr int kReroutedBlock = 512;
 // Metres over which the rivers' new banks give way to their old ones.
 constexpr float kBlendBack = 6;
-// The bank of the drawn water may be cut down by this many metres, times the square of those ashore, and still hold.
+// The bank of the drawn water may be cut down by this many metres, times the square of those ashore, and
+// still hold.
 constexpr float kBankCut = 0.25f;
 
 struct Reroutings {

@@ -49,7 +49,8 @@ class DugGround {
 
   // Null if it is not ready.
   const DugSample* At(int64_t x, int64_t z) {
-    if (last_ == nullptr || !last_->rect().Contains(x, z)) last_ = PageAt(FloorDiv(x, kPage), FloorDiv(z, kPage));
+    if (last_ == nullptr || !last_->rect().Contains(x, z))
+      last_ = PageAt(FloorDiv(x, kPage), FloorDiv(z, kPage));
     return last_ != nullptr ? &last_->at(x, z) : nullptr;
   }
 

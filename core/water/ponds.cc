@@ -23,13 +23,17 @@ struct Sample {
   friend bool operator==(const Sample&, const Sample&) = default;
 };
 
-// Calls visit(sample, whether the river is buried there) along a segment, from end to end, until it returns false.
+// Calls visit(sample, whether the river is buried there) along a segment, from end to end, until it returns
+// false.
 template <class Visit>
-bool AlongSegment(const RiverVertex& from, const RiverVertex& to, DugGround& ground, double spacing, Visit visit) {
+bool AlongSegment(const RiverVertex& from, const RiverVertex& to, DugGround& ground, double spacing,
+                  Visit visit) {
   const int64_t steps = CeilToInt(2 * Length(to.at.x - from.at.x, to.at.z - from.at.z) / spacing) + 1;
   for (int64_t step = 0; step <= steps; ++step) {
     const double t = static_cast<double>(step) / static_cast<double>(steps);
-    const auto nearest = [&](double a, double b) { return FloorToInt((a * (1 - t) + b * t) / spacing + 0.5); };
+    const auto nearest = [&](double a, double b) {
+      return FloorToInt((a * (1 - t) + b * t) / spacing + 0.5);
+    };
     const Sample at{nearest(from.at.x, to.at.x), nearest(from.at.z, to.at.z)};
     const DugSample* sample = ground.At(at.x, at.z);
     if (sample == nullptr) continue;
@@ -56,13 +60,14 @@ class Reservoir {
     bool at_dam = false;
     bool buried = false;
     graph.Downstream(from, [&](int to, float) {
-      return AlongSegment(graph[std::exchange(from, to)], graph[to], ground_, spacing_, [&](Sample at, bool under) {
-        if (at_dam && Out(at) >= static_cast<float>(reach_ - 2)) return false;
-        at_dam = at_dam || at == Sample{dam_.x, dam_.z};
-        if (buried && !under) outfall_ = at;
-        buried = at_dam && under;
-        return !outfall_;
-      });
+      return AlongSegment(graph[std::exchange(from, to)], graph[to], ground_, spacing_,
+                          [&](Sample at, bool under) {
+                            if (at_dam && Out(at) >= static_cast<float>(reach_ - 2)) return false;
+                            at_dam = at_dam || at == Sample{dam_.x, dam_.z};
+                            if (buried && !under) outfall_ = at;
+                            buried = at_dam && under;
+                            return !outfall_;
+                          });
     });
   }
 
@@ -108,19 +113,23 @@ class Reservoir {
     Grid<bool> held(came_from_.rect(), false);
     for (size_t i = 0; i < held_; ++i) {
       held.at(taken_[i].x, taken_[i].z) = true;
-      raise(taken_[i], level_ - kOverReach * SmoothStep(0.5f, 1, (Out(taken_[i]) + 1) / static_cast<float>(reach_)));
+      raise(taken_[i],
+            level_ - kOverReach * SmoothStep(0.5f, 1, (Out(taken_[i]) + 1) / static_cast<float>(reach_)));
     }
     const float half_width = Min(dam_.width, kWidestSpillway) / 2;
     const int samples = std::max(1, static_cast<int>(half_width / spacing_));
     float level = level_ + kFilm;
     for (const Sample at : WayOut(held)) {
       level = Min(level, Surface(at) + kFilm);
-      pond.spillway.push_back(
-          {{static_cast<double>(at.x) * spacing_, static_cast<double>(at.z) * spacing_}, level, 2 * half_width});
+      pond.spillway.push_back({{static_cast<double>(at.x) * spacing_, static_cast<double>(at.z) * spacing_},
+                               level,
+                               2 * half_width});
       ForEachPoint(Rect{at.x, at.z, 1, 1}.Grown(samples).Overlap(held.rect()), [&](int64_t x, int64_t z) {
         const DugSample* sample = ground_.At(x, z);
-        const bool near = Length(static_cast<float>(x - at.x), static_cast<float>(z - at.z)) < static_cast<float>(samples) + 0.5f;
-        if (near && sample != nullptr && !sample->wet() && !held.at(x, z) && sample->height < Surface(at) + kFilm)
+        const bool near = Length(static_cast<float>(x - at.x), static_cast<float>(z - at.z)) <
+                          static_cast<float>(samples) + 0.5f;
+        if (near && sample != nullptr && !sample->wet() && !held.at(x, z) &&
+            sample->height < Surface(at) + kFilm)
           raise({x, z}, sample->height + kFilm);
       });
     }
@@ -133,7 +142,9 @@ class Reservoir {
   static constexpr std::array<int, 4> kEast{1, 0, -1, 0};
   static constexpr std::array<int, 4> kSouth{0, 1, 0, -1};
 
-  float Out(Sample at) const { return Length(static_cast<float>(at.x - dam_.x), static_cast<float>(at.z - dam_.z)); }
+  float Out(Sample at) const {
+    return Length(static_cast<float>(at.x - dam_.x), static_cast<float>(at.z - dam_.z));
+  }
   bool AtReach(Sample at) const { return Out(at) >= static_cast<float>(reach_ - 1); }
   // REQUIRES: it has been read.
   float Surface(Sample at) { return ground_.At(at.x, at.z)->surface(); }

@@ -1,5 +1,6 @@
-// Where edits bury a river, the water behind them rises until it finds a way round or over, and runs back down to
-// the river. If it would first spread past its reach, it stops a little above the ground there, and sinks to that.
+// Where edits bury a river, the water behind them rises until it finds a way round or over, and runs back
+// down to the river. If it would first spread past its reach, it stops a little above the ground there, and
+// sinks to that.
 #pragma once
 
 #include <span>

@@ -90,8 +90,7 @@ class Rerouter {
     bool too_low = false;
     graph_.Upstream(mouth, [&](int above, float metres) {
       const float given = graph_[above].level;
-      const float share = kept[above] =
-          Max(kept[graph_[above].next], Max(Kept(above, 0), Spent(metres)));
+      const float share = kept[above] = Max(kept[graph_[above].next], Max(Kept(above, 0), Spent(metres)));
       if (!Near(above) || metres >= longest_) {
         too_low = too_low || given < level;
         return false;

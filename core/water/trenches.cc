@@ -39,7 +39,8 @@ class Trenches {
     for (const Rect& rect : rects) ForEachPoint(rect, [this](int64_t x, int64_t z) { Meet(x, z, true); });
     size_t next = 0;
     for (int round = 0; round <= reach_.trench_halo(); ++round) {
-      for (const size_t end = cells_.size(); next < end; ++next) LookAround(next, round < reach_.trench_halo());
+      for (const size_t end = cells_.size(); next < end; ++next)
+        LookAround(next, round < reach_.trench_halo());
     }
     return ready_;
   }
@@ -47,7 +48,8 @@ class Trenches {
   // Sets each cell's level. False if no water touches any.
   bool Fill() {
     float highest = kNoWater;
-    for (const Cell& cell : cells_) highest = Max(highest, cell.source > cell.height ? cell.source : kNoWater);
+    for (const Cell& cell : cells_)
+      highest = Max(highest, cell.source > cell.height ? cell.source : kNoWater);
     if (highest == kNoWater) return false;
     FindSpills(highest);
     Spread();
@@ -85,7 +87,8 @@ class Trenches {
     constexpr std::array<int, 4> kEast{1, 0, -1, 0};
     constexpr std::array<int, 4> kSouth{0, 1, 0, -1};
     for (size_t side = 0; side < kEast.size(); ++side) {
-      const auto [sample, other] = Meet(cells_[number].x + kEast[side], cells_[number].z + kSouth[side], adds);
+      const auto [sample, other] =
+          Meet(cells_[number].x + kEast[side], cells_[number].z + kSouth[side], adds);
       Cell& cell = cells_[number];
       cell.beside[side] = other;
       if (sample == nullptr) continue;
@@ -98,8 +101,9 @@ class Trenches {
     }
   }
 
-  // Runs rounds in which each cell that has just changed makes offers to those beside it, and then all take their
-  // best at once. `offer` gives kNoWater for none. `take` gets the round, and the cells that it changes go on.
+  // Runs rounds in which each cell that has just changed makes offers to those beside it, and then all take
+  // their best at once. `offer` gives kNoWater for none. `take` gets the round, and the cells that it changes
+  // go on.
   template <class Offer, class Better, class Take>
   void Rounds(std::vector<int> changed, int rounds, Offer offer, Better better, Take take) {
     std::vector<float> best(cells_.size(), kNoWater);
@@ -162,7 +166,8 @@ class Trenches {
         CellsWhere([](const Cell& cell) { return cell.level != kNoWater; }), reach_.full + reach_.sink,
         [&](int from, int to, int round) {
           if (cells_[to].level != kNoWater) return kNoWater;
-          return Onward(cells_[from].level - (sunk(round) - sunk(round - 1)), cells_[from].height, cells_[to]);
+          return Onward(cells_[from].level - (sunk(round) - sunk(round - 1)), cells_[from].height,
+                        cells_[to]);
         },
         std::greater<>(), [this](int cell, float level, int) { cells_[cell].level = level; });
   }
@@ -176,11 +181,14 @@ class Trenches {
   // Brings the water down to any surface beside it that is much lower.
   void Settle() {
     for (Cell& cell : cells_) {
-      if (const float level = Beside(Min(cell.leak, cell.outlet), cell); level != kNoWater) cell.level = level;
+      if (const float level = Beside(Min(cell.leak, cell.outlet), cell); level != kNoWater)
+        cell.level = level;
     }
     Rounds(
         CellsWhere([](const Cell&) { return true; }), reach_.settle,
-        [this](int from, int to, int) { return Beside(Max(cells_[from].level, cells_[from].height), cells_[to]); },
+        [this](int from, int to, int) {
+          return Beside(Max(cells_[from].level, cells_[from].height), cells_[to]);
+        },
         std::less<>(), [this](int cell, float level, int) { cells_[cell].level = level; });
   }
 

@@ -28,6 +28,7 @@ class Batch {
   Batch(const Version& head, const History& history, WallTime now, EditTools& tools, const Surveyor& surveyor,
         Draft& draft, stored::Change& change)
       : world_(*head.snapshot.world),
+        ecology_(head.snapshot.world, &world_.ecology),
         history_(history),
         now_(now),
         recipe_images_(ImagesOf(head.recipe->recipe().images())),
@@ -197,7 +198,7 @@ class Batch {
     TERRANE_RETURN_IF_ERROR(CatchUp());
     const Edits below =
         replaced ? live_.edits().Before(replaced.fields().position, survey.area) : live_.edits();
-    TERRANE_ASSIGN_OR_RETURN(auto readings, surveyor_(survey.step(FloodedGround(world_.waters, below))));
+    TERRANE_ASSIGN_OR_RETURN(auto readings, surveyor_(survey.step({world_.waters, below, ecology_})));
     if ((reading_bytes_ += ByteSize(*readings)) <= kMaxBatchReadingBytes) return readings;
     return absl::InvalidArgumentError(fmt::format(
         "these edits keep over {} MB of what they read from the ground; send them in smaller batches",
@@ -216,6 +217,7 @@ class Batch {
   }
 
   const World& world_;
+  const std::shared_ptr<const Ecology> ecology_;
   const History& history_;
   const WallTime now_;
   const Images recipe_images_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "server/changes/edit_report.h"
 #include "server/worlds/editable_worlds.h"
 #include "terrane/v1/world_admin_service.pb.h"
 
@@ -26,7 +27,9 @@ absl::StatusOr<v1::UndoResponse> Undo(EditableWorlds& worlds, const v1::UndoRequ
 absl::StatusOr<v1::RedoResponse> Redo(EditableWorlds& worlds, const v1::RedoRequest& request,
                                       Revertible what = Revertible::kAnything);
 
-absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::PutWorldRequest& request);
+// Only a request for a report needs the surveyor.
+absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::PutWorldRequest& request,
+                                              const ShiftSurveyor& surveyor = nullptr);
 absl::StatusOr<v1::GetRecipeResponse> GetRecipe(EditableWorlds& worlds, const v1::GetRecipeRequest& request);
 absl::StatusOr<v1::ForkWorldResponse> ForkWorld(EditableWorlds& worlds, const v1::ForkWorldRequest& request);
 absl::StatusOr<v1::DeleteWorldResponse> DeleteWorld(EditableWorlds& worlds,

@@ -28,6 +28,17 @@ absl::StatusOr<Images> PresentImages(EditableWorlds& worlds, const std::string& 
   return found;
 }
 
+// Null if there is no such world, or if its recipe cannot be loaded.
+absl::StatusOr<VersionPtr> PresentVersion(EditableWorlds& worlds, const std::string& name) {
+  VersionPtr version;
+  const absl::Status found = worlds.With(name, [&version](OpenWorld& world) {
+    version = world.head().value_or(nullptr);
+    return absl::OkStatus();
+  });
+  if (found.ok() || absl::IsNotFound(found)) return version;
+  return found;
+}
+
 absl::StatusOr<Committed> Put(EditableWorlds& worlds, const std::string& name, const ChangeTerms& terms,
                               Recipe recipe) {
   // Putting the very file that the world follows lets it follow that file again.
@@ -60,7 +71,15 @@ absl::StatusOr<Committed> CreateWorld(EditableWorlds& worlds, const std::string&
   return Committed{name, first->summary, /*is_new=*/true};
 }
 
-absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::PutWorldRequest& request) {
+absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::PutWorldRequest& request,
+                                              const ShiftSurveyor& surveyor) {
+  constexpr double kLongestReport = 600;
+  if (request.has_report_seconds() && !request.check_only())
+    return absl::InvalidArgumentError("report_seconds needs check_only");
+  if (!(request.report_seconds() >= 0 && request.report_seconds() <= kLongestReport)) {
+    return absl::InvalidArgumentError(
+        fmt::format("report_seconds is {}; allowed: 0 to {}", request.report_seconds(), kLongestReport));
+  }
   TERRANE_ASSIGN_OR_RETURN(const ChangeTerms terms, TermsOf(request));
   TERRANE_RETURN_IF_ERROR(CheckLabel("file_name", request.file_name()));
   const std::string file_name = request.file_name().empty() ? "recipe" : request.file_name();
@@ -76,6 +95,14 @@ absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::
   response.set_world(name);
   ListProblems(checked.diagnostics.error_notes(), file_name, *response.mutable_errors());
   ListProblems(checked.diagnostics.warning_notes(), file_name, *response.mutable_warnings());
+  if (checked.world && request.has_report_seconds()) {
+    TERRANE_ASSIGN_OR_RETURN(const VersionPtr present, PresentVersion(worlds, name));
+    if (present) {
+      TERRANE_ASSIGN_OR_RETURN(*response.mutable_report(),
+                               ReportOnEdits(*present, *checked.world, worlds.maker().tools(), surveyor,
+                                             request.report_seconds()));
+    }
+  }
   if (request.check_only() || !checked.world) return response;
 
   TERRANE_ASSIGN_OR_RETURN(const Committed done, Put(worlds, name, terms, checked.recipe));

@@ -7,6 +7,7 @@
 #include "core/base/status_macros.h"
 #include "core/edit/edit_types.h"
 #include "core/recipe/section.h"
+#include "server/history/stored_readings.h"
 
 namespace terrane {
 namespace {
@@ -19,36 +20,6 @@ void ToStored(const Images& images, StoredImageList& stored) {
     image.set_path(path);
     image.set_sha256(sha256);
   }
-}
-
-void ToStored(const Raster& raster, stored::Raster& stored) {
-  stored.set_x(raster.corner.x);
-  stored.set_z(raster.corner.z);
-  stored.set_spacing(raster.spacing);
-  stored.set_columns(raster.values.width());
-  stored.mutable_values()->Add(raster.values.begin(), raster.values.end());
-}
-
-// Wider than any layer's working heights.
-constexpr Limits kStoredHeights{-4e6, 4e6};
-
-bool AllWithin(const google::protobuf::RepeatedField<float>& values, Limits limits) {
-  return std::ranges::all_of(values,
-                             [limits](float value) { return value >= limits.min && value <= limits.max; });
-}
-
-absl::StatusOr<Raster> FromStored(const stored::Raster& stored, Limits limits) {
-  const int columns = stored.columns();
-  const int count = stored.values_size();
-  if (count == 0) return Raster{};
-  if (columns < 2 || count % columns != 0 || count / columns < 2 || !AllWithin(stored.values(), limits) ||
-      !(std::abs(stored.x()) <= 1e15 && std::abs(stored.z()) <= 1e15 && stored.spacing() >= kLengths.min &&
-        stored.spacing() <= 1e15)) {
-    return absl::DataLossError("an edit has a malformed grid");
-  }
-  Raster raster{{stored.x(), stored.z()}, stored.spacing(), Grid<float>({0, 0, columns, count / columns})};
-  std::ranges::copy(stored.values(), raster.values.begin());
-  return raster;
 }
 
 }  // namespace
@@ -101,28 +72,12 @@ void ToStored(const Recipe& recipe, stored::Recipe& stored) {
 void ToStored(const EditContent& content, stored::Content& stored) {
   stored.set_toml(content.toml);
   ToStored(content.images, *stored.mutable_images());
-  if (!content.readings) return;
-  const Readings& readings = *content.readings;
-  stored.mutable_footings()->Add(readings.footings.begin(), readings.footings.end());
-  stored.set_species(readings.species);
-  stored.set_water_proof(readings.proof.bits);
-  if (!readings.mask.empty()) ToStored(readings.mask, *stored.mutable_mask());
-  if (!readings.heights.empty()) ToStored(readings.heights, *stored.mutable_heights());
+  if (content.readings) ToStored(*content.readings, stored);
 }
 
 absl::StatusOr<EditContent> FromStored(const stored::Content& stored) {
   EditContent content{stored.toml(), ImagesOf(stored.images())};
-  if (stored.footings().empty() && !stored.has_mask() && !stored.has_heights() && stored.species().empty() &&
-      stored.water_proof() == 0)
-    return content;
-  if (!AllWithin(stored.footings(), kStoredHeights))
-    return absl::DataLossError("an edit has a malformed height");
-  Readings readings{.footings = {stored.footings().begin(), stored.footings().end()},
-                    .species = stored.species(),
-                    .proof = {stored.water_proof()}};
-  TERRANE_ASSIGN_OR_RETURN(readings.mask, FromStored(stored.mask(), kShare));
-  TERRANE_ASSIGN_OR_RETURN(readings.heights, FromStored(stored.heights(), kStoredHeights));
-  content.readings = std::make_shared<const Readings>(std::move(readings));
+  TERRANE_ASSIGN_OR_RETURN(content.readings, ReadingsOf(stored));
   return content;
 }
 

@@ -22,6 +22,15 @@ struct StoreCall {
   std::string lane;
 };
 
+template <class Request>
+std::string LaneOf(Use use, const Request& request) {
+  // A report takes seconds, for which no player should wait.
+  if constexpr (requires { request.has_report_seconds(); }) {
+    if (request.has_report_seconds()) return "reports";
+  }
+  return (use == Use::kChanges ? "change " : "read ") + request.world();
+}
+
 // `start` runs on one of the waiting threads, and gives the call's stream.
 template <class Request, class Start>
 Method StoreMethod(std::string path, Use use, Start start) {
@@ -29,8 +38,7 @@ Method StoreMethod(std::string path, Use use, Start start) {
                                         Request request) -> absl::StatusOr<ReplyStreamPtr> {
     TERRANE_ASSIGN_OR_RETURN(EditableWorlds* const worlds, service.editable_worlds());
     if (!context.world.empty()) request.set_world(context.world);
-    const StoreCall call{service, *worlds, context, path,
-                         (use == Use::kChanges ? "change " : "read ") + request.world()};
+    const StoreCall call{service, *worlds, context, path, LaneOf(use, request)};
     const Errand errand = {call.lane, context.priority.client, request.ByteSizeLong()};
     return StartOnThreads(service.waiting_threads(), errand, [call, start, request = std::move(request)] {
       return OrRefusal(start(call, request));
@@ -115,6 +123,12 @@ absl::StatusOr<ReplyStreamPtr> ApplyWithScheduler(const StoreCall& call,
                   }));
 }
 
+absl::StatusOr<ReplyStreamPtr> PutWithScheduler(const StoreCall& call, const v1::PutWorldRequest& request) {
+  return OneReply(call, PutWorld(call.worlds, request, [&call](const Step<RecipeShift>& step) {
+                    return call.service.scheduler().Run(step, call.context.priority);
+                  }));
+}
+
 absl::StatusOr<Pages<v1::SaveWorldResponse>> SaveInPieces(EditableWorlds& worlds,
                                                           const v1::SaveWorldRequest& request) {
   constexpr size_t kPieceBytes = size_t{1} << 20;
@@ -138,7 +152,7 @@ std::vector<Method> StoreMethods() {
       Reverting(edits + "Undo", Undo),
       Reverting(edits + "Redo", Redo),
       Listing(edits + "ListRevisions", ListRevisions),
-      Unary(admin + "PutWorld", Use::kChanges, PutWorld),
+      StoreMethod<v1::PutWorldRequest>(admin + "PutWorld", Use::kChanges, PutWithScheduler),
       Unary(admin + "GetRecipe", Use::kReads, GetRecipe),
       Unary(admin + "ForkWorld", Use::kReads, ForkWorld),
       Unary(admin + "CompareWorlds", Use::kReads, CompareWorlds),

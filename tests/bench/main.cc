@@ -14,7 +14,8 @@ namespace terrane {
 using Benchmark = void(const Bench&);
 Benchmark NoiseBench, ThreadsBench, StampsBench, ErodedBlockBench, FirstTileBench, RealismBench, PoppingBench;
 Benchmark ScaleBench, FinishedTileBench, MeshBench, NavBakeBench, NavRegionBench;
-Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, MoatBench, PackingBench, ThroughputBench, ViewersBench;
+Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, MoatBench, PackingBench, ThroughputBench,
+    ViewersBench;
 Benchmark MillionEditsBench, ForksBench, RecipesBench;
 Benchmark BusyBaseBench, EditsElsewhereBench, PreviewBench;
 Benchmark ClusterBakeBench, CommitsBench, PlayerCostBench;

@@ -172,11 +172,13 @@ void MoatBench(const Bench& bench) {
   const client::Editor editor(client::Client::Connect(server.address()).value());
   // A river runs north to south just west of here.
   const Point sluice{3548, -3170};
-  const auto streamer = StartAt(server, sluice, {TileKind::kHeight, TileKind::kSplat, TileKind::kVegetation, TileKind::kWater});
+  const auto streamer =
+      StartAt(server, sluice, {TileKind::kHeight, TileKind::kSplat, TileKind::kVegetation, TileKind::kWater});
   const auto dig = [&](double from, double to, double height) {
     const Clock::time_point start = Clock::now();
-    const client::Toml trench{fmt::format("[[height]]\ntype = 'flatten'\nheight = {}\nwhere.box = {{ center = [{}, {}], size = [{}, 6] }}",
-                                          height, (from + to) / 2, sluice.z, to - from)};
+    const client::Toml trench{fmt::format(
+        "[[height]]\ntype = 'flatten'\nheight = {}\nwhere.box = {{ center = [{}, {}], size = [{}, 6] }}",
+        height, (from + to) / 2, sluice.z, to - from)};
     const client::Revision edited = editor.ApplyEdits({}, {trench}).value().revision;
     PollUntil(*streamer, [&](const auto&) {
       return streamer->status().complete && streamer->status().revision.number == edited.number;
@@ -196,8 +198,10 @@ void MoatBench(const Bench& bench) {
     dig(sluice.x - 1, sluice.x + 3, 10);
   }
   std::ranges::sort(times);
-  bench.report({"stream/moat", "100 ms", 100 / times.back(), 1,
-                fmt::format("from the call to a complete view: {:.0f} ms for the slowest of {} digs, median {:.0f} ms", times.back(), kDigs, times[kDigs / 2])});
+  bench.report(
+      {"stream/moat", "100 ms", 100 / times.back(), 1,
+       fmt::format("from the call to a complete view: {:.0f} ms for the slowest of {} digs, median {:.0f} ms",
+                   times.back(), kDigs, times[kDigs / 2])});
 }
 
 void FlightBench(const Bench& bench) {

@@ -42,7 +42,8 @@ TEST(WaterScanner, FindsEachKindOfFault) {
     WaterTile water = generator.Water({});
     spoil(heights, water);
     std::set<WaterFault::Kind> kinds;
-    for (const WaterFault& fault : FindWaterFaults({heights.rect()}, heights, water)) kinds.insert(fault.kind);
+    for (const WaterFault& fault : FindWaterFaults({heights.rect()}, heights, water))
+      kinds.insert(fault.kind);
     return kinds;
   };
   using Kinds = std::set<WaterFault::Kind>;
@@ -54,15 +55,19 @@ TEST(WaterScanner, FindsEachKindOfFault) {
   EXPECT_EQ(kinds_after([](auto&, auto&) {}), Kinds{});
   EXPECT_EQ(kinds_after([](auto& heights, auto&) { heights.at(34, 9) -= 1; }), Kinds{WaterFault::kWall});
   EXPECT_EQ(kinds_after([](auto&, auto& water) { water.level.at(32, 9) -= 1; }), Kinds{WaterFault::kStep});
-  EXPECT_EQ(kinds_after([](auto&, auto& water) { water.depth.at(33, 9) = water.depth.at(36, 9) = 9; }), Kinds{WaterFault::kFin});
+  EXPECT_EQ(kinds_after([](auto&, auto& water) { water.depth.at(33, 9) = water.depth.at(36, 9) = 9; }),
+            Kinds{WaterFault::kFin});
   EXPECT_EQ(kinds_after([](auto& heights, auto&) {
-              ForEachPoint({0, 0, 65, 65}, [&](auto x, auto z) { heights.at(x, z) -= std::abs(x - 32) > 5 ? 9 : 0; });
-            }), Kinds{WaterFault::kDyke});
+              ForEachPoint({0, 0, 65, 65},
+                           [&](auto x, auto z) { heights.at(x, z) -= std::abs(x - 32) > 5 ? 9 : 0; });
+            }),
+            Kinds{WaterFault::kDyke});
   EXPECT_EQ(kinds_after(lifted(-1)), Kinds{WaterFault::kUnderground});
   EXPECT_EQ(kinds_after(lifted(1)), Kinds{WaterFault::kInTheAir});
   EXPECT_EQ(kinds_after([](auto&, WaterTile& water) {
               water.rivers.push_back({{{29, 18.7f, 21, 1}, {35, 18.6f, 22, 1}, {60, 18.5f, 22, 1}}});
-            }), Kinds{WaterFault::kCrossing});
+            }),
+            Kinds{WaterFault::kCrossing});
 }
 
 class ScannedWorld : public testing::TestWithParam<const char*> {};
@@ -74,18 +79,21 @@ TEST_P(ScannedWorld, HasNoFaultsAlongItsRivers) {
     const std::vector<TileAddress> tiles = TilesOnRivers(generator, seed, 30);
     EXPECT_GE(tiles.size(), 20);
     for (const TileAddress& tile : tiles) {
-      for (const WaterFault& fault : FindWaterFaults(generator, tile)) ADD_FAILURE() << seed << ": " << fault.Describe();
+      for (const WaterFault& fault : FindWaterFaults(generator, tile))
+        ADD_FAILURE() << seed << ": " << fault.Describe();
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Bundled, ScannedWorld, testing::Values("alpine", "archipelago", "canyons", "continent"));
+INSTANTIATE_TEST_SUITE_P(Bundled, ScannedWorld,
+                         testing::Values("alpine", "archipelago", "canyons", "continent"));
 
 TEST(Water, MouthsCrossingsAndSteepStreamsAreSound) {
-  const std::map<std::string, std::vector<Point>> places = {{"alpine", {{-2748, -7180}, {-3072, -5632}, {-2816, -5632}}},
-                                                            {"continent", {{502, -648}, {184, 328}, {2500, -1533}}},
-                                                            {"archipelago", {{-745, -119}}},
-                                                            {"canyons", {{-46, 5407}}}};
+  const std::map<std::string, std::vector<Point>> places = {
+      {"alpine", {{-2748, -7180}, {-3072, -5632}, {-2816, -5632}}},
+      {"continent", {{502, -648}, {184, 328}, {2500, -1533}}},
+      {"archipelago", {{-745, -119}}},
+      {"canyons", {{-46, 5407}}}};
   for (const auto& [name, points] : places) {
     Generator generator(ReleasedRecipe(name));
     for (const Point at : points) EXPECT_THAT(FaultsIn(generator, Box::Around(at, 40)), IsEmpty()) << name;
@@ -161,7 +169,8 @@ RiverPoint OnARiver(Generator& generator) {
   RiverPoint widest;
   for (const RiverLine& line : generator.Water({0, 0, 3}).rivers) {
     for (const RiverPoint& point : line.points) {
-      if (point.width > widest.width && std::min(point.x, point.z) > 500 && std::max(point.x, point.z) < 1500) widest = point;
+      if (point.width > widest.width && std::min(point.x, point.z) > 500 && std::max(point.x, point.z) < 1500)
+        widest = point;
     }
   }
   return widest;
@@ -185,7 +194,8 @@ std::pair<std::vector<RiverPoint>, std::vector<RiverPoint>> LooseEnds(Generator&
   const auto only = [&](const auto& these, const auto& others) {
     std::vector<RiverPoint> found;
     for (const auto& [place, point] : these) {
-      if (!others.contains(place) && area.Touches({{point.x, point.z}, {point.x, point.z}})) found.push_back(point);
+      if (!others.contains(place) && area.Touches({{point.x, point.z}, {point.x, point.z}}))
+        found.push_back(point);
     }
     return found;
   };
@@ -213,15 +223,18 @@ TEST(DrawnLake, RiversFlowIntoItAndOutOfIt) {
 }
 
 TEST(DrawnLake, ItsShoreHasBaysAndStaysWithinItsSize) {
-  const Ground ground = Generator("name = 'a'\nheight = [{ type = 'lake', size = 400, level = -1 }]").GroundOver({-256, -256, 512, 512});
+  const Ground ground = Generator("name = 'a'\nheight = [{ type = 'lake', size = 400, level = -1 }]")
+                            .GroundOver({-256, -256, 512, 512});
   std::vector<int> radii;
   for (int degrees = 0; degrees < 360; degrees += 4) {
     int out = 250;
-    while (!IsWet(ground, std::lround(out * CosDegrees(degrees)), std::lround(out * SinDegrees(degrees)))) --out;
+    while (!IsWet(ground, std::lround(out * CosDegrees(degrees)), std::lround(out * SinDegrees(degrees))))
+      --out;
     radii.push_back(out);
   }
   int bays = 0;
-  for (size_t i = 3; i + 3 < radii.size(); ++i) bays += radii[i] + 5 < std::min(radii[i - 3], radii[i + 3]) ? 1 : 0;
+  for (size_t i = 3; i + 3 < radii.size(); ++i)
+    bays += radii[i] + 5 < std::min(radii[i - 3], radii[i + 3]) ? 1 : 0;
   EXPECT_GE(bays, 3);
   EXPECT_LE(std::ranges::max(radii), 201);
 }
@@ -232,7 +245,8 @@ TEST(DrawnRiver, TheStreamsThatMeetItJoinIt) {
   for (const auto& [dx, dz] : {std::pair(200, 30), {-30, 200}}) {
     const std::string river = fmt::format("{{ type = 'river', width = 8, points = [[{}, {}], [{}, {}]] }}",
                                           on.x - dx, on.z - dz, on.x + dx, on.z + dz);
-    for (const WorldPtr& world : {WorldFrom(Hills("", river)), Edited(plain.world(), "height = [" + river + "]")}) {
+    for (const WorldPtr& world :
+         {WorldFrom(Hills("", river)), Edited(plain.world(), "height = [" + river + "]")}) {
       Generator generator(world);
       const Box area = Box::Around({on.x, on.z}, 120);
       EXPECT_THAT(FaultsIn(generator, area), IsEmpty()) << river;

@@ -4,7 +4,7 @@ terrane_test(edit_test
   PRIVATE terrane::test_worlds terrane::tile_kinds)
 
 terrane_test(store_test
-  SOURCES backend_test.cc backends.cc damage_test.cc history_test.cc long_life_test.cc
+  SOURCES backend_test.cc backends.cc damage_test.cc history_test.cc keep_test.cc long_life_test.cc
           postgres_server.cc postgres_test.cc store_test.cc survival_test.cc
   PRIVATE terrane::recipe_files terrane::store terrane::tile_kinds)
 set_source_files_properties(postgres_server.cc PROPERTIES

@@ -12,22 +12,28 @@ namespace terrane {
 namespace {
 
 // Each has water west of x = 10, whose level at z = 0 is 18 m, and land at 20 m east of x = 20.
-constexpr std::string_view kPlain = "name = 'a'\ngrid.cells = 64\n[[height]]\ntype = 'constant'\nheight = 20\n";
-const std::string kRiver = std::string(kPlain) +
+constexpr std::string_view kPlain =
+    "name = 'a'\ngrid.cells = 64\n[[height]]\ntype = 'constant'\nheight = 20\n";
+const std::string kRiver =
+    std::string(kPlain) +
     "[[height]]\ntype = 'river'\npoints = [[0, 19, -500], [0, 17, 500]]\nwidth = 20\nshoulder = 8\n";
-const std::string kLake = std::string(kPlain) +
+const std::string kLake =
+    std::string(kPlain) +
     "[[height]]\ntype = 'lake'\ncenter = [-90, 0]\nsize = 200\nlevel = 18\nroughness = 0\nshoulder = 9\n";
-const std::string kSea = "sea_level = 18\n" + std::string(kPlain) +
+const std::string kSea =
+    "sea_level = 18\n" + std::string(kPlain) +
     "[[height]]\ntype = 'constant'\nheight = -6\nwhere.box = { center = [-490, 0], size = [1000, 4000] }\n";
 
 std::string Level(Point from, Point to, double height) {
-  return fmt::format("[[height]]\ntype = 'flatten'\nheight = {}\nwhere.box = {{ center = [{}, {}], size = [{}, {}] }}\n", height,
-                     (from.x + to.x) / 2, (from.z + to.z) / 2, to.x - from.x, to.z - from.z);
+  return fmt::format(
+      "[[height]]\ntype = 'flatten'\nheight = {}\nwhere.box = {{ center = [{}, {}], size = [{}, {}] }}\n",
+      height, (from.x + to.x) / 2, (from.z + to.z) / 2, to.x - from.x, to.z - from.z);
 }
 
 float DepthAt(Generator& generator, Point at, int lod = 0) {
   const GridSpec& grid = generator.world()->info.grid;
-  return generator.Water(ValueOf(grid.TileAt(at, lod))).depth.at(FloorToInt(at.x) >> lod, FloorToInt(at.z) >> lod);
+  return generator.Water(ValueOf(grid.TileAt(at, lod)))
+      .depth.at(FloorToInt(at.x) >> lod, FloorToInt(at.z) >> lod);
 }
 
 // The tallest face of water that stands open to the air, among the samples whose water edits have changed.
@@ -41,8 +47,10 @@ float TallestFace(const WorldPtr& plain, const WorldPtr& edited, const Rect& rec
   float tallest = 0;
   ForEachPoint(rect.Grown(-1), [&](int64_t x, int64_t z) {
     for (const auto& [i, j] : {std::pair(x - 1, z), {x + 1, z}, {x, z - 1}, {x, z + 1}}) {
-      if (surface(before, x, z) == surface(after, x, z) && surface(before, i, j) == surface(after, i, j)) continue;
-      tallest = std::max(tallest, surface(after, x, z) - std::max(surface(after, i, j), after.height.at(x, z)));
+      if (surface(before, x, z) == surface(after, x, z) && surface(before, i, j) == surface(after, i, j))
+        continue;
+      tallest =
+          std::max(tallest, surface(after, x, z) - std::max(surface(after, i, j), after.height.at(x, z)));
     }
   });
   return tallest;
@@ -66,23 +74,27 @@ TEST(Flood, ATrenchFillsAndAPitBesideItDoesNot) {
 }
 
 TEST(Flood, ALongTrenchSinksToItsBed) {
-  const WorldPtr plain = WorldFrom(kLake);
-  const WorldPtr dug = Edited(plain, Level({0, -4}, {700, 4}, 14));
-  Generator generator(dug);
-  EXPECT_EQ(DepthAt(generator, {250, 0}), 4);
-  EXPECT_EQ(DepthAt(generator, {400, 0}), 0);
-  EXPECT_LT(TallestFace(plain, dug, {0, -10, 720, 20}), 0.31);
+  for (const std::string& recipe : {kLake, kSea}) {
+    const WorldPtr plain = WorldFrom(recipe);
+    const WorldPtr dug = Edited(plain, Level({0, -4}, {700, 4}, 14));
+    Generator generator(dug);
+    EXPECT_EQ(DepthAt(generator, {250, 0}), 4) << recipe;
+    EXPECT_EQ(DepthAt(generator, {400, 0}), 0) << recipe;
+    EXPECT_LT(TallestFace(plain, dug, {0, -10, 720, 20}), 0.31) << recipe;
+  }
 }
 
 TEST(Flood, TheSeaFillsALandformButNotACrater) {
-  Generator generator(Edited(WorldFrom(kSea), Level({900, -300}, {1500, 300}, 10) + Level({400, 0}, {500, 100}, 10)));
+  Generator generator(
+      Edited(WorldFrom(kSea), Level({900, -300}, {1500, 300}, 10) + Level({400, 0}, {500, 100}, 10)));
   EXPECT_EQ(DepthAt(generator, {1200, 0}), 8);
   EXPECT_EQ(DepthAt(generator, {450, 50}), 0);
 }
 
 TEST(Flood, WaterStandsNoHigherThanTheLowestBank) {
   // The land falls to 16 m beyond x = 80.
-  const WorldPtr plain = WorldFrom(kLake + "[[height]]\ntype = 'constant'\nheight = -4\nwhere.box = { center = [180, 0], size = 200 }");
+  const WorldPtr plain = WorldFrom(
+      kLake + "[[height]]\ntype = 'constant'\nheight = -4\nwhere.box = { center = [180, 0], size = 200 }");
   const WorldPtr dug = Edited(plain, Level({0, -4}, {100, 4}, 14));
   Generator generator(dug);
   EXPECT_NEAR(DepthAt(generator, {90, 0}), 2, 0.01);
@@ -91,8 +103,11 @@ TEST(Flood, WaterStandsNoHigherThanTheLowestBank) {
 }
 
 TEST(Flood, AStreamThatIsOnlyALineStillFillsATrench) {
-  Generator generator(Edited(WorldFrom(std::string(kPlain) + "[[height]]\ntype = 'river'\npoints = [[2, 19, -500], [2, 17, 500]]\nwidth = 2\nshoulder = 1"),
-                             Level({0, -4}, {60, 4}, 14)));
+  Generator generator(Edited(
+      WorldFrom(
+          std::string(kPlain) +
+          "[[height]]\ntype = 'river'\npoints = [[2, 19, -500], [2, 17, 500]]\nwidth = 2\nshoulder = 1"),
+      Level({0, -4}, {60, 4}, 14)));
   EXPECT_NEAR(DepthAt(generator, {52, 0}, 2), 4, 0.02);
 }
 
@@ -122,11 +137,14 @@ TEST(Flood, APondThatItsReachCannotHoldSinksToTheRiver) {
 }
 
 TEST(Flood, PlantsAndPathsFollowIt) {
-  const WorldPtr dry = Edited(WorldFrom(kLake + "[[species]]\nname = 'oak'\ndensity = 300\nspacing = 4\nslope = [0, 90]\n[[agent]]\nname = 'elk'\nmax_slope = 80\nmax_step = 9"),
-                              Level({30, -12}, {120, 12}, 16.5));
+  const WorldPtr dry =
+      Edited(WorldFrom(kLake + "[[species]]\nname = 'oak'\ndensity = 300\nspacing = 4\nslope = [0, "
+                               "90]\n[[agent]]\nname = 'elk'\nmax_slope = 80\nmax_step = 9"),
+             Level({30, -12}, {120, 12}, 16.5));
   const WorldPtr wet = Edited(dry, Level({0, -1}, {31, 1}, 17));
   const auto trees_in_it = [](const WorldPtr& world) {
-    return std::ranges::count_if(Generator(world).Vegetation({1, 0}).instances, [](const Instance& one) { return one.z < 10 && one.x < 50; });
+    return std::ranges::count_if(Generator(world).Vegetation({1, 0}).instances,
+                                 [](const Instance& one) { return one.z < 10 && one.x < 50; });
   };
   EXPECT_GT(trees_in_it(dry), 3);
   EXPECT_EQ(trees_in_it(wet), 0);
@@ -145,7 +163,8 @@ TEST(Flood, AnEditThatTouchesNoWaterChangesOnlyItsOwnTiles) {
   for (const double height : {10, 30}) {
     const WorldPtr edited = Edited(plain, Level({90, 20}, {100, 30}, height));
     EXPECT_LT(ChangedPlaces(*plain, *edited, 0).value().at(0).max.x, 130);
-    for (const v1::TileQuery& query : EveryKind(plain, {0, 0})) EXPECT_EQ(KeyOf(edited, query), KeyOf(plain, query));
+    for (const v1::TileQuery& query : EveryKind(plain, {0, 0}))
+      EXPECT_EQ(KeyOf(edited, query), KeyOf(plain, query));
   }
 }
 
@@ -161,11 +180,15 @@ std::vector<std::string> RandomEdits(std::mt19937& random, Point center, double 
     } else if (kind == 1) {
       edit = Level({at.x, at.z - between(3, 60)}, {at.x + between(2, 8), at.z + between(3, 60)}, height);
     } else if (kind == 2) {
-      edit = fmt::format("[[height]]\ntype = 'constant'\nheight = {}\nwhere.circle = {{ center = [{}, {}], radius = {}, soft = 3 }}\n",
-                         between(-5, 3), at.x, at.z, between(3, 25));
+      edit = fmt::format(
+          "[[height]]\ntype = 'constant'\nheight = {}\nwhere.circle = {{ center = [{}, {}], radius = {}, "
+          "soft = 3 }}\n",
+          between(-5, 3), at.x, at.z, between(3, 25));
     } else {
-      edit = fmt::format("[[height]]\ntype = 'path'\nmode = 'channel'\nwidth = 4\nshoulder = 2\npoints = [[{}, {}], [{}, {}]]\n",
-                         center.x, at.z, at.x + between(10, 90), at.z + between(-60, 60));
+      edit = fmt::format(
+          "[[height]]\ntype = 'path'\nmode = 'channel'\nwidth = 4\nshoulder = 2\npoints = [[{}, {}], [{}, "
+          "{}]]\n",
+          center.x, at.z, at.x + between(10, 90), at.z + between(-60, 60));
     }
   }
   return edits;
@@ -182,7 +205,8 @@ class RandomFloods : public testing::TestWithParam<int> {
   // Rolling ground with a river and a sea, and a real valley.
   static Shore ShoreOf(int seed) {
     if (seed % 4 == 3) return {BundledRecipe("continent"), {3535, -3170}, 8};
-    const std::string rolling = fmt::format("[[height]]\ntype = 'noise'\nwavelength = 90\namplitude = 2.5\nseed = {}\n", seed);
+    const std::string rolling =
+        fmt::format("[[height]]\ntype = 'noise'\nwavelength = 90\namplitude = 2.5\nseed = {}\n", seed);
     const std::string& recipe = std::array{&kRiver, &kLake, &kSea}[seed % 4][0];
     const size_t water = recipe.rfind("[[height]]");
     return {recipe.substr(0, water) + rolling + recipe.substr(water), {0, 0}, 18};
@@ -196,7 +220,9 @@ TEST_P(RandomFloods, LeaveNoWallAndAreTheSameHoweverTheyAreAskedFor) {
   const std::vector<std::string> edits = RandomEdits(random, center, level);
   const GridSpec& grid = plain->info.grid;
   std::vector<TileAddress> tiles;
-  ForEachPoint(SquareAround(center, 250, 1).Blocks(grid.cells), [&](int64_t x, int64_t z) { tiles.push_back({x, z}); });
+  ForEachPoint(SquareAround(center, 250, 1).Blocks(grid.cells), [&](int64_t x, int64_t z) {
+    tiles.push_back({x, z});
+  });
   tiles.push_back(ValueOf(grid.TileAt(center, 1)));
   const auto query_of = [](const TileAddress& tile) {
     v1::TileQuery query;
@@ -221,7 +247,8 @@ TEST_P(RandomFloods, LeaveNoWallAndAreTheSameHoweverTheyAreAskedFor) {
       ASSERT_EQ(contents.try_emplace(KeyOf(world, query), content).first->second, content) << all;
       if (KeyOf(world, query) == KeyOf(before, query)) continue;
       const Box square = Region::OfTile(grid, tile).Bounds();
-      ASSERT_TRUE(std::ranges::any_of(ChangedPlaces(*before, *world, tile.lod).value(), [&](const Box& box) { return box.Touches(square); }));
+      ASSERT_TRUE(std::ranges::any_of(ChangedPlaces(*before, *world, tile.lod).value(),
+                                      [&](const Box& box) { return box.Touches(square); }));
     }
   }
   SCOPED_TRACE(all);
@@ -229,7 +256,8 @@ TEST_P(RandomFloods, LeaveNoWallAndAreTheSameHoweverTheyAreAskedFor) {
   const WorldPtr fresh = Edited(plain, all, /*proves=*/false);
   std::shuffle(tiles.begin(), tiles.end(), random);
   InlineRunner cold;
-  for (const TileAddress& tile : tiles) ASSERT_EQ(ContentOf(fresh, query_of(tile), cold), contents.at(KeyOf(world, query_of(tile))));
+  for (const TileAddress& tile : tiles)
+    ASSERT_EQ(ContentOf(fresh, query_of(tile), cold), contents.at(KeyOf(world, query_of(tile))));
 
   Generator generator(world);
   const Rect area = SquareAround(center, 250, 1);
@@ -238,7 +266,9 @@ TEST_P(RandomFloods, LeaveNoWallAndAreTheSameHoweverTheyAreAskedFor) {
     if (tile.lod > 0) continue;
     const Grid<float> depths = generator.Water(tile).depth;
     ForEachPoint(depths.rect().Overlap(area), [&](int64_t x, int64_t z) {
-      ASSERT_EQ(depths.at(x, z), std::max(whole.LevelAt(x, z, plain->waters.sea_level) - whole.height.at(x, z), 0.0f)) << x << "," << z;
+      ASSERT_EQ(depths.at(x, z),
+                std::max(whole.LevelAt(x, z, plain->waters.sea_level) - whole.height.at(x, z), 0.0f))
+          << x << "," << z;
     });
   }
   EXPECT_LT(TallestFace(plain, world, SquareAround(center, 520, 1)), 0.5);

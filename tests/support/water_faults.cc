@@ -33,7 +33,10 @@ struct Segment {
 class Scan {
  public:
   Scan(const Region& tile, const Grid<float>& heights, const WaterTile& water)
-      : heights_(heights), water_(water), corner_(tile.Bounds().min), spacing_(static_cast<float>(tile.spacing())),
+      : heights_(heights),
+        water_(water),
+        corner_(tile.Bounds().min),
+        spacing_(static_cast<float>(tile.spacing())),
         falls_(heights_.rect(), 0.0f) {
     for (const RiverLine& line : water_.rivers) {
       for (size_t i = 0; i + 1 < line.points.size(); ++i)
@@ -143,7 +146,8 @@ class Scan {
     float higher = -INFINITY;
     for (const float side : {-1.0f, 1.0f}) {
       const float out = side * (point.width + kDykeSamples * spacing_) / segment.length();
-      const Rect beside = Around(point.x - out * (segment.to.z - point.z), point.z + out * (segment.to.x - point.x), 0);
+      const Rect beside =
+          Around(point.x - out * (segment.to.z - point.z), point.z + out * (segment.to.x - point.x), 0);
       if (beside.empty()) return;
       higher = std::max(higher, heights_.at(beside.x, beside.z) + water_.depth.at(beside.x, beside.z));
     }
@@ -188,12 +192,14 @@ std::string WaterFault::Describe() const {
   return fmt::format("{} at {:.0f},{:.0f}: {:.2f} m", kNames[kind], at.x, at.z, metres);
 }
 
-std::vector<WaterFault> FindWaterFaults(const Region& tile, const Grid<float>& heights, const WaterTile& water) {
+std::vector<WaterFault> FindWaterFaults(const Region& tile, const Grid<float>& heights,
+                                        const WaterTile& water) {
   return Scan(tile, heights, water).faults();
 }
 
 std::vector<WaterFault> FindWaterFaults(Generator& generator, const TileAddress& tile) {
-  return FindWaterFaults(Region::OfTile(generator.world()->info.grid, tile), generator.Heights(tile), generator.Water(tile));
+  return FindWaterFaults(Region::OfTile(generator.world()->info.grid, tile), generator.Heights(tile),
+                         generator.Water(tile));
 }
 
 std::vector<TileAddress> TilesOnRivers(Generator& generator, uint64_t seed, size_t count) {

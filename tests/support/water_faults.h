@@ -12,9 +12,9 @@ namespace terrane {
 
 struct WaterFault {
   enum Kind { kWall, kStep, kFin, kDyke, kUnderground, kInTheAir, kCrossing };
-  static constexpr std::array<std::string_view, 7> kNames{"wall of water",      "step in water",
-                                                          "thin wall in water", "river on a dyke", "line underground",
-                                                          "line in the air",    "lines cross"};
+  static constexpr std::array<std::string_view, 7> kNames{
+      "wall of water",    "step in water",   "thin wall in water", "river on a dyke",
+      "line underground", "line in the air", "lines cross"};
 
   Kind kind = kWall;
   Point at;
@@ -24,7 +24,8 @@ struct WaterFault {
 };
 
 // The worst fault of each kind in one tile.
-std::vector<WaterFault> FindWaterFaults(const Region& tile, const Grid<float>& heights, const WaterTile& water);
+std::vector<WaterFault> FindWaterFaults(const Region& tile, const Grid<float>& heights,
+                                        const WaterTile& water);
 std::vector<WaterFault> FindWaterFaults(Generator& generator, const TileAddress& tile);
 
 // Up to `count` LOD 0 tiles within a few kilometres of a place that `seed` picks. Half hold the end of a

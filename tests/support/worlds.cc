@@ -61,7 +61,7 @@ WorldPtr Edited(const WorldPtr& world, std::string_view edits, bool proves) {
     EditReader::Result read = reader.Read(table, nullptr, {}, id);
     std::shared_ptr<const Readings> readings;
     if (read.survey) {
-      readings = surveyor.Run<Readings>(read.survey->step(FloodedGround(world->waters, all)));
+      readings = surveyor.Run<Readings>(read.survey->step({world->waters, all, {world, &world->ecology}}));
       read = reader.Read(table, readings, {}, id);
     }
     const auto survey = read.effect && proves

@@ -72,7 +72,8 @@ void Meet(const RiverGraph& graph, int lesser, int greater, float reach, Meeting
       const Point at = Along(a, a_end, share);
       const double abreast = Abreast(b, b_end, at);
       const Point other = Along(b, b_end, abreast);
-      const float above = Lerp(a.level, a_end.level, share) - Lerp(b.level, b_end.level, static_cast<float>(abreast));
+      const float above =
+          Lerp(a.level, a_end.level, share) - Lerp(b.level, b_end.level, static_cast<float>(abreast));
       differs = (covers || (abreast > 0 && abreast < 1)) && Length(other.x - at.x, other.z - at.z) < radius &&
                 std::abs(above) > kLevelMismatch;
     }

@@ -6,8 +6,8 @@
 namespace terrane {
 namespace {
 
-// Metres at the tuned scale: how far from the mouth a cove's middle is sought, how far from that its shores may
-// be, how far the silt lies, and how far apart its bars are.
+// Metres at the tuned scale: how far from the mouth a cove's middle is sought, how far from that its shores
+// may be, how far the silt lies, and how far apart its bars are.
 constexpr float kCoveSearch = 14;
 constexpr float kCoveShore = 40;
 constexpr float kSiltRadius = 60;
@@ -24,7 +24,8 @@ int ShoresAround(Point at, float reach, ShoreProbe& shores) {
   for (int link = 0; link < kLinks; ++link) {
     const double stride = reach / kSteps / LinkLength(link);
     int step = 1;
-    while (step <= kSteps && shores.At({at.x + step * stride * kLinkX[link], at.z + step * stride * kLinkZ[link]}).wet())
+    while (step <= kSteps &&
+           shores.At({at.x + step * stride * kLinkX[link], at.z + step * stride * kLinkZ[link]}).wet())
       ++step;
     found += step <= kSteps ? 1 : 0;
   }
@@ -39,7 +40,8 @@ std::optional<Cove> CoveAt(const ErosionModel& model, Point mouth, ShoreProbe& s
   const float scale = CoveScale(model);
   std::optional<Cove> deepest;
   for (int link = 0; link < kLinks; ++link) {
-    for (const double out : {kCoveSearch * scale / LinkLength(link), 2 * kCoveSearch * scale / LinkLength(link)}) {
+    for (const double out :
+         {kCoveSearch * scale / LinkLength(link), 2 * kCoveSearch * scale / LinkLength(link)}) {
       const Point at{mouth.x + out * kLinkX[link], mouth.z + out * kLinkZ[link]};
       const ShoreProbe::Spot spot = shores.At(at);
       const float depth = spot.still - spot.height;
@@ -69,7 +71,8 @@ void SiltUp(const ErosionModel& model, std::span<const Cove> coves, const Region
   for (size_t i = 0; i < load.size(); ++i) {
     if (load[i] == 0) continue;
     const float above = ground.height[i] - Max(ground.water[i], model.sea_level);
-    ground.height[i] += load[i] * SmoothStep(-0.35f, 0.45f, bars[i]) * SmoothStep(1.6f * load[i], -0.2f * load[i], above) *
+    ground.height[i] += load[i] * SmoothStep(-0.35f, 0.45f, bars[i]) *
+                        SmoothStep(1.6f * load[i], -0.2f * load[i], above) *
                         SmoothStep(-3 * load[i], -0.5f * load[i], above);
   }
 }

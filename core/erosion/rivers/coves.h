@@ -1,5 +1,5 @@
-// Where a valley just reaches still water, a coarse level drowns a sample or two, and the cove that is left has
-// the shape of the grid. Its river silts it up into bars and points.
+// Where a valley just reaches still water, a coarse level drowns a sample or two, and the cove that is left
+// has the shape of the grid. Its river silts it up into bars and points.
 #pragma once
 
 #include <optional>

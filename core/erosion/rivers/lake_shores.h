@@ -16,8 +16,8 @@ using NearLakes = std::map<float, std::vector<std::pair<int64_t, int64_t>>>;
 // None above the river level.
 NearLakes LakesNear(const ErosionPtr& model, const Region& region, StepContext& context);
 
-// Whether ground that has risen over a lake's node is cut back under the water. The cut is round, so it suits only
-// ground that is still to be eroded.
+// Whether ground that has risen over a lake's node is cut back under the water. The cut is round, so it suits
+// only ground that is still to be eroded.
 enum class Beds { kCut, kLeft };
 
 // Raises `water` to each lake's level around its nodes. Wherever finer erosion has notched the ground that

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/erosion/uncut_ground.h"
-#include "core/erosion/pyramid.h"
 #include "core/erosion/blocks.h"
+#include "core/erosion/pyramid.h"
+#include "core/erosion/uncut_ground.h"
 
 namespace terrane {
 namespace {
@@ -48,8 +48,9 @@ ShoreProbe::Spot ShoreProbe::At(Point at) {
   Ground& ground = patches_[{x, z}];
   if (ground.height.empty())
     ground = UncutGround(model_, fine_.With({x * kPatch, z * kPatch, kPatch + 1, kPatch + 1}), context_);
-  return {Bilinear(ground.height, at, spacing),
-          ground.LevelAt(FloorToInt(at.x / spacing + 0.5), FloorToInt(at.z / spacing + 0.5), model_->sea_level)};
+  return {
+      Bilinear(ground.height, at, spacing),
+      ground.LevelAt(FloorToInt(at.x / spacing + 0.5), FloorToInt(at.z / spacing + 0.5), model_->sea_level)};
 }
 
 float ShoreProbe::Smooth(Point at) {
@@ -58,14 +59,15 @@ float ShoreProbe::Smooth(Point at) {
   const auto [found, is_new] = smooth_.try_emplace({x, z});
   if (is_new) {
     const Region patch = fine_.With({x * kPatch, z * kPatch, kPatch + 1, kPatch + 1});
-    found->second = context_.Need(MakeStep<Grid<float>>(
-        model_->StepFor("smooth_ground", patch.level, x, z, kBlockWorkingBytes), [model = model_, patch](StepContext& inner) {
-          Grid<float> heights = ReadChannel(model, kChange, patch, inner);
-          if (inner.stopped()) return heights;
-          const Grid<float> base = model->base.evaluate(patch, inner).height;
-          for (size_t i = 0; i < base.size(); ++i) heights[i] += base[i];
-          return heights;
-        }));
+    found->second = context_.Need(
+        MakeStep<Grid<float>>(model_->StepFor("smooth_ground", patch.level, x, z, kBlockWorkingBytes),
+                              [model = model_, patch](StepContext& inner) {
+                                Grid<float> heights = ReadChannel(model, kChange, patch, inner);
+                                if (inner.stopped()) return heights;
+                                const Grid<float> base = model->base.evaluate(patch, inner).height;
+                                for (size_t i = 0; i < base.size(); ++i) heights[i] += base[i];
+                                return heights;
+                              }));
   }
   return found->second ? Bilinear(*found->second, at, fine_.spacing()) : 0;
 }

@@ -8,8 +8,8 @@
 
 namespace terrane {
 
-// Reads the uncut ground at points. Fine ground is costly, so ask only where it may matter. The answers mean nothing
-// once the context is stopped.
+// Reads the uncut ground at points. Fine ground is costly, so ask only where it may matter. The answers mean
+// nothing once the context is stopped.
 class ShoreProbe {
  public:
   struct Spot {

@@ -53,7 +53,7 @@ namespace Terrane
                                     float yaw = 0, float slope = 0)
         {
             var slab = new V1.Platform { Center = center.Write(), SizeX = sizeX, SizeZ = sizeZ, Top = top,
-                                         Thickness = thickness, Yaw = yaw, Slope = slope };
+                                         Thickness = thickness,   Yaw = yaw,     Slope = slope };
             return Add(new V1.EditContent { Platform = slab });
         }
 

@@ -147,7 +147,8 @@ namespace Terrane
             Note(Revision.Read(reply.Revision));
             return new AppliedEdits { Revision = Revision.Read(reply.Revision),
                                       Ids = Array.ConvertAll(reply.Added, added => added.Id),
-                                      RemovedInstances = Array.ConvertAll(reply.Added, added => added.RemovedInstance) };
+                                      RemovedInstances =
+                                          Array.ConvertAll(reply.Added, added => added.RemovedInstance) };
         }
 
         public async Task UndoAsync()

@@ -17,7 +17,8 @@ namespace Terrane
             Reach = reach;
         }
 
-        internal V1.Feed Write() => new V1.Feed { Name = Name, Query = Query.Write(), Reach = Reach, WithoutSkirts = WithoutSkirts };
+        internal V1.Feed Write() => new V1.Feed { Name = Name, Query = Query.Write(), Reach = Reach,
+                                                  WithoutSkirts = WithoutSkirts };
     }
 
     public struct Viewer
