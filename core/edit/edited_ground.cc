@@ -22,8 +22,9 @@ struct Layers {
   GroundSource below;
   float sea_level = kNoWater;
   Edits edits;
+  EditChannel channel = EditChannel::kGround;
 
-  Edits::Channel index() const { return edits[EditChannel::kGround]; }
+  Edits::Channel index() const { return edits[channel]; }
 };
 
 // Takes the water out of what was dry `before` the edits. Floods then fill what is joined to any.
@@ -152,6 +153,13 @@ GroundSource EditedGround(const GroundSource& ground, float sea_level, const Edi
             return Paint(layers->edits[EditChannel::kPaint], region, context);
           },
       .roads = [layers](const Region& region) { return EditedRoads(layers->below, layers->edits, region); }};
+}
+
+Ground WithDrawnWater(const GroundSource& ground, float sea_level, const Edits& edits, const Region& region,
+                      StepContext& context) {
+  if (edits[EditChannel::kWater].empty()) return ground.evaluate(region, context);
+  return Evaluate(std::make_shared<const Layers>(Layers{ground, sea_level, edits, EditChannel::kWater}),
+                  region, context);
 }
 
 std::vector<RiverCourse> EditedCourses(const GroundSource& ground, const Edits& edits, const Region& region,

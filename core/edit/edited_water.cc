@@ -95,7 +95,8 @@ void FeedFromLines(const std::vector<RiverCourse>& courses, const Region& page, 
 }
 
 Grid<DugSample> MakePage(const Floods& floods, const Region& page, bool edited, StepContext& context) {
-  const Ground natural = floods.waters.ground.evaluate(page, context);
+  const Ground natural =
+      WithDrawnWater(floods.waters.ground, floods.waters.sea_level, floods.edits, page, context);
   const Ground dug = edited ? floods.dug.evaluate(page, context) : natural;
   const std::vector<RiverCourse> lines =
       edited && page.level > 0 ? RiversNear(floods, page, context) : std::vector<RiverCourse>{};
@@ -105,10 +106,8 @@ Grid<DugSample> MakePage(const Floods& floods, const Region& page, bool edited, 
     const float height = dug.height.at(x, z);
     const float before = natural.height.at(x, z);
     const float level = dug.LevelAt(x, z, floods.waters.sea_level);
-    // Under a river that an edit has drawn, the bed was lower than the recipe's ground.
-    const bool drawn = level > Max(natural.LevelAt(x, z, floods.waters.sea_level), -kMaxHeight);
-    samples.at(x, z) = {height, level > height ? level : kNoWater, height != before || drawn,
-                        height > before + kLeastDam || drawn};
+    samples.at(x, z) = {height, level > height ? level : kNoWater, height != before,
+                        height > before + kLeastDam};
   });
   FeedFromLines(lines, page, samples);
   return samples;

@@ -15,10 +15,11 @@ std::vector<PlacedEdit> KeepsNear(const Edits& edits, const Region& region) {
   return edits[EditChannel::kKept].Near(EditableBox(region), region.spacing());
 }
 
-// The coarsest that is as fine as the region, or else the finest.
+// LOD 0 has the finest, on any grid. Any other has the coarsest that is as fine as itself.
 const KeptArea::Level& LevelFor(const KeptArea& area, const Region& region) {
   size_t level = 0;
-  while (level + 1 < area.levels.size() && area.levels[level + 1].heights.spacing <= region.spacing())
+  while (region.level > 0 && level + 1 < area.levels.size() &&
+         area.levels[level + 1].heights.spacing <= region.spacing())
     ++level;
   return area.levels[level];
 }

@@ -23,7 +23,9 @@ Ground UncutGround(const ErosionPtr& model, const Region& region, StepContext& c
     BreakIntoRock(*model, region, rock, ground.height);
     if (!rivers.empty()) KeepRiverFloors(rivers, region, smooth, ground.height);
   }
-  CloseShores(*model, lakes, region, Beds::kLeft, ground.height, ground.water);
+  // Where nodes are this close, no window has cut a lake's bed, and the cut is too small to show its shape.
+  const bool is_small = model->Spacing(model->river_level) <= 32 * model->cell_size;
+  CloseShores(*model, lakes, region, is_small ? Beds::kCut : Beds::kLeft, ground.height, ground.water);
   return ground;
 }
 

@@ -6,8 +6,11 @@
 namespace terrane {
 namespace {
 
+// In place of a height. Unlike kNoWater, it is within what the store takes.
+constexpr float kNoHeight = -1e6f;
+
 // Stored footings are four lists with a number for each vertex: the ground, the level, and the tops of the
-// deck at each end of the segment that starts there, or kNoWater. Then comes each spared row, after the
+// deck at each end of the segment that starts there, or kNoHeight. Then comes each spared row, after the
 // number of its stretch.
 constexpr size_t kVertexLists = 4;
 constexpr size_t kRowNumbers = 6;
@@ -99,7 +102,7 @@ std::vector<float> Road::Footings(Scene& scene) const {
   };
   const FinishedLand land{[&](size_t segment) -> const Station& { return work.survey().At(segment); },
                           ground_once_built};
-  footings.resize(kVertexLists * vertices, kNoWater);
+  footings.resize(kVertexLists * vertices, kNoHeight);
   for (size_t vertex = 0; vertex < vertices; ++vertex) {
     footings[vertices + vertex] = work.grade().Level(vertex);
     if (vertex == course.segments() || course.settings().causeway) continue;
@@ -110,8 +113,8 @@ std::vector<float> Road::Footings(Scene& scene) const {
   }
   for (size_t stretch = 0; stretch < StretchCount(course); ++stretch) {
     for (const SparedRow& row : work.survey().StretchAt(stretch).spared)
-      footings.insert(footings.end(),
-                      {static_cast<float>(stretch), row.x, row.z, row.length, row.spacing, row.water});
+      footings.insert(footings.end(), {static_cast<float>(stretch), row.x, row.z, row.length, row.spacing,
+                                       Max(row.water, kNoHeight)});
   }
   return footings;
 }
@@ -141,14 +144,15 @@ StoredRoad::StoredRoad(std::shared_ptr<const RoadCourse> course, std::span<const
   const std::span<const float> levels = footings.subspan(vertices, vertices);
   levels_.assign(levels.begin(), levels.end());
   for (size_t segment = 0; segment < decks_.size(); ++segment) {
-    if (footings[2 * vertices + segment] != kNoWater)
+    if (footings[2 * vertices + segment] != kNoHeight)
       decks_[segment] = DeckTops{footings[2 * vertices + segment], footings[3 * vertices + segment]};
   }
   spared_.resize(StretchCount(*course_));
   for (size_t at = kVertexLists * vertices; at + kRowNumbers <= footings.size(); at += kRowNumbers) {
     const float* row = &footings[at];
     if (row[0] >= 0 && row[0] < static_cast<float>(spared_.size()))
-      spared_[static_cast<size_t>(row[0])].push_back({row[1], row[2], row[3], row[4], row[5]});
+      spared_[static_cast<size_t>(row[0])].push_back(
+          {row[1], row[2], row[3], row[4], row[5] == kNoHeight ? kNoWater : row[5]});
   }
 }
 

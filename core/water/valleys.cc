@@ -19,6 +19,14 @@ struct Earthworks {
   Grid<float> fill;
 };
 
+RiverVertex VertexAlong(const RiverVertex& from, const RiverVertex& to, int64_t piece, int64_t pieces) {
+  const float t = static_cast<float>(piece) / static_cast<float>(pieces);
+  return {{from.at.x + t * (to.at.x - from.at.x), from.at.z + t * (to.at.z - from.at.z)},
+          Lerp(from.level, to.level, t),
+          to.width,
+          Lerp(from.moved, to.moved, t)};
+}
+
 void AddValley(const RiverVertex& from, const RiverVertex& to, float reach, const Region& region,
                const Grid<float>& heights, Earthworks& works) {
   const auto length = static_cast<float>(Length(to.at.x - from.at.x, to.at.z - from.at.z));
@@ -56,7 +64,15 @@ void ShapeValleys(std::span<const RiverCourse> courses, uint64_t seed, float sea
                  {region.rect, 0.0f},
                  {region.rect, 0.0f}};
       }
-      AddValley(course[i], course[i + 1], reach, region, ground.height, works);
+      // Each end of a segment cuts a rib into the valley's side, and those of short ones do not show.
+      const double length = Length(course[i + 1].at.x - course[i].at.x, course[i + 1].at.z - course[i].at.z);
+      const int64_t pieces =
+          moved < 1 ? 1 : std::clamp<int64_t>(FloorToInt(length / (2 * region.spacing())), 1, 4);
+      for (int64_t piece = 0; piece < pieces; ++piece) {
+        AddValley(VertexAlong(course[i], course[i + 1], piece, pieces),
+                  VertexAlong(course[i], course[i + 1], piece + 1, pieces), reach, region, ground.height,
+                  works);
+      }
     }
   }
   for (size_t i = 0; i < works.cut.size(); ++i) {

@@ -176,6 +176,10 @@ class Batch {
     stored::Content& content = replaced ? *stored.mutable_change() : *stored.mutable_add();
     ToStored({WriteTomlTable(table.path(), table.table()), folder.used(), std::move(readings)}, content);
     content.set_expire_time(expire_time);
+    // A log must never be given what it could not be replayed with.
+    if (const absl::Status readable = FromStored(content).status(); !readable.ok())
+      return absl::InternalError(
+          fmt::format("the edit cannot be stored: {}", std::string(readable.message())));
     TERRANE_RETURN_IF_ERROR(draft_.Apply(stored));
     replaced ? felling_.NoteChange() : felling_.NoteAdded(*read.effect);
     effects_.Remember(draft_.deltas().back().after, std::move(read.effect));

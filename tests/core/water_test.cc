@@ -109,10 +109,10 @@ TEST(Water, AnInletIsNoRoundBowl) {
     for (int degrees = 0; degrees < 360; ++degrees) {
       const int64_t x = std::lround(node.x + 36 * CosDegrees(degrees));
       const int64_t z = std::lround(node.z + 36 * SinDegrees(degrees));
-      if (!IsWet(ground, x, z)) ++counts[std::lround(ground.height.at(x, z))];
+      if (!IsWet(ground, x, z)) ++counts[std::lround(10 * ground.height.at(x, z))];
     }
-    EXPECT_GE(counts.size(), 6);
-    for (const auto& [height, count] : counts) EXPECT_LT(count, 90) << height;
+    EXPECT_GE(counts.size(), 30);
+    for (const auto& [height, count] : counts) EXPECT_LT(count, 45) << height;
   }
 }
 

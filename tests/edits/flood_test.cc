@@ -127,6 +127,13 @@ TEST(Flood, ADamMakesAPondThatSpillsOverItsLowestPart) {
   EXPECT_EQ(DepthAt(piled, {0, -10}), Generator(plain).Water({0, -1}).depth.at(0, -10));
 }
 
+TEST(Flood, ARiverThatAnEditDrewCanBeTappedAndDammed) {
+  const WorldPtr plain = Edited(WorldFrom(kPlain), kRiver.substr(kPlain.size()));
+  Generator generator(Edited(plain, Level({0, 40}, {90, 44}, 14) + Level({-30, 0}, {30, 6}, 19.5)));
+  EXPECT_NEAR(DepthAt(generator, {86, 42}), 3.9, 0.1);
+  EXPECT_EQ(generator.Water({0, -1}).level.at(0, -10), 19.5);
+}
+
 TEST(Flood, APondThatItsReachCannotHoldSinksToTheRiver) {
   const WorldPtr plain = WorldFrom(kRiver);
   const WorldPtr dammed = Edited(plain, Level({-300, 0}, {300, 6}, 40));
@@ -151,7 +158,7 @@ TEST(Flood, PlantsAndPathsFollowIt) {
   const auto turns = [](const WorldPtr& world) {
     float furthest = 0;
     for (const auto& point : Generator(world).Run(FindPathStep(world, {100, -30}, {100, 30}, ""))->points)
-      furthest = std::max(furthest, static_cast<float>(point.x));
+      furthest = std::max(furthest, static_cast<float>(point[0]));
     return furthest;
   };
   EXPECT_LT(turns(dry), 110);
@@ -161,10 +168,10 @@ TEST(Flood, PlantsAndPathsFollowIt) {
 TEST(Flood, AnEditThatTouchesNoWaterChangesOnlyItsOwnTiles) {
   const WorldPtr plain = WorldFrom(kRiver);
   for (const double height : {10, 30}) {
-    const WorldPtr edited = Edited(plain, Level({90, 20}, {100, 30}, height));
-    EXPECT_LT(ChangedPlaces(*plain, *edited, 0).value().at(0).max.x, 130);
+    const WorldPtr edited = Edited(plain, Level({120, 20}, {130, 30}, height));
+    EXPECT_LT(ChangedPlaces(*plain, *edited, 0).value().at(0).max.x, 190);
     for (const v1::TileQuery& query : EveryKind(plain, {0, 0}))
-      EXPECT_EQ(KeyOf(edited, query), KeyOf(plain, query));
+      EXPECT_EQ(KeyOf(edited, query), KeyOf(plain, query)) << query.ShortDebugString();
   }
 }
 

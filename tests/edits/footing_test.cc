@@ -80,7 +80,7 @@ TEST(Footing, RandomHeightEditsAddNothingAndTakeOnlyWhatTheyMadeUnfit) {
       ForEachPoint({FloorToInt(old.x), FloorToInt(old.z), 2, 2}, [&](int64_t x, int64_t z) {
         const float height = ground.height.at(x, z);
         disturbed = disturbed || height != old_heights.at(x, z);
-        wet = wet || height < -9 || (!ground.water.empty() && ground.water.at(x, z) > height);
+        wet = wet || ground.LevelAt(x, z, -9) > height;
       });
       if (!after.contains(id)) {
         ++lost[old.species];

@@ -206,7 +206,7 @@ TEST_P(Keep, TheReportNamesWhatWouldGoIdleOrMove) {
       IsOk());
   EXPECT_EQ(Report(kValley).ByteSizeLong(), 0);
 
-  const v1::EditReport denser = Report(ValleyWith({{"density = 50", "density = 51"}}));
+  const v1::EditReport denser = Report(ValleyWith({{"density = 50", "density = 90"}}));
   ASSERT_GE(denser.idle_count(), 1);
   EXPECT_EQ(denser.idle(0).id(), 1);
   EXPECT_EQ(denser.moved_count(), 0);

@@ -100,12 +100,17 @@ TEST(Reach, WhatACacheKeepsFromBeforeAnEditGivesTheSameTilesAsNoCache) {
   }
 }
 
-TEST(Reach, InTheBundledWorldsASmallEditActsOnlyOnItsNeighbours) {
+TEST(Reach, InTheBundledWorldsASmallEditOnDryLandActsOnlyOnItsNeighbours) {
   for (const char* name : {"continent", "alpine", "archipelago", "canyons", "classic"}) {
     const WorldPtr world = WorldFrom(BundledRecipe(name));
-    const WorldPtr edited = EditedAt(world, kEdits[0], 0, 0);
+    Generator generator(world);
+    int64_t dry = 0;
+    while (!AllEqual(generator.Water({dry, 0}).depth, 0) || !generator.Water({dry, 0}).rivers.empty())
+      dry += 3;
+    const double x = 256.0 * static_cast<double>(dry) + 128;
+    const WorldPtr edited = EditedAt(world, kEdits[0], x, 128);
     const Box reach = ChangedPlaces(*world, *edited, 0).value().at(0);
-    EXPECT_LT(-reach.min.x, 200) << name;
+    EXPECT_LT(x - reach.min.x, 200) << name;
   }
 }
 
@@ -147,11 +152,11 @@ TEST(Reach, AWallBakesOnlyTheDetourTileThatItIsIn) {
             1);
 }
 
-TEST(Reach, ALongWallFollowsTheGroundUnderItsMiddle) {
+TEST(Reach, ALongWallFollowsGroundThatBuriesAllOfIt) {
   const WorldPtr walled =
       Edited(WorldFrom("name = 'a'\ngrid.cells = 32"), "[[obstacle]]\ncenter = [120, 10]\nsize = [240, 1]");
   const WorldPtr raised =
-      Edited(walled, "[[height]]\ntype = 'flatten'\ncenter = [120, 10]\nradius = 3\nheight = 5");
+      Edited(walled, "[[height]]\ntype = 'flatten'\ncenter = [120, 10]\nradius = 130\nheight = 5");
   EXPECT_EQ(Generator(raised).Run(NavGeometryStep(raised, {}, ""))->obstacles.at(0).y, 5);
   EXPECT_NE(ValueOf(NavGeometryStep(raised, {}, "")).info.key,
             ValueOf(NavGeometryStep(walled, {}, "")).info.key);

@@ -2,6 +2,7 @@
 #include <random>
 #include <thread>
 
+#include "core/pipeline/mesh_steps.h"
 #include "core/pipeline/tile_steps.h"
 #include "core/step/inline_runner.h"
 #include "tests/edits/backends.h"
@@ -217,6 +218,22 @@ TEST_P(StoreTest, AFilterThatCannotBeMeantOrAnsweredIsRefused) {
               FailsWith(StatusCode::kFailedPrecondition, "when edit 1 was added is no longer known"));
   EXPECT_THAT(IdsIn(server->Edits(early + "author: 'bob'")), ElementsAre(2, 3));
   EXPECT_THAT(IdsIn(server->Edits(fmt::format("until_time: {}", now))), ElementsAre(1, 2));
+}
+
+TEST_P(StoreTest, RoadsThatCrossEachOtherAndARiverOutlastARestart) {
+  ASSERT_THAT(
+      server->Put(
+          "name = 'a'\nheight = [{ type = 'river', width = 20, depth = 4, points = [[0, -200], [0, 200]] }]"),
+      IsOk());
+  ASSERT_THAT(server->Add("height = [{ type = 'path', points = [[-90, 0], [90, 0]] }, { type = 'path', "
+                          "points = [[60, -50], [60, 50]] }]"),
+              IsOk());
+  const auto key = [&] { return ValueOf(CollisionStep(ValueOf(server->Read()).world, {}, 0)).info.key; };
+  const Key before = key();
+  Restart();
+  EXPECT_EQ(key(), before);
+  EXPECT_FALSE(ValueOf(InlineRunner().Run(ValueOf(FeaturesStep(ValueOf(server->Read()).world, {}))))
+                   ->features.empty());
 }
 
 }  // namespace
