@@ -5,7 +5,7 @@ if(TERRANE_PARTS STREQUAL "client")
 endif()
 
 foreach(folder step formats generator recipe noise field image feature water mask height erosion climate biome surface
-               ecology environment mesh nav edit pipeline)
+               ecology environment mesh nav route sites edit pipeline)
   add_subdirectory(${folder})
 endforeach()
 

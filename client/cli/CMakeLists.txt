@@ -5,7 +5,7 @@ terrane_library(cli COLD
           export_command.cc exporting.cc get_command.cc init_command.cc map_command.cc nav_overlays.cc output.cc
           own_store.cc path_command.cc places.cc private_server.cc probe_command.cc progress.cc session.cc split_command.cc
           changing.cc edit_choice.cc edit_command.cc edit_report.cc
-          tile_options.cc token_command.cc world_admin_commands.cc world_command.cc
+          sites_command.cc tile_options.cc token_command.cc world_admin_commands.cc world_command.cc
   PUBLIC terrane::client terrane::json terrane::support terrane::tile_files
   PRIVATE absl::strings absl::time fmt::fmt terrane::editor terrane::exports
           terrane::map terrane::named_file terrane::split terrane::toml terrane::writers)

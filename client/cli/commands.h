@@ -15,8 +15,10 @@ Command InitCommand();
 Command MapCommand();
 Command PathCommand();
 Command ProbeCommand();
+Command SitesCommand();
 Command SplitCommand();
 Command TokenCommand();
+Command WalkableCommand();
 Command WorldCommand();
 std::vector<Command> WorldAdminCommands();
 

@@ -27,8 +27,10 @@ int main(int argc, char** argv) {
                                         MapCommand(),
                                         PathCommand(),
                                         ProbeCommand(),
+                                        SitesCommand(),
                                         SplitCommand(),
                                         TokenCommand(),
+                                        WalkableCommand(),
                                         WorldCommand(),
                                     }};
   return terrane::RunProgram(program, argc, argv);

@@ -12,7 +12,7 @@
 #include "core/base/status_macros.h"
 #include "proto/codec/place_codec.h"
 #include "proto/codec/tile_codec.h"
-#include "terrane/v1/navigation_service.pb.h"
+#include "proto/codec/way_codec.h"
 
 namespace terrane::client {
 namespace {
@@ -37,6 +37,11 @@ v1::GetTilesRequest MakeRequest(std::span<const TileQuery> queries, std::span<co
   request.set_headers_only(options.headers_only);
   for (const size_t index : wanted) *request.add_tiles() = terrane::ToProto(queries[index]);
   return request;
+}
+
+absl::Status CheckOutcome(v1::PathOutcome outcome) {
+  if (outcome != v1::PATH_OUTCOME_UNSPECIFIED && v1::PathOutcome_IsValid(outcome)) return absl::OkStatus();
+  return absl::DataLossError("the server sent an unknown outcome for a path");
 }
 
 }  // namespace
@@ -233,26 +238,86 @@ absl::StatusOr<Environment> Client::GetEnvironment(const EnvironmentQuery& query
   return CopyAs<Environment>(response);
 }
 
+template <class Response, class Request>
+absl::StatusOr<Response> Client::AskAbout(Point place, const std::string& method, Request request,
+                                          const ReadOptions& options) const {
+  request.MergeFrom(StartRequest<Request>(options));
+  Response response;
+  Reading reading(*this, options);
+  TERRANE_RETURN_IF_ERROR(reading.Call("/terrane.v1." + method, request, response, RegionOf(place)));
+  reading.Got(Read(response.revision()));
+  return response;
+}
+
 absl::StatusOr<NavPath> Client::FindPath(const PathEnd& from, const PathEnd& to, const std::string& agent,
                                          const ReadOptions& options) const {
-  auto request = StartRequest<v1::FindPathRequest>(options);
+  return FindRoute({from, to}, agent, options);
+}
+
+absl::StatusOr<NavPath> Client::FindRoute(const PathQuery& query, const std::string& agent,
+                                         const ReadOptions& options) const {
+  v1::FindPathRequest request;
   request.set_agent(agent);
-  Copy(from.at, *request.mutable_from());
-  Copy(to.at, *request.mutable_to());
-  if (from.y) request.set_from_y(*from.y);
-  if (to.y) request.set_to_y(*to.y);
-  v1::FindPathResponse response;
-  Reading reading(*this, options);
-  TERRANE_RETURN_IF_ERROR(
-      reading.Call("/terrane.v1.NavigationService/FindPath", request, response, RegionOf(from.at)));
-  reading.Got(Read(response.revision()));
-  if (response.outcome() == v1::PATH_OUTCOME_UNSPECIFIED || !v1::PathOutcome_IsValid(response.outcome())) {
-    return absl::DataLossError("the server sent an unknown outcome for a path");
-  }
-  NavPath path{static_cast<NavPath::Outcome>(response.outcome())};
-  for (const v1::PathPoint& point : response.points())
-    path.points.push_back({point.x(), point.y(), point.z()});
-  return path;
+  Copy(query.from.at, *request.mutable_from());
+  Copy(query.to.at, *request.mutable_to());
+  if (query.from.y) request.set_from_y(*query.from.y);
+  if (query.to.y) request.set_to_y(*query.to.y);
+  request.set_detail_distance(query.detail_distance);
+  request.set_max_tiles(query.max_tiles);
+  TERRANE_ASSIGN_OR_RETURN(
+      const auto response,
+      AskAbout<v1::FindPathResponse>(query.from.at, "NavigationService/FindPath", request, options));
+  TERRANE_RETURN_IF_ERROR(CheckOutcome(response.outcome()));
+  return CopyAs<NavPath>(response);
+}
+
+absl::StatusOr<std::vector<NavPath>> Client::FindPaths(std::span<const PathQuery> queries,
+                                                       const std::string& agent,
+                                                       const ReadOptions& options) const {
+  v1::FindPathsRequest request;
+  request.set_agent(agent);
+  for (const PathQuery& query : queries) Copy(query, *request.add_paths());
+  const Point place = queries.empty() ? Point{} : queries.front().from.at;
+  TERRANE_ASSIGN_OR_RETURN(const auto response,
+                           AskAbout<v1::FindPathsResponse>(place, "NavigationService/FindPaths", request, options));
+  if (response.paths_size() != request.paths_size())
+    return absl::DataLossError("the server did not answer for every path");
+  for (const v1::Path& path : response.paths()) TERRANE_RETURN_IF_ERROR(CheckOutcome(path.outcome()));
+  return CopyAs<NavPaths>(response).paths;
+}
+
+absl::StatusOr<std::vector<Walkable>> Client::FindWalkable(std::span<const PathEnd> places, double within,
+                                                           const std::string& agent,
+                                                           const ReadOptions& options) const {
+  v1::FindWalkableRequest request;
+  request.set_agent(agent);
+  request.set_within(within);
+  for (const PathEnd& place : places) Copy(place, *request.add_places());
+  const Point place = places.empty() ? Point{} : places.front().at;
+  TERRANE_ASSIGN_OR_RETURN(
+      const auto response,
+      AskAbout<v1::FindWalkableResponse>(place, "NavigationService/FindWalkable", request, options));
+  if (response.places_size() != request.places_size())
+    return absl::DataLossError("the server did not answer for every place");
+  return CopyAs<WalkablePlaces>(response).places;
+}
+
+absl::StatusOr<std::vector<PathPoint>> Client::FindRandomPoints(const RandomPointsQuery& query,
+                                                                const std::string& agent,
+                                                                const ReadOptions& options) const {
+  auto request = CopyAs<v1::FindRandomPointsRequest>(query);
+  request.set_agent(agent);
+  TERRANE_ASSIGN_OR_RETURN(const auto response,
+                           AskAbout<v1::FindRandomPointsResponse>(
+                               query.from.at, "NavigationService/FindRandomPoints", request, options));
+  return CopyAs<PathPoints>(response).points;
+}
+
+absl::StatusOr<FoundSites> Client::FindSites(const SiteQuery& query, const ReadOptions& options) const {
+  TERRANE_ASSIGN_OR_RETURN(const auto response,
+                           AskAbout<v1::FindSitesResponse>(query.near, "SiteService/FindSites",
+                                                           CopyAs<v1::FindSitesRequest>(query), options));
+  return CopyAs<FoundSites>(response);
 }
 
 }  // namespace terrane::client

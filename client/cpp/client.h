@@ -21,6 +21,7 @@
 #include "core/tile/address.h"
 #include "core/tile/place.h"
 #include "core/tile/tile_kinds.h"
+#include "core/tile/ways.h"
 #include "core/tile/world_info.h"
 
 namespace terrane::client {
@@ -102,6 +103,22 @@ class Client {
   // A way for an agent between two places, in world metres. An empty name means the world's first agent.
   absl::StatusOr<NavPath> FindPath(const PathEnd& from, const PathEnd& to, const std::string& agent = "",
                                    const ReadOptions& options = {}) const;
+  // The same with a limit of its own, or with only the first stretch in detail.
+  absl::StatusOr<NavPath> FindRoute(const PathQuery& query, const std::string& agent = "",
+                                   const ReadOptions& options = {}) const;
+  absl::StatusOr<std::vector<NavPath>> FindPaths(std::span<const PathQuery> queries,
+                                                 const std::string& agent = "",
+                                                 const ReadOptions& options = {}) const;
+  // The nearest place on the navmesh to each. A `within` of 0 means the width of a Detour tile.
+  absl::StatusOr<std::vector<Walkable>> FindWalkable(std::span<const PathEnd> places, double within = 0,
+                                                     const std::string& agent = "",
+                                                     const ReadOptions& options = {}) const;
+  // Places that the agent can walk to. None if there is no walkable ground near the start.
+  absl::StatusOr<std::vector<PathPoint>> FindRandomPoints(const RandomPointsQuery& query,
+                                                          const std::string& agent = "",
+                                                          const ReadOptions& options = {}) const;
+  // Places that satisfy a mask, best first.
+  absl::StatusOr<FoundSites> FindSites(const SiteQuery& query, const ReadOptions& options = {}) const;
 
   // What LOD 0 tiles hold at any number of points, all from one revision.
   absl::StatusOr<std::vector<terrane::Probe>> Probe(std::span<const Point> points,
@@ -119,6 +136,11 @@ class Client {
   class Reading;
 
   explicit Client(std::shared_ptr<Channel> channel);
+
+  // One call that reads near a place. `method` is such as "SiteService/FindSites".
+  template <class Response, class Request>
+  absl::StatusOr<Response> AskAbout(Point place, const std::string& method, Request request,
+                                    const ReadOptions& options) const;
 
   Channel& channel() const { return *channel_; }
 

@@ -1,3 +1,1 @@
-find_package(Recast REQUIRED)
-
-terrane_library(nav SOURCES *.cc PUBLIC terrane::mesh PRIVATE Recast::Detour)
+terrane_library(nav SOURCES *.cc PUBLIC terrane::mesh)

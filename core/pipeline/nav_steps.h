@@ -2,6 +2,7 @@
 // LOD 0, and with NotFound for an unknown agent. An empty name means the world's first agent.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -10,6 +11,7 @@
 #include "core/tile/address.h"
 #include "core/tile/mesh_tile.h"
 #include "core/tile/nav_tile.h"
+#include "core/tile/ways.h"
 
 namespace terrane {
 
@@ -23,9 +25,18 @@ absl::StatusOr<Step<NavTile>> NavStep(const WorldPtr& world, const TileAddress& 
 absl::StatusOr<Step<GeometryTile>> NavGeometryStep(const WorldPtr& world, const TileAddress& tile,
                                                    std::string_view agent);
 
-// A path in world metres. It searches a band along the straight line, and widens it until it finds a way,
-// knows that there is none, or reaches the limit. InvalidArgument if the ends are too far apart.
-absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, const PathEnd& start, const PathEnd& goal,
+// These answer the calls of navigation_service.proto, and fail at once as it says.
+absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, const PathQuery& query,
                                            std::string_view agent);
+inline absl::StatusOr<Step<NavPath>> FindPathStep(const WorldPtr& world, const PathEnd& start,
+                                                  const PathEnd& goal, std::string_view agent) {
+  return FindPathStep(world, {start, goal}, agent);
+}
+absl::StatusOr<Step<NavPaths>> FindPathsStep(const WorldPtr& world, std::span<const PathQuery> queries,
+                                             std::string_view agent);
+absl::StatusOr<Step<WalkablePlaces>> FindWalkableStep(const WorldPtr& world, std::span<const PathEnd> places,
+                                                      double within, std::string_view agent);
+absl::StatusOr<Step<PathPoints>> RandomPointsStep(const WorldPtr& world, const RandomPointsQuery& query,
+                                                  std::string_view agent);
 
 }  // namespace terrane

@@ -27,10 +27,10 @@ struct NavLayout {
   int max_polygons = 0;
 
   double cell_size() const { return tile_width / cells; }
-  // The most Detour tiles that the search for one path bakes.
-  int max_path_tiles() const { return std::min(max_tiles, 1024); }
-  // How many metres apart a path's ends may be: what leaves room for a band eight tiles wide.
-  double max_path_distance() const { return max_path_tiles() * tile_width / 8; }
+  // The most Detour tiles that the search for one path may be allowed to bake.
+  int max_path_tiles() const { return 32768; }
+  // How many metres apart a path's ends may be: 100 km, unless the tiles are very small or very large.
+  double max_path_distance() const { return std::clamp(1e5, 128 * tile_width, 3200 * tile_width); }
 };
 // The agent's cell size is rounded so that whole cells fill a tile.
 NavLayout NavLayoutFor(const GridSpec& grid, const AgentInfo& agent);
@@ -72,6 +72,7 @@ absl::StatusOr<std::string> EncodeDetourSet(const NavLayout& layout,
 
 // Where a path starts or ends. Of several levels, it means the one nearest to `y`, or else the lowest.
 struct PathEnd {
+  PathEnd() = default;
   PathEnd(Point place, std::optional<double> height = {})
       : at(place), y(height) {}  // NOLINT: a place is one.
   PathEnd(double x, double z) : at{x, z} {}
@@ -88,14 +89,21 @@ struct NavPath {
     kLimitReached,  // There is none within the tiles searched, but there may be one beyond.
     kStartBlocked,  // No walkable ground is near the start. There are no points.
     kGoalBlocked,
+    kPartial,  // Only the first stretch was asked for.
   };
 
   Outcome outcome = Outcome::kComplete;
   // The corners, as x, y, z. A path that is not complete ends as near to the goal as it can.
   std::vector<std::array<double, 3>> points;
+  // If only a first stretch was asked for, a guess at the way on from it; and whether that crosses what seems
+  // to bar the way.
+  std::vector<std::array<double, 3>> route;
+  bool doubtful = false;
 };
 
-inline size_t ByteSize(const NavPath& path) { return path.points.size() * sizeof(path.points[0]); }
+inline size_t ByteSize(const NavPath& path) { 
+  return (path.points.size() + path.route.size()) * sizeof(path.points[0]);
+}
 
 inline size_t ByteSize(const NavTile& tile) {
   size_t bytes = 0;

@@ -17,6 +17,7 @@ namespace {
 constexpr std::chrono::milliseconds kLeasePause(5);
 // Together longer than a lease. After them the step runs, whatever the cache says.
 constexpr int kMostLeasePauses = 500;
+constexpr size_t kManyInputs = 512;
 
 SchedulerOptions WithThreadCount(SchedulerOptions options) {
   if (options.threads <= 0) options.threads = AvailableCores();
@@ -313,6 +314,9 @@ void Scheduler::Store(const Job& job, const Product& product) {
     step_cache_.Put(info.key, product, info.costly);
     scratch_.Put(info.key, product, info.costly);
   }
+  // A long search has used its first inputs until now, while the terrain under its later ones pushed them out.
+  if (job.inputs.size() < kManyInputs) return;
+  for (const auto& [key, input] : job.inputs) step_cache_.Put(key, input, /*costly=*/true);
 }
 
 void Scheduler::Release(std::unique_lock<std::mutex>& lock, Aftermath& after) {

@@ -58,8 +58,8 @@ def test_a_path_says_why_it_is_not_complete(woods):
 
 def test_find_path_keeps_to_its_stated_limit(woods):
     find = navigation_service_pb2_grpc.NavigationServiceStub(woods.channel).FindPath
-    assert error_of(lambda: find(navigation.FindPathRequest(to={"x": 8193}))) == (
-        "INVALID_ARGUMENT", "the ends of the path are 8193 m apart; allowed: 8192 m. Ask for it in stages")
+    assert error_of(lambda: find(navigation.FindPathRequest(to={"x": 100001}))) == (
+        "INVALID_ARGUMENT", "the ends of the path are 100001 m apart; allowed: 100000 m. Ask for it in stages")
     assert error_of(lambda: find(navigation.FindPathRequest(agent="troll")))[0] == "NOT_FOUND"
     assert find(navigation.FindPathRequest(to={"x": 20})).complete
 

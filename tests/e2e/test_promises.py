@@ -11,6 +11,7 @@ from programs import c_compiler, output, tool
 
 PROMISES = ROOT / "tests/promises"
 OTHER = 'name = "other"'
+RISING_LIMITS = ["maxPathDistance", "maxPathTiles"]
 
 
 @pytest.fixture(params=sorted(folder.name for folder in PROMISES.glob("[0-9]*")))
@@ -22,9 +23,20 @@ def serve_data_folder(serve, release, tmp_path):
     return serve("--data", shutil.copytree(release / "data", tmp_path / "data"), recipes=[OTHER])
 
 
+def with_limits_of(recorded, answers):
+    """The answers, with each limit that has risen put back to what was recorded."""
+    if isinstance(recorded, list) and isinstance(answers, list) and len(recorded) == len(answers):
+        return [with_limits_of(old, new) for old, new in zip(recorded, answers)]
+    if not (isinstance(recorded, dict) and isinstance(answers, dict)):
+        return answers
+    return {key: min(value, recorded[key]) if key in RISING_LIMITS else with_limits_of(recorded.get(key), value)
+            for key, value in answers.items()}
+
+
 def assert_answers_as_it_did(server, release):
     answers = json.loads(output(sys.executable, PROMISES / "old_client.py", release / "api.binpb", server.address))
-    assert answers == json.loads((release / "answers.json").read_text())
+    recorded = json.loads((release / "answers.json").read_text())
+    assert with_limits_of(recorded, answers) == recorded
     # These follow from edits.toml and record.py, so a wrong recording cannot pass.
     assert answers["patch_height"] == 77.5
     assert (answers["first_request"], answers["another_request"]) == ("ALREADY_EXISTS", "11")

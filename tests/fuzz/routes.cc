@@ -104,6 +104,9 @@ std::vector<std::string> Seeds() {
   for (const auto& [method, json] : std::map<std::string_view, std::string_view>{
            {"PlaceService/Probe", R"({"world": "a", "points": [{"x": 10, "z": -20}]})"},
            {"PlaceService/GetEnvironment", R"({"point": {"x": 1, "z": 2}, "time": 3.5, "height": 4})"},
+           {"NavigationService/FindWalkable", R"({"places": [{"x": 1, "y": 2, "z": 3}], "within": 9})"},
+           {"NavigationService/FindRandomPoints", R"({"from": {"x": 1}, "within": 9, "count": 2})"},
+           {"SiteService/FindSites", R"({"mask": "{ slope = [0, 9] }", "within": 9, "count": 2})"},
            {"NavigationService/FindPath", R"({"from": {"x": 1, "z": 2}, "to": {"x": 20, "z": 9}})"},
            {"SchemaService/GetRecipeSchema", ""},
            {"TileService/GetTiles", R"({"tiles": [{"kind": 1, "address": {"x": "1", "z": -2, "lod": 3}}]})"},

@@ -69,7 +69,7 @@ TEST(FindPath, SaysWhyItIsNotComplete) {
   EXPECT_EQ(to_island.outcome, Outcome::kUnreachable);
   EXPECT_NEAR(Length(to_island.points.back()[0], to_island.points.back()[2]), 61, 1.5);
   EXPECT_EQ(Find(world, {0, 0}, {200, 0}).outcome, Outcome::kUnreachable);
-  EXPECT_EQ(Find(world, {400, 0}, {600, 0}).outcome, Outcome::kLimitReached);
+  EXPECT_EQ(Make(FindPathStep(world, {{400, 0}, {600, 0}, 0, 300}, "")).outcome, Outcome::kLimitReached);
   EXPECT_EQ(Find(world, {200, 0}, {40, 0}).outcome, Outcome::kGoalBlocked);
   EXPECT_EQ(Find(world, {40, 0}, {200, 0}).outcome, Outcome::kStartBlocked);
   EXPECT_EQ(Find(world, {200, 0}, {59, 0}).outcome, Outcome::kComplete) << "a step from walkable ground";
@@ -90,8 +90,8 @@ TEST(FindPath, GoesRoundCostlyGroundOnlyIfThatIsCheaper) {
 
 TEST(FindPath, RefusesEndsThatAreTooFarApartOrNotNumbers) {
   const WorldPtr world = NavWorld("");
-  EXPECT_THAT(FindPathStep(world, {0, 0}, {8200, 0}, ""),
-              FailsWith(absl::StatusCode::kInvalidArgument, "allowed: 8192 m"));
+  EXPECT_THAT(FindPathStep(world, {0, 0}, {100001, 0}, ""),
+              FailsWith(absl::StatusCode::kInvalidArgument, "allowed: 100000 m"));
   EXPECT_THAT(FindPathStep(world, {0, 0}, {NAN, 0}, ""), testing::Not(IsOk()));
 }
 

@@ -1,0 +1,1 @@
+terrane_library(route SOURCES *.cc PUBLIC terrane::nav)

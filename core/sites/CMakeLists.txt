@@ -1,0 +1,1 @@
+terrane_library(sites SOURCES *.cc PUBLIC terrane::mask terrane::route PRIVATE terrane::toml)
