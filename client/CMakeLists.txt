@@ -24,6 +24,6 @@ endfunction()
 
 # Clients stay thin, and a request flows one way through the server.
 foreach(client terrane terrane_c)
-  terrane_require_links(${client} "client|proto|support|core/(base|formats|tile)" clients)
+  terrane_require_links(${client} "client|proto|support|core/(base|formats|ray|tile)" clients)
 endforeach()
 terrane_require_links(terrane-server "server|proto|support|core" "the server")

@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(tile)
+add_subdirectory(ray)
 if(TERRANE_PARTS STREQUAL "client")
   return()
 endif()

@@ -1,4 +1,4 @@
-add_library(terrane_c SHARED terrane.cc)
+add_library(terrane_c SHARED boundary.cc calls.cc terrane.cc)
 add_library(terrane::c ALIAS terrane_c)
 terrane_configure(terrane_c)
 target_link_libraries(terrane_c PRIVATE terrane::client terrane::codec)

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <exception>
 
+#include "client/c/boundary.h"
 #include "client/cpp/streamer.h"
 #include "core/base/status_macros.h"
 #include "proto/codec/message_json.h"
@@ -23,24 +23,8 @@ static_assert(sizeof(terrane_obstacle) == sizeof(Obstacle) &&
               offsetof(terrane_obstacle, raised) == offsetof(Obstacle, raised));
 static_assert(TERRANE_SHAPE_CYLINDER == static_cast<int>(Obstacle::Shape::kCylinder) &&
               TERRANE_SHAPE_BOX == static_cast<int>(Obstacle::Shape::kBox));
+static_assert(TERRANE_HIT_BRIDGE == static_cast<int>(HitKind::kBridge));
 static_assert(sizeof(RiverPoint) == 4 * sizeof(float));
-
-thread_local std::string last_error;
-
-// No exception may reach C.
-template <class Work>
-int32_t Succeeds(Work work) {
-  try {
-    const absl::Status status = work();
-    if (status.ok()) return 1;
-    last_error = std::string(status.message());
-  } catch (const std::exception& error) {
-    last_error = error.what();
-  }
-  return 0;
-}
-
-const char* OrEmpty(const char* text) { return text == nullptr ? "" : text; }
 
 absl::StatusOr<v1::ViewSettings> ParseSettings(const char* json) {
   v1::ViewSettings settings;
@@ -48,25 +32,6 @@ absl::StatusOr<v1::ViewSettings> ParseSettings(const char* json) {
   if (status.ok()) return settings;
   return absl::InvalidArgumentError("the settings are not a valid ViewSettings: " +
                                     std::string(status.message()));
-}
-
-absl::StatusOr<StreamerOptions> ReadStreamerOptions(const terrane_options* given) {
-  constexpr size_t kLeastSize = offsetof(terrane_options, tls_ends_elsewhere);
-  if (given == nullptr || given->size < kLeastSize)
-    return absl::InvalidArgumentError("set the options' size to sizeof(terrane_options)");
-  const auto* bytes = reinterpret_cast<const unsigned char*>(given);
-  if (std::any_of(bytes + std::min(given->size, sizeof(terrane_options)), bytes + given->size,
-                  [](unsigned char byte) { return byte != 0; }))
-    return absl::InvalidArgumentError("the options set a field that needs a later libterrane");
-  StreamerOptions options;
-  if (given->server != nullptr) options.server = given->server;
-  if (given->cache_directory != nullptr)
-    options.cache_directory = reinterpret_cast<const char8_t*>(given->cache_directory);
-  if (given->cache_bytes > 0) options.cache_bytes = given->cache_bytes;
-  options.credentials = {OrEmpty(given->token), OrEmpty(given->ca_pem), OrEmpty(given->certificate_pem),
-                         OrEmpty(given->key_pem),
-                         given->size >= sizeof(terrane_options) && given->tls_ends_elsewhere != 0};
-  return options;
 }
 
 struct Change : terrane_change {
@@ -259,6 +224,32 @@ int32_t terrane_ground_at(const terrane_streamer* streamer, double x, double z, 
   const std::optional<Streamer::Ground> ground = streamer->streamer->GroundAt({x, z});
   if (ground && height != nullptr) *height = ground->height;
   return ground ? ground->lod : -1;
+}
+
+size_t terrane_cast_rays(const terrane_streamer* streamer, const terrane_ray* rays, size_t count,
+                         terrane_hit* hits) {
+  size_t known = 0;
+  for (size_t i = 0; i < count; ++i) {
+    hits[i] = {.what = TERRANE_HIT_UNKNOWN, .surface = -1, .species = -1};
+    known += Succeeds([&]() -> absl::Status {
+      const terrane_ray& ray = rays[i];
+      TERRANE_ASSIGN_OR_RETURN(const terrane::RayHit hit,
+                               streamer->streamer->CastRay({{ray.from[0], ray.from[1], ray.from[2]},
+                                                            {ray.to[0], ray.to[1], ray.to[2]},
+                                                            ray.water != 0,
+                                                            ray.ground_only != 0,
+                                                            ray.ignore}));
+      hits[i] = {static_cast<int32_t>(hit.what),
+                 hit.surface.value_or(-1),
+                 hit.species.value_or(-1),
+                 {hit.normal.x, hit.normal.y, hit.normal.z},
+                 {hit.point.x, hit.point.y, hit.point.z},
+                 hit.distance,
+                 hit.id};
+      return absl::OkStatus();
+    });
+  }
+  return known;
 }
 
 const terrane_status* terrane_get_status(terrane_streamer* streamer) {

@@ -1,4 +1,5 @@
-/* Terrane's streamer for engine plugins, in plain C. Link libterrane. client/examples/game_loop.c uses it.
+/* Terrane's streamer and questions for engine plugins, in plain C. Link libterrane.
+ * client/examples/game_loop.c uses it.
  *
  * A streamer is for one thread at a time. Only opening and closing wait. Text is UTF-8.
  *
@@ -39,7 +40,8 @@ enum {
   TERRANE_KIND_COVER = 10,
   TERRANE_KIND_CONTROL = 11,
   TERRANE_KIND_COLOR = 12,
-  TERRANE_KIND_FEATURES = 13
+  TERRANE_KIND_FEATURES = 13,
+  TERRANE_KIND_RAYS = 14 /* It has no arrays: terrane_cast_rays reads it. */
 };
 
 /* A tile that has come, has a new version, or has gone. Its feed and address name it. */
@@ -117,6 +119,33 @@ typedef struct terrane_feature {
   size_t slab_count;
 } terrane_feature;
 
+/* In world metres. Ray and RayHit in query_service.proto explain these two. */
+typedef struct terrane_ray {
+  double from[3], to[3];
+  int32_t water, ground_only;
+  uint64_t ignore;
+} terrane_ray;
+
+enum {
+  TERRANE_HIT_UNKNOWN = -1, /* The ray is not valid, or leaves the loaded tiles before it hits anything. */
+  TERRANE_HIT_NOTHING = 0,
+  TERRANE_HIT_GROUND = 1,
+  TERRANE_HIT_WATER = 2,
+  TERRANE_HIT_INSTANCE = 3,
+  TERRANE_HIT_OBSTACLE = 4,
+  TERRANE_HIT_PLATFORM = 5,
+  TERRANE_HIT_BRIDGE = 6
+};
+
+typedef struct terrane_hit {
+  int32_t what;
+  int32_t surface, species; /* -1 for none. */
+  float normal[3];
+  double point[3];
+  double distance;
+  uint64_t id;
+} terrane_hit;
+
 typedef struct terrane_status {
   uint64_t revision;
   int32_t covered;   /* There is ground, however coarse, all the way to the view distance. */
@@ -157,7 +186,7 @@ typedef struct terrane_options {
 terrane_streamer* terrane_open(const terrane_options* options);
 /* Takes NULL too. */
 void terrane_close(terrane_streamer* streamer);
-/* Why this thread's last terrane_open or terrane_set_ function failed. */
+/* Why this thread's last function to fail did so. */
 const char* terrane_last_error(void);
 
 /* These give 0 on failure. A new token is used once the call ends, as it does when the old one expires. */
@@ -178,10 +207,28 @@ const void* terrane_array(const terrane_change* change, int32_t array, size_t wh
  */
 int32_t terrane_ground_at(const terrane_streamer* streamer, double x, double z, float* height);
 
+/* What the server would answer, from the polled tiles of a TILE_KIND_RAYS feed. Fills in `count` hits, and
+ * gives how many are not TERRANE_HIT_UNKNOWN. */
+size_t terrane_cast_rays(const terrane_streamer* streamer, const terrane_ray* rays, size_t count,
+                         terrane_hit* hits);
+
 /* Valid until it is asked for again. */
 const terrane_status* terrane_get_status(terrane_streamer* streamer);
 /* A World of world_service.proto, or NULL until a poll has brought it. Valid until the next poll. */
 const char* terrane_world_json(terrane_streamer* streamer);
+
+/* Asks the server questions, and waits for the answers. It is for one thread at a time. */
+typedef struct terrane_client terrane_client;
+
+/* It uses the options' server and credentials. The timeout is for each call, and 0 means none. Gives NULL on
+ * failure. */
+terrane_client* terrane_connect(const terrane_options* options, double timeout_seconds);
+/* Takes NULL too. */
+void terrane_disconnect(terrane_client* client);
+/* Makes any call that reads a world and has one reply, such as "QueryService/Find" or "PlaceService/Probe".
+ * The request and the reply are JSON, as over HTTP. Gives NULL on failure. Valid until the client's next
+ * call. */
+const char* terrane_call(terrane_client* client, const char* method, const char* request_json);
 
 #ifdef __cplusplus
 }

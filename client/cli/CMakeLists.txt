@@ -2,6 +2,7 @@ add_subdirectory(map)
 
 terrane_library(cli COLD
   SOURCES bake_blocks.cc bake_command.cc environment_command.cc flight.cc fly_command.cc
+          explain_command.cc find_command.cc ray_command.cc
           export_command.cc exporting.cc get_command.cc init_command.cc map_command.cc nav_overlays.cc output.cc
           own_store.cc path_command.cc places.cc private_server.cc probe_command.cc progress.cc session.cc split_command.cc
           changing.cc edit_choice.cc edit_command.cc edit_report.cc

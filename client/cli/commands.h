@@ -8,13 +8,16 @@ namespace terrane::cli {
 Command BakeCommand();
 Command EditCommand();
 Command EnvironmentCommand();
+Command ExplainCommand();
 Command ExportCommand();
+Command FindCommand();
 Command FlyCommand();
 Command GetCommand();
 Command InitCommand();
 Command MapCommand();
 Command PathCommand();
 Command ProbeCommand();
+Command RayCommand();
 Command SitesCommand();
 Command SplitCommand();
 Command TokenCommand();

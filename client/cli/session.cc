@@ -96,7 +96,7 @@ std::vector<Option> SessionOptions() {
 
 absl::Status CheckText(const Arguments& arguments, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    if (!IsUtf8(arguments.Text(name))) return arguments.Refuse(name, "text in UTF-8");
+    if (!std::ranges::all_of(arguments.All(name), IsUtf8)) return arguments.Refuse(name, "text in UTF-8");
   }
   return absl::OkStatus();
 }

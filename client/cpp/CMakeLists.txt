@@ -4,7 +4,7 @@ terrane_library(client
   SOURCES channel.cc client.cc messages.cc regions.cc retries.cc seen_revisions.cc stream_cache.cc stream_link.cc
           stream_reader.cc streamer.cc tile_assembler.cc
   PUBLIC terrane::tile
-  PRIVATE absl::strings gRPC::grpc++ terrane::codec terrane::endpoint zstd::libzstd_shared)
+  PRIVATE absl::strings gRPC::grpc++ terrane::codec terrane::endpoint terrane::ray zstd::libzstd_shared)
 
 find_package(OpenSSL REQUIRED)
 terrane_library(editor COLD

@@ -11,6 +11,7 @@
 #include "client/cpp/tile_assembler.h"
 #include "core/base/status_macros.h"
 #include "proto/codec/place_codec.h"
+#include "proto/codec/query_codec.h"
 #include "proto/codec/tile_codec.h"
 #include "proto/codec/way_codec.h"
 
@@ -96,6 +97,29 @@ class Client::Reading {
       ended = channel_.Call(path, request, response, region);
     } while (Again(ended));
     return ended;
+  }
+
+  // Asks `most` questions in each call. `place_of` gives the point that one is about.
+  template <class Answer, class Question, class Request, class Response, class Asked, class Answered,
+            class PlaceOf>
+  absl::StatusOr<std::vector<Answer>> AskAll(const std::string& path, std::span<const Question> questions,
+                                             size_t most, const ReadOptions& options,
+                                             Asked* (Request::*add_question)(),
+                                             Answered* (Response::*answers_of)(), PlaceOf place_of) {
+    std::vector<Answer> answers;
+    while (answers.size() < questions.size()) {
+      const auto batch = questions.subspan(answers.size(), std::min(most, questions.size() - answers.size()));
+      auto request = StartRequest<Request>(options);
+      for (const Question& question : batch) Copy(question, *(request.*add_question)());
+      Response response;
+      TERRANE_RETURN_IF_ERROR(Call(path, request, response, RegionOf(place_of(batch.front()))));
+      const Answered& answered = *(response.*answers_of)();
+      if (std::cmp_not_equal(answered.size(), batch.size()))
+        return absl::DataLossError("the server did not answer every question");
+      Copy(answered, answers);
+      Got(Read(response.revision()));
+    }
+    return answers;
   }
 
  private:
@@ -223,6 +247,33 @@ absl::StatusOr<std::vector<Probe>> Client::Probe(std::span<const Point> points,
     reading.Got(Read(response.revision()));
   }
   return probes;
+}
+
+absl::StatusOr<std::vector<RayHit>> Client::CastRays(std::span<const Ray> rays,
+                                                     const ReadOptions& options) const {
+  return Reading(*this, options)
+      .AskAll<RayHit>("/terrane.v1.QueryService/CastRays", rays, kMaxRays, options,
+                      &v1::CastRaysRequest::add_rays, &v1::CastRaysResponse::mutable_hits,
+                      [](const Ray& ray) {
+                        return Point{ray.from.x, ray.from.z};
+                      });
+}
+
+absl::StatusOr<std::vector<FindResult>> Client::Find(std::span<const FindQuery> queries,
+                                                     const ReadOptions& options) const {
+  return Reading(*this, options)
+      .AskAll<FindResult>(
+          "/terrane.v1.QueryService/Find", queries, kMaxFindQueries, options, &v1::FindRequest::add_queries,
+          &v1::FindResponse::mutable_results,
+          [](const FindQuery& query) { return query.near.value_or(query.area.value_or(Box{}).min); });
+}
+
+absl::StatusOr<std::vector<Explanation>> Client::Explain(std::span<const ExplainQuery> queries,
+                                                         const ReadOptions& options) const {
+  return Reading(*this, options)
+      .AskAll<Explanation>("/terrane.v1.QueryService/Explain", queries, kMaxExplainQueries, options,
+                           &v1::ExplainRequest::add_queries, &v1::ExplainResponse::mutable_explanations,
+                           [](const ExplainQuery& query) { return query.area ? query.area->min : query.at; });
 }
 
 absl::StatusOr<Environment> Client::GetEnvironment(const EnvironmentQuery& query,

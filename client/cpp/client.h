@@ -20,6 +20,7 @@
 #include "client/cpp/credentials.h"
 #include "core/tile/address.h"
 #include "core/tile/place.h"
+#include "core/tile/queries.h"
 #include "core/tile/tile_kinds.h"
 #include "core/tile/ways.h"
 #include "core/tile/world_info.h"
@@ -125,6 +126,15 @@ class Client {
                                                     const ReadOptions& options = {}) const;
   absl::StatusOr<Environment> GetEnvironment(const EnvironmentQuery& query,
                                              const ReadOptions& options = {}) const;
+
+  // These three give an answer for each of any number of questions, all from one revision.
+  // query_service.proto explains them, and their limits.
+  absl::StatusOr<std::vector<RayHit>> CastRays(std::span<const Ray> rays,
+                                               const ReadOptions& options = {}) const;
+  absl::StatusOr<std::vector<FindResult>> Find(std::span<const FindQuery> queries,
+                                               const ReadOptions& options = {}) const;
+  absl::StatusOr<std::vector<Explanation>> Explain(std::span<const ExplainQuery> queries,
+                                                   const ReadOptions& options = {}) const;
 
   // How many replicas a proxy last said that it has, or 1 if none has said. It tells how many calls to keep
   // under way.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/stream_link.h"
 #include "core/base/status_macros.h"
+#include "core/ray/ray_cast.h"
 #include "proto/codec/tile_codec.h"
 
 namespace terrane::client {
@@ -105,22 +107,44 @@ StreamerStatus Streamer::status() const {
   return status;
 }
 
+template <class T>
+const T* Streamer::Shown(const TileAddress& address) const {
+  for (auto at = shown_.lower_bound({address, ""}); at != shown_.end() && at->first.first == address; ++at) {
+    const T* tile = std::get_if<T>(&at->second->data);
+    if (tile != nullptr && tile->heights.width() == world_->grid.cells + 1) return tile;
+  }
+  return nullptr;
+}
+
 std::optional<Streamer::Ground> Streamer::GroundAt(Point point) const {
   for (int lod = 0; world_ != nullptr && lod <= kMaxLod; ++lod) {
     const GridSpec& grid = world_->grid;
     const absl::StatusOr<TileAddress> address = grid.TileAt(point, lod);
     if (!address.ok()) break;
-    for (auto at = shown_.lower_bound({*address, ""}); at != shown_.end() && at->first.first == *address;
-         ++at) {
-      const auto* tile = std::get_if<HeightTile>(&at->second->data);
-      if (tile == nullptr || tile->heights.width() != grid.cells + 1) continue;
-      const Point corner = grid.Corner(*address);
-      const double spacing = grid.Spacing(lod);
-      return Ground{HeightIn(tile->heights, (point.x - corner.x) / spacing, (point.z - corner.z) / spacing),
-                    lod};
-    }
+    const auto* tile = Shown<HeightTile>(*address);
+    if (tile == nullptr) continue;
+    const Point corner = grid.Corner(*address);
+    const double spacing = grid.Spacing(lod);
+    return Ground{HeightIn(tile->heights, (point.x - corner.x) / spacing, (point.z - corner.z) / spacing),
+                  lod};
   }
   return std::nullopt;
+}
+
+absl::StatusOr<RayHit> Streamer::CastRay(const Ray& ray) const {
+  if (world_ == nullptr) return absl::FailedPreconditionError("no tile has been polled yet");
+  TERRANE_RETURN_IF_ERROR(CheckRay(world_->grid, ray));
+  RayCast cast(world_->grid, ray);
+  for (; !cast.done(); cast.Advance()) {
+    const auto* tile = Shown<RaysTile>(cast.tile());
+    if (tile == nullptr || tile->cell_size != world_->grid.cell_size) {
+      return absl::FailedPreconditionError(absl::StrCat("the ray enters tile ", cast.tile().x, ",",
+                                                        cast.tile().z,
+                                                        ", which no feed of rays tiles has loaded"));
+    }
+    cast.Test(*tile);
+  }
+  return cast.hit();
 }
 
 }  // namespace terrane::client

@@ -148,6 +148,10 @@ class Streamer {
   // On the triangles of the finest height tile that has been polled. None where there is no such tile.
   std::optional<Ground> GroundAt(Point point) const;
 
+  // What the server would answer, to the bit, from the polled tiles of a TileKind::kRays feed.
+  // FailedPrecondition if the ray leaves those before it hits anything, and otherwise the server's errors.
+  absl::StatusOr<RayHit> CastRay(const Ray& ray) const;
+
   // As Start and SetSettings, for settings that are a message already, and so may hold any of its fields.
   static absl::StatusOr<std::unique_ptr<Streamer>> StartWith(const v1::ViewSettings& settings,
                                                              const StreamerOptions& options);
@@ -157,6 +161,10 @@ class Streamer {
   using Slot = std::pair<TileAddress, std::string>;
 
   explicit Streamer(std::unique_ptr<StreamLink> link);
+
+  // The polled tile of this type at an address, if it fits the world's grid.
+  template <class T>
+  const T* Shown(const TileAddress& address) const;
 
   std::unique_ptr<StreamLink> link_;
   std::map<Slot, StreamedTilePtr> shown_;

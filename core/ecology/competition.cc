@@ -82,18 +82,18 @@ void DropLonely(const Ecology& ecology, const std::vector<Site>& sites, const Si
   }
 }
 
-bool Displaces(const Ecology& ecology, const Site& greater, const Site& lesser) {
+}  // namespace
+
+bool Displaces(const Ecology& ecology, const Site& greater, const Site& lesser, float frailty) {
   const Species& weak = ecology.species[lesser.species];
   const SpeciesInfo& above = ecology.info[greater.species];
   const SpeciesInfo& below = ecology.info[lesser.species];
   const double distance = SquareDistance(greater, lesser);
   const float least = Max(LeastDistance(ecology.species[greater.species], greater.scale, weak, lesser.scale),
                           BareRadius(above, below) * greater.scale);
-  return distance < Square(least) || (distance < Square(ShadeRadius(above, below) * greater.scale) &&
-                                      DrawOf(lesser.id, Draw::kShade) >= weak.shade_tolerance);
+  return distance < Square(least) ||
+         (distance < Square(ShadeRadius(above, below) * greater.scale) && frailty >= weak.shade_tolerance);
 }
-
-}  // namespace
 
 float DrawOf(uint64_t id, Draw draw) {
   const auto number = static_cast<int>(draw);
@@ -146,7 +146,10 @@ void Compete(const Ecology& ecology, double size, std::vector<Site>& sites) {
     const Species& species = ecology.species[site.species];
     if (contends[i] == 0 || species.sway == 0) continue;
     index.ForEachNear(site.at, species.sway, [&](uint32_t other) {
-      if (ecology.species[sites[other].species].rank > species.rank && Displaces(ecology, site, sites[other]))
+      const Site& lesser = sites[other];
+      const Species& weak = ecology.species[lesser.species];
+      if (weak.rank > species.rank && weak.cell == 0 &&
+          Displaces(ecology, site, lesser, DrawOf(lesser.id, Draw::kShade)))
         alive[other] = 0;
     });
   }

@@ -23,6 +23,14 @@ struct Site {
 enum class Draw { kSuits, kYaw, kScale, kLod, kVariant, kTint, kProfile, kShade, kCompany };
 float DrawOf(uint64_t id, Draw draw);
 
+inline float ScaleOf(const Species& species, uint64_t id) {
+  return Lerp(species.least_scale, species.most_scale, DrawOf(id, Draw::kScale));
+}
+
+// Whether a site is too close to one of a greater species, or is shaded out by it. `frailty` is its draw for
+// shade.
+bool Displaces(const Ecology& ecology, const Site& greater, const Site& lesser, float frailty);
+
 // Sets each species' rank, sway and margin.
 void PlanCompetition(Ecology& ecology);
 

@@ -38,7 +38,7 @@ void ReadHomes(TableGroup& group, const DensityParam& density, const Biomes& bio
   shares.reserve(homes.size());
   for (const auto& [weight, own] : homes)
     shares.push_back(AllOf({weight, ConstantField(static_cast<float>(own / habitat.density))}));
-  habitat.likings.push_back({SumOf(std::move(shares)), level});
+  habitat.likings.push_back({.field = SumOf(std::move(shares)), .level = level, .name = "biome"});
 }
 
 // Two numbers are the range that it likes fully, and it fades over `tolerance` beyond them.
@@ -50,6 +50,7 @@ void ReadPreference(Section& section, const Param& param, float tolerance, Likin
     return;
   }
   if (ends.size() == 2) ends = {ends[0] - tolerance, ends[0], ends[1], ends[1] + tolerance};
+  liking.name = param.key;
   liking.edges.emplace();
   for (size_t i = 0; i < 4; ++i)
     (*liking.edges)[i] = static_cast<float>(std::clamp<double>(ends[i], -kEndless, kEndless));
@@ -72,7 +73,7 @@ void ReadSurfacePreference(Section& section, RecipeContext& recipe, Habitat& hab
                                     : AllOf({weight, ConstantField(static_cast<float>(item.number))}));
   }
   if (shares.empty()) section.Refuse("surface", kAllowed);
-  habitat.likings.push_back({SumOf(std::move(shares))});
+  habitat.likings.push_back({.field = SumOf(std::move(shares)), .name = "surface"});
 }
 
 void ReadStands(Section& owner, const Scope& scope, Habitat& habitat) {
@@ -92,7 +93,8 @@ void ReadStands(Section& owner, const Scope& scope, Habitat& habitat) {
       {MakeField({.digest = MakeKey("stands", spec.seed, size),
                   .evaluate = [spec](Scene&, const Region& region) { return FillNoise(spec, region); }}),
        LevelWithSpacing(size / 20, scope.cell_size()),
-       {{threshold - 0.25f * edge, threshold + 0.25f * edge, kEndless, kEndless}}});
+       {{threshold - 0.25f * edge, threshold + 0.25f * edge, kEndless, kEndless}},
+       "stands"});
 }
 
 }  // namespace
@@ -144,14 +146,19 @@ Habitat ReadHabitat(TableGroup& group, const DensityParam& density, const Biomes
   ReadPreference(section, {"soil", "[low, high] metres that it likes; it fades over 0.2 more.", "any"}, 0.2f,
                  {climate.soil}, habitat);
   ReadSurfacePreference(section, recipe, habitat);
-  if (FieldPtr where =
-          ReadMask(section, {"where", "Scales its density.", "everywhere"}, scope, Stage::kSurface))
-    habitat.likings.push_back({std::move(where)});
+  Liking where{.name = "where"};
+  where.field = ReadMask(section, {"where", "Scales its density.", "everywhere"}, scope, Stage::kSurface,
+                         where.factors);
+  if (where.field) habitat.likings.push_back(std::move(where));
+  const auto ban = [&habitat](std::string_view name, FieldPtr field) {
+    habitat.bans.push_back(std::move(field));
+    habitat.ban_names.push_back(name);
+  };
   if (!section.Flag({"in_water", "Lets it stand in water, on the bed."}, false))
-    habitat.bans.push_back(WaterDepthField(recipe));
+    ban("water", WaterDepthField(recipe));
   habitat.on_roads = section.Flag({"on_roads", "Lets it stand on roads."}, false);
-  if (!habitat.on_roads) habitat.bans.push_back(recipe.roads);
-  if (recipe.holes) habitat.bans.push_back(recipe.holes);
+  if (!habitat.on_roads) ban("roads", recipe.roads);
+  if (recipe.holes) ban("holes", recipe.holes);
 
   KeyBuilder digest;
   digest.Add(habitat.likings.size());
@@ -159,7 +166,7 @@ Habitat ReadHabitat(TableGroup& group, const DensityParam& density, const Biomes
     digest.Add(liking.field->digest).Add(liking.level).Add(liking.edges.has_value());
     for (const float edge : liking.edges.value_or(std::array<float, 4>{})) digest.Add(edge);
   }
-  for (const FieldPtr& ban : habitat.bans) digest.Add(ban->digest);
+  for (const FieldPtr& field : habitat.bans) digest.Add(field->digest);
   habitat.digest = digest.Finish();
   return habitat;
 }

@@ -2,12 +2,14 @@
 
 #include <array>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "core/biome/biome_tables.h"
 #include "core/biome/biomes.h"
 #include "core/field/field.h"
 #include "core/field/scene.h"
+#include "core/mask/mask_reader.h"
 #include "core/mask/recipe_context.h"
 
 namespace terrane {
@@ -19,6 +21,8 @@ struct Liking {
   // It starts to like the field's value, likes it fully, starts to tire, and has had enough. With none, the
   // value is the score.
   std::optional<std::array<float, 4>> edges;
+  std::string_view name;            // Its key in the recipe.
+  std::vector<MaskFactor> factors;  // Of `where`.
 
   float Score(float value) const {
     if (!edges) return Saturate(value);
@@ -33,6 +37,7 @@ struct Habitat {
   double density = 0;           // Where it is most at home.
   std::vector<Liking> likings;  // Their product is its suitability. Its biomes come first.
   std::vector<FieldPtr> bans;   // It never stands where one is above 0: water, roads and holes.
+  std::vector<std::string_view> ban_names;
   bool on_roads = false;
   Key digest;
 

@@ -1,8 +1,10 @@
 #include "core/ecology/scatter.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "core/ecology/one_per_cell.h"
 #include "core/ecology/site_reader.h"
 
 namespace terrane {
@@ -60,7 +62,7 @@ void FindSites(const Species& species, uint32_t index, const Box& square, double
   }
   for (Hopeful& hopeful : hopefuls) {
     Site& site = hopeful.site;
-    site.scale = Lerp(species.least_scale, species.most_scale, DrawOf(site.id, Draw::kScale));
+    site.scale = ScaleOf(species, site.id);
     const double body = species.body * site.scale;
     const auto banned = [&](const Grid<float>* ban) {
       return reader.ExtremesNear(*ban, site.at, body).most > 0;
@@ -117,8 +119,15 @@ VegetationTile Scatter(const Ecology& ecology, Scene& scene, const Region& tile)
   const double size = square.max.x - square.min.x;
   SiteReader reader(scene, tile, tile.rect.Grown(ecology.halo));
   std::vector<Site> sites;
-  for (uint32_t index = 0; index < ecology.species.size() && !scene.context().stopped(); ++index)
-    FindSites(ecology.species[index], index, square, size, reader, sites);
+  for (uint32_t index = 0; index < ecology.species.size() && !scene.context().stopped(); ++index) {
+    const Species& species = ecology.species[index];
+    if (species.cell == 0) {
+      FindSites(species, index, square, size, reader, sites);
+      continue;
+    }
+    const Box around = Box{{0, 0}, {size, size}}.Grown(species.margin);
+    std::ranges::copy(SitesOfCells(ecology, index, tile, around, scene), std::back_inserter(sites));
+  }
   if (sites.empty() || scene.context().stopped()) return {};
   Compete(ecology, size, sites);
   std::erase_if(sites, [size](const Site& site) { return !Within(site.at, size, 0); });

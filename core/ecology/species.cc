@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/ecology/competition.h"
+#include "core/ecology/one_per_cell.h"
 
 namespace terrane {
 namespace {
@@ -112,13 +113,32 @@ void WarnOfCrowding(const Section& section, double density, double spacing) {
                   density, spacing, promised, SpacedPoints::MaxDensity(spacing) * kSquareMetresPerHectare));
 }
 
+// 0 if the species is scattered by density.
+double ReadCell(Section& section, const GridSpec& grid) {
+  constexpr double kLargestCell = 1e6;
+  const std::optional<double> cell = section.OptionalNumber(
+      {"one_per_cell", "In place of `density`: one on the best spot of each square of this many metres.",
+       "by density"},
+      {0.01, kLargestCell});
+  if (!cell) return 0;
+  const double least = grid.cell_size * std::max(8, grid.cells / 8);
+  if (*cell < least) section.Refuse("one_per_cell", fmt::format("at least {} m on this grid", least));
+  if (section.Has("near"))
+    section.Error("near", "a species with `one_per_cell` cannot have `near`; take one out");
+  if (section.Has("density"))
+    section.Warn("density", "`one_per_cell` decides how many there are, so this has no effect");
+  return std::max(*cell, least);
+}
+
 Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& biomes, Scope& scope) {
   Habitat habitat = ReadHabitat(
       group, {{"density", "Per hectare, where it is most at home."}, 50, {1e-6, 1e5}}, biomes, scope);
   Section& section = group.table();
   section.Mix(scope.seed(), habitat.digest, habitat.density);
+  const double cell = ReadCell(section, scope.recipe().grid);
+  if (cell > 0) habitat.density = kSquareMetresPerHectare / (cell * cell);
   const double spacing = section.Number({"spacing", "The least metres between two."}, 2, {0, 1e5});
-  WarnOfCrowding(section, habitat.density, spacing);
+  if (cell == 0) WarnOfCrowding(section, habitat.density, spacing);
   const SpacedPoints sites(scope.seed(), habitat.density / kSquareMetresPerHectare, spacing);
   const std::vector<double> scales =
       section.Numbers({"scale", "[least, most] size.", "[0.8, 1.2]"}, {1, 2}, {0.01, 100});
@@ -144,6 +164,11 @@ Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& bi
                               "1.5 for a building, or any"},
                              {0, 1000});
   if (relief || building) species.max_relief = static_cast<float>(relief.value_or(1.5));
+  species.cell = cell;
+  species.seed = scope.seed();
+  if (const double least = 2 * (CellBorder(species) + scope.cell_size()); cell > 0 && cell < least)
+    section.Refuse("one_per_cell",
+                   fmt::format("at least {} m, for its `spacing` and its size", std::ceil(least)));
   return species;
 }
 
@@ -231,7 +256,23 @@ Ecology ReadEcology(std::vector<TableGroup>& groups, const Biomes& biomes, Recip
     ecology.halo = std::max(ecology.halo, static_cast<int>(CeilToInt(reach / recipe.grid.cell_size)) + 1);
   }
   RefuseTooManyPairs(groups, ecology, recipe.grid.TileSize(0));
+  if (std::ranges::any_of(ecology.species, [](const Species& species) { return species.cell > 0; }))
+    ecology.copy = std::make_shared<const Ecology>(ecology);
   return ecology;
+}
+
+bool MayHaveScattered(const Species& species, uint64_t id, const Box& box) {
+  bool found = false;
+  if (species.cell > 0) {
+    ForEachPoint(CellsTouching(species, box),
+                 [&](int64_t x, int64_t z) { found = found || IdInCell(species, x, z) == id; });
+    return found;
+  }
+  ForEachPoint(species.sites.CellsIn(box), [&](int64_t x, int64_t z) {
+    const SpacedPoints::Candidate candidate = species.sites.CandidateIn(x, z);
+    found = found || (candidate.hash == id && box.Touches({candidate.at, candidate.at}));
+  });
+  return found;
 }
 
 }  // namespace terrane

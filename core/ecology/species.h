@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct Species {
   std::optional<float> max_relief;  // The most that the ground under it may rise and fall.
   std::optional<Company> company;
   SeasonColors colors;
+  // If above 0, it has one instance in each square of this side (one_per_cell.h), and none at its `sites`.
+  double cell = 0;
+  uint64_t seed = 0;
 
   size_t rank = 0;   // Of two that are too close, the lower stays.
   float sway = 0;    // No instance displaces or shades another from further off.
@@ -50,7 +54,12 @@ struct Ecology {
   // The named masks that server-only species are the first to use, which would tell readers where those
   // stand.
   std::vector<std::string> hidden_masks;
+  // If any species has a `cell`: a copy of all the above, which the steps that search cells keep alive.
+  std::shared_ptr<const Ecology> copy;
 };
+
+// Whether the recipe may have put an instance with this id in `box`.
+bool MayHaveScattered(const Species& species, uint64_t id, const Box& box);
 
 // The tables of each species of the recipe and its biomes.
 std::vector<TableGroup> GroupSpecies(Section& root, BiomeTables& tables);

@@ -218,11 +218,7 @@ std::optional<size_t> SpeciesAt(uint64_t id, Point at, const Edits& edits, const
     }
   }
   for (size_t i = 0; i < ecology.species.size(); ++i) {
-    const SpacedPoints& sites = ecology.species[i].sites;
-    ForEachPoint(sites.CellsIn(near), [&](int64_t x, int64_t z) {
-      const SpacedPoints::Candidate candidate = sites.CandidateIn(x, z);
-      if (candidate.hash == id && near.Touches({candidate.at, candidate.at})) found = i;
-    });
+    if (MayHaveScattered(ecology.species[i], id, near)) found = i;
   }
   return found;
 }

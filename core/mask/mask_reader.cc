@@ -15,8 +15,11 @@ namespace {
 constexpr int kMaxDepth = 32;
 constexpr std::string_view kMaskForms = "a mask: a table of conditions, or the name of a [[mask]]";
 
+FieldPtr ReadFactors(Section& table, Scope& scope, std::vector<MaskFactor>* factors);
+
 // `value` is written under the `key` of `parent`.
-FieldPtr ReadMaskValue(const Section& parent, std::string_view key, const Value& value, Scope& scope) {
+FieldPtr ReadMaskValue(const Section& parent, std::string_view key, const Value& value, Scope& scope,
+                       std::vector<MaskFactor>* factors = nullptr) {
   int& depth = scope.recipe().mask_depth;
   if (depth >= kMaxDepth) {
     parent.Error(
@@ -29,8 +32,8 @@ FieldPtr ReadMaskValue(const Section& parent, std::string_view key, const Value&
   }
   ++depth;
   Section table = parent.Child(value, key);
-  FieldPtr mask =
-      value.is_text() ? scope.recipe().masks.Find(parent, key, value.text) : ReadMaskTable(table, scope);
+  FieldPtr mask = value.is_text() ? scope.recipe().masks.Find(parent, key, value.text)
+                                  : ReadFactors(table, scope, factors);
   --depth;
   return mask;
 }
@@ -116,6 +119,63 @@ std::string_view WhenMade(Stage stage) {
   return "the surfaces";
 }
 
+// Leaves `factors`, which may be null, empty unless the mask is just their product.
+FieldPtr ReadFactors(Section& table, Scope& scope, std::vector<MaskFactor>* factors) {
+  std::vector<FieldPtr> conditions;
+  const auto add = [&](std::string_view name, FieldPtr mask) {
+    if (factors != nullptr) factors->push_back({std::string(name), mask});
+    conditions.push_back(std::move(mask));
+  };
+  for (const MaskType& type : MaskTypes()) {
+    const Value* value = table.Raw({type.name, type.doc}, "a condition");
+    if (value != nullptr) add(type.name, ReadCondition(table, type, *value, scope));
+  }
+  int listed = 0;
+  for (FieldPtr& mask : ReadMaskList(table, {"all", "Masks that are multiplied together."}, scope)) {
+    add(fmt::format("all[{}]", listed++), std::move(mask));
+  }
+  if (auto masks = ReadMaskList(table, {"any", "Masks of which the greatest counts."}, scope);
+      !masks.empty()) {
+    add("any", AnyOf(std::move(masks)));
+  }
+  if (const Value* value =
+          table.Raw({"where", "One more mask, so that a `[[mask]]` can read like a surface."}, kMaskForms)) {
+    add("where", ReadMaskValue(table, "where", *value, scope));
+  }
+  if (const Value* value = table.Raw({"not", "A mask to turn inside out."}, kMaskForms)) {
+    add("not", Not(ReadMaskValue(table, "not", *value, scope)));
+  }
+  const double grow = table.Number(
+      {"grow", "Then spreads the mask by this many metres, or shrinks it if negative."}, 0, {-1e5, 1e5});
+  const double blur = table.Number({"blur", "Then blurs it over this radius in metres."}, 0, {0, 1e5});
+  const std::optional<Curve> curve =
+      Curve::Read(table, {"curve", "Then reshapes it: [[in, out], ...]."}, kShare);
+  const float strength = table.Float({"strength", "Then scales it."}, 1, kShare);
+  const Key digest = table.Finish();
+
+  if (factors != nullptr && (grow != 0 || blur > 0 || curve || strength < 1)) factors->clear();
+  FieldPtr mask = AllOf(std::move(conditions));
+  mask = Filtered(mask, "grow", Dilate, grow, scope.cell_size());
+  mask = Blurred(mask, blur, scope.cell_size());
+  if (curve) mask = Curved(mask, *curve, digest);
+  return strength < 1 ? AllOf({mask, ConstantField(strength)}) : mask;
+}
+
+FieldPtr ReadStagedMask(Section& section, const Param& param, Scope& scope, Stage latest,
+                        std::vector<MaskFactor>* factors) {
+  const Value* value = section.Raw(param, kMaskForms);
+  if (value == nullptr) return nullptr;
+  FieldPtr mask = ReadMaskValue(section, param.key, *value, scope, factors);
+  if (mask->stage > latest) {
+    section.Error(param.key,
+                  fmt::format("reads `{}`, which belongs to a later stage: it is known only after {}",
+                              mask->reads, WhenMade(mask->stage)));
+    return ConstantField(0);
+  }
+  section.Mix(param.key, mask->digest);
+  return mask;
+}
+
 }  // namespace
 
 FieldPtr Blurred(const FieldPtr& mask, double radius, double cell_size) {
@@ -126,52 +186,17 @@ std::string ReadMaskName(Section& table) {
   return table.Name({"name", "What other masks, and requests for mask tiles, call it.", kRequired});
 }
 
-FieldPtr ReadMaskTable(Section& table, Scope& scope) {
-  std::vector<FieldPtr> conditions;
-  for (const MaskType& type : MaskTypes()) {
-    const Value* value = table.Raw({type.name, type.doc}, "a condition");
-    if (value != nullptr) conditions.push_back(ReadCondition(table, type, *value, scope));
-  }
-  for (FieldPtr& mask : ReadMaskList(table, {"all", "Masks that are multiplied together."}, scope)) {
-    conditions.push_back(std::move(mask));
-  }
-  if (auto masks = ReadMaskList(table, {"any", "Masks of which the greatest counts."}, scope);
-      !masks.empty()) {
-    conditions.push_back(AnyOf(std::move(masks)));
-  }
-  if (const Value* value =
-          table.Raw({"where", "One more mask, so that a `[[mask]]` can read like a surface."}, kMaskForms)) {
-    conditions.push_back(ReadMaskValue(table, "where", *value, scope));
-  }
-  if (const Value* value = table.Raw({"not", "A mask to turn inside out."}, kMaskForms)) {
-    conditions.push_back(Not(ReadMaskValue(table, "not", *value, scope)));
-  }
-  const double grow = table.Number(
-      {"grow", "Then spreads the mask by this many metres, or shrinks it if negative."}, 0, {-1e5, 1e5});
-  const double blur = table.Number({"blur", "Then blurs it over this radius in metres."}, 0, {0, 1e5});
-  const std::optional<Curve> curve =
-      Curve::Read(table, {"curve", "Then reshapes it: [[in, out], ...]."}, kShare);
-  const float strength = table.Float({"strength", "Then scales it."}, 1, kShare);
-  const Key digest = table.Finish();
-
-  FieldPtr mask = AllOf(std::move(conditions));
-  mask = Filtered(mask, "grow", Dilate, grow, scope.cell_size());
-  mask = Blurred(mask, blur, scope.cell_size());
-  if (curve) mask = Curved(mask, *curve, digest);
-  return strength < 1 ? AllOf({mask, ConstantField(strength)}) : mask;
-}
+FieldPtr ReadMaskTable(Section& table, Scope& scope) { return ReadFactors(table, scope, nullptr); }
 
 FieldPtr ReadMask(Section& section, const Param& param, Scope& scope, Stage latest) {
-  const Value* value = section.Raw(param, kMaskForms);
-  if (value == nullptr) return nullptr;
-  FieldPtr mask = ReadMaskValue(section, param.key, *value, scope);
-  if (mask->stage > latest) {
-    section.Error(param.key,
-                  fmt::format("reads `{}`, which belongs to a later stage: it is known only after {}",
-                              mask->reads, WhenMade(mask->stage)));
-    return ConstantField(0);
-  }
-  section.Mix(param.key, mask->digest);
+  return ReadStagedMask(section, param, scope, latest, nullptr);
+}
+
+FieldPtr ReadMask(Section& section, const Param& param, Scope& scope, Stage latest,
+                  std::vector<MaskFactor>& factors) {
+  FieldPtr mask = ReadStagedMask(section, param, scope, latest, &factors);
+  for (MaskFactor& factor : factors) factor.name = fmt::format("{}.{}", param.key, factor.name);
+  if (mask && factors.empty()) factors.push_back({std::string(param.key), mask});
   return mask;
 }
 

@@ -13,9 +13,18 @@
 
 namespace terrane {
 
+// One of the masks whose product is another, with its place in the recipe, such as "where.slope".
+struct MaskFactor {
+  std::string name;
+  FieldPtr mask;
+};
+
 // The mask under `param`, or null if there is none. Mixes its digest into the section's. It is an error for
 // it to read a stage after `latest`.
 FieldPtr ReadMask(Section& section, const Param& param, Scope& scope, Stage latest);
+// The same, and its factors: its conditions, or the whole of it if it is a name or is filtered.
+FieldPtr ReadMask(Section& section, const Param& param, Scope& scope, Stage latest,
+                  std::vector<MaskFactor>& factors);
 
 // Reads a table as a mask. Never null.
 FieldPtr ReadMaskTable(Section& table, Scope& scope);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "core/ecology/species_choice.h"
 #include "core/pipeline/world.h"
 #include "core/step/step.h"
 #include "core/tile/address.h"
@@ -17,10 +18,15 @@ absl::StatusOr<Step<HeightTile>> HeightStep(const WorldPtr& world, const TileAdd
 absl::StatusOr<Step<SplatTile>> SplatStep(const WorldPtr& world, const TileAddress& tile);
 absl::StatusOr<Step<WaterTile>> WaterStep(const WorldPtr& world, const TileAddress& tile);
 absl::StatusOr<Step<FeaturesTile>> FeaturesStep(const WorldPtr& world, const TileAddress& tile);
-// InvalidArgument above WorldInfo::max_vegetation_lod, and NotFound for an unknown profile. An empty one
-// means full density.
+// InvalidArgument above WorldInfo::max_vegetation_lod, and NotFound for an unknown profile or species. An
+// empty profile means full density, and no species means all.
 absl::StatusOr<Step<VegetationTile>> VegetationStep(const WorldPtr& world, const TileAddress& tile,
-                                                    std::string_view profile = {});
+                                                    std::string_view profile = {},
+                                                    std::span<const std::string> species = {});
+// The same tile at full density, with only the chosen species. A rare one costs only its own sites.
+// REQUIRES: VegetationStep takes the address.
+Step<VegetationTile> ChosenVegetationStep(const WorldPtr& world, const TileAddress& tile,
+                                          const SpeciesChoice& choice);
 // NotFound for an unknown cover or profile. An empty name means the first cover.
 absl::StatusOr<Step<MaskTile>> CoverStep(const WorldPtr& world, const TileAddress& tile,
                                          std::string_view name, std::string_view profile = {});

@@ -5,6 +5,7 @@
 #include "core/base/status_macros.h"
 #include "core/ecology/profiles.h"
 #include "core/ecology/scatter.h"
+#include "core/ecology/site_judge.h"
 #include "core/edit/edited_plants.h"
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/tile_steps.h"
@@ -12,15 +13,20 @@
 namespace terrane {
 namespace {
 
-Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAddress& tile);
+StepInfo VegetationInfo(const World& world, const TileAddress& tile, const SpeciesChoice& choice,
+                        const Key& edits) {
+  const Key& all = world.ecology.digest;
+  return TileStepInfo("vegetation", world, tile, choice.is_all() ? all : MakeKey(all, choice.digest), edits);
+}
 
 // A coarse tile thins out the four under it, so an instance is the same at every LOD.
-VegetationTile GatherVegetation(const WorldPtr& world, const TileAddress& tile, StepContext& context) {
+VegetationTile GatherVegetation(const WorldPtr& world, const TileAddress& tile, const SpeciesChoice& choice,
+                                StepContext& context) {
   VegetationTile gathered;
   const double child_size = world->info.grid.TileSize(tile.lod - 1);
   ForEachPoint({0, 0, 2, 2}, [&](int64_t x, int64_t z) {
     const auto child =
-        context.Need(UncheckedVegetationStep(world, {2 * tile.x + x, 2 * tile.z + z, tile.lod - 1}));
+        context.Need(ChosenVegetationStep(world, {2 * tile.x + x, 2 * tile.z + z, tile.lod - 1}, choice));
     if (context.stopped()) return;
     for (Instance instance : child->instances) {
       if (!ShowsAtLod(instance, tile.lod)) continue;
@@ -39,56 +45,61 @@ std::shared_ptr<const VegetationTile> NeedStage(Step<VegetationTile> step, std::
   return context.Need(step);
 }
 
-Step<VegetationTile> LayoutStep(const WorldPtr& world, const TileAddress& tile) {
+Step<VegetationTile> LayoutStep(const WorldPtr& world, const TileAddress& tile, const SpeciesChoice& choice) {
   const Region region = Region::OfTile(world->info.grid, tile);
-  return MakeStep<VegetationTile>(
-      TileStepInfo("vegetation", *world, tile, world->ecology.digest, LayoutEdits(*world, region.Bounds())),
-      [world, region](StepContext& context) {
-        return LayOut(world->ecology, world->ground, region, context);
-      });
+  const StepInfo info = VegetationInfo(*world, tile, choice, LayoutEdits(*world, region.Bounds()));
+  return MakeStep<VegetationTile>(info, [world, tile, region, choice](StepContext& context) {
+    if (choice.is_all()) return LayOut(world->ecology, world->ground, region, context);
+    Scene scene(LayoutGround(world->ground), context);
+    if (std::optional<VegetationTile> few = ScatterFew(world->ecology, choice, scene, region))
+      return *std::move(few);
+    const auto all = NeedStage(LayoutStep(world, tile, {}), "scatter", context);
+    return context.stopped() ? VegetationTile{} : choice.From(*all);
+  });
 }
 
-Step<VegetationTile> SeatedStep(const WorldPtr& world, const TileAddress& tile) {
+Step<VegetationTile> SeatedStep(const WorldPtr& world, const TileAddress& tile, const SpeciesChoice& choice) {
   const Region region = Region::OfTile(world->info.grid, tile);
   const Key edits = ScatterEdits(*world, region.Bounds());
-  if (edits == LayoutEdits(*world, region.Bounds())) return LayoutStep(world, tile);
-  return MakeStep<VegetationTile>(TileStepInfo("vegetation", *world, tile, world->ecology.digest, edits),
-                                  [world, tile, region](StepContext& context) {
-                                    const auto layout =
-                                        NeedStage(LayoutStep(world, tile), "scatter", context);
-                                    if (context.stopped()) return VegetationTile{};
-                                    Scene scene(world->ground, context);
-                                    return SeatedVegetation(*layout, world->ecology, scene, region);
-                                  });
-}
-
-Step<VegetationTile> UncheckedVegetationStep(const WorldPtr& world, const TileAddress& tile) {
-  const Region region = Region::OfTile(world->info.grid, tile);
-  if (tile.lod == 0 && PlantingEdits(*world, region.Bounds()) == Key{}) return SeatedStep(world, tile);
-  const Key edits = VegetationEdits(*world, region.Bounds());
-  return MakeStep<VegetationTile>(
-      TileStepInfo("vegetation", *world, tile, world->ecology.digest, edits),
-      [world, tile, region](StepContext& context) {
-        if (world->ecology.species.empty()) return VegetationTile{};
-        if (tile.lod > 0) return GatherVegetation(world, tile, context);
-        const auto wild = NeedStage(SeatedStep(world, tile), "scatter", context);
-        Scene scene(world->ground, context);
-        return context.stopped() ? VegetationTile{}
-                                 : EditedVegetation(*wild, world->edits, world->ecology, scene, region);
-      });
+  if (edits == LayoutEdits(*world, region.Bounds())) return LayoutStep(world, tile, choice);
+  const StepInfo info = VegetationInfo(*world, tile, choice, edits);
+  return MakeStep<VegetationTile>(info, [world, tile, region, choice](StepContext& context) {
+    const auto layout = NeedStage(LayoutStep(world, tile, choice), "scatter", context);
+    if (context.stopped()) return VegetationTile{};
+    Scene scene(world->ground, context);
+    return SeatedVegetation(*layout, world->ecology, scene, region);
+  });
 }
 
 }  // namespace
 
+Step<VegetationTile> ChosenVegetationStep(const WorldPtr& world, const TileAddress& tile,
+                                          const SpeciesChoice& choice) {
+  const Region region = Region::OfTile(world->info.grid, tile);
+  if (tile.lod == 0 && PlantingEdits(*world, region.Bounds()) == Key{})
+    return SeatedStep(world, tile, choice);
+  const StepInfo info = VegetationInfo(*world, tile, choice, VegetationEdits(*world, region.Bounds()));
+  return MakeStep<VegetationTile>(info, [world, tile, region, choice](StepContext& context) {
+    if (world->ecology.species.empty()) return VegetationTile{};
+    if (tile.lod > 0) return GatherVegetation(world, tile, choice, context);
+    const auto wild = NeedStage(SeatedStep(world, tile, choice), "scatter", context);
+    if (context.stopped()) return VegetationTile{};
+    Scene scene(world->ground, context);
+    return choice.From(EditedVegetation(*wild, world->edits, world->ecology, scene, region));
+  });
+}
+
 absl::StatusOr<Step<VegetationTile>> VegetationStep(const WorldPtr& world, const TileAddress& tile,
-                                                    std::string_view profile) {
+                                                    std::string_view profile,
+                                                    std::span<const std::string> species) {
   TERRANE_RETURN_IF_ERROR(world->info.grid.Check(tile));
   if (tile.lod > world->info.max_vegetation_lod) {
     return absl::InvalidArgumentError(
         fmt::format("lod is {}; allowed for vegetation: 0 to {}", tile.lod, world->info.max_vegetation_lod));
   }
   TERRANE_ASSIGN_OR_RETURN(const float density, ProfileDensity(world->info, profile));
-  Step<VegetationTile> full = UncheckedVegetationStep(world, tile);
+  TERRANE_ASSIGN_OR_RETURN(const SpeciesChoice choice, ChooseSpecies(world->info.species, species));
+  Step<VegetationTile> full = ChosenVegetationStep(world, tile, choice);
   if (density == 1) return full;
   const StepInfo info = TileStepInfo("thinned_vegetation", *world, tile, MakeKey(full.info.key, density), {});
   return MakeStep<VegetationTile>(info, [world, full, density](StepContext& context) {

@@ -105,17 +105,20 @@ FieldPtr BrokenUp(const FieldPtr& mask, float amount, double size, uint64_t seed
       {.digest = MakeKey("breakup", amount), .inputs = {mask, noise}, .evaluate = evaluate, .cost = 2});
 }
 
-// Null if the table has no `where`.
-FieldPtr ReadCoatMask(Section& section, const std::string& name, RecipeContext& recipe) {
+// It has no mask if the table has no `where`.
+Coat ReadCoat(Section& section, size_t surface, const std::string& name, RecipeContext& recipe) {
+  Coat coat{surface};
   Scope scope(recipe, SubSeed(SubSeed(recipe.seed, "surface"), name));
   const FieldPtr mask =
       ReadMask(section, {"where", "How fully it paints over the surfaces before it.", "everywhere"}, scope,
-               Stage::kClimate);
+               Stage::kClimate, coat.factors);
   const float breakup =
       section.Float({"breakup", "How far noise breaks the soft edges of `where` into patches."}, 0, kShare);
   const double size = section.Number({"breakup_size", "Metres across the largest patches."}, 24, kLengths);
-  if (!mask) return nullptr;
-  return Shared(breakup > 0 ? BrokenUp(mask, breakup, size, SubSeed(recipe.seed, "breakup")) : mask);
+  if (!mask) return coat;
+  coat.broken_up = breakup > 0;
+  coat.mask = Shared(coat.broken_up ? BrokenUp(mask, breakup, size, SubSeed(recipe.seed, "breakup")) : mask);
+  return coat;
 }
 
 SurfaceInfo ReadMaterial(Section& section) {
@@ -189,14 +192,16 @@ void ReadSurfaces(Section& root, std::vector<TableGroup>& groups, const Biomes& 
   for (TableGroup& group : groups) {
     const size_t index = surfaces.info.size();
     for (TableGroup::Member& member : group.members) {
-      const FieldPtr mask = ReadCoatMask(member.table, group.name, recipe);
+      Coat coat = ReadCoat(member.table, index, group.name, recipe);
       if (index == 0 && !group.in_biomes()) {
-        if (mask) {
+        if (coat.mask) {
           member.table.Warn(
               "where", "the first surface lies under all the others, so it also shows where no rule holds");
         }
-      } else if (mask || member.biome || !group.in_biomes()) {  // Otherwise it only changes the material.
-        in_order[member.order] = {member.biome, {index, mask ? mask : ConstantField(1)}};
+      } else if (coat.mask || member.biome ||
+                 !group.in_biomes()) {  // Otherwise it only changes the material.
+        if (!coat.mask) coat.mask = ConstantField(1);
+        in_order[member.order] = {member.biome, std::move(coat)};
       }
     }
     surfaces.info.push_back(ReadMaterial(group.table()));

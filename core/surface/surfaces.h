@@ -7,6 +7,7 @@
 #include "core/biome/biomes.h"
 #include "core/field/field.h"
 #include "core/field/scene.h"
+#include "core/mask/mask_reader.h"
 #include "core/mask/recipe_context.h"
 #include "core/recipe/section.h"
 #include "core/tile/tile_data.h"
@@ -20,6 +21,8 @@ inline constexpr size_t kMaxSurfaces = 32;
 struct Coat {
   size_t surface = 0;
   FieldPtr mask;
+  std::vector<MaskFactor> factors;  // Of its `where`.
+  bool broken_up = false;
 };
 
 struct BiomeCoats {

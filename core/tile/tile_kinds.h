@@ -4,11 +4,13 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "core/tile/address.h"
 #include "core/tile/features_tile.h"
 #include "core/tile/mesh_tile.h"
 #include "core/tile/nav_tile.h"
+#include "core/tile/rays_tile.h"
 #include "core/tile/tile_data.h"
 #include "core/tile/world_info.h"
 
@@ -30,14 +32,15 @@
   KIND(Cover,       cover,        COVER,        10, MaskTile,       1,           kCover,  kPerCover) \
   KIND(Control,     control,      CONTROL,      11, ImageTile,      4,           kGround, kOne)      \
   KIND(Color,       color,        COLOR,        12, ImageTile,      4,           kGround, kOne)      \
-  KIND(Features,    features,     FEATURES,     13, FeaturesTile,   1,           kGround, kOne)
+  KIND(Features,    features,     FEATURES,     13, FeaturesTile,   1,           kGround, kOne)      \
+  KIND(Rays,        rays,         RAYS,         14, RaysTile,       8,           kClose,  kOne)
 // clang-format on
 
 namespace terrane {
 
 // Empty if the tile is unchanged, or if only headers were asked for.
 using TileData = std::variant<std::monostate, HeightTile, SplatTile, VegetationTile, WaterTile, MaskTile,
-                              NavTile, MeshTile, GeometryTile, ImageTile, FeaturesTile>;
+                              NavTile, MeshTile, GeometryTile, ImageTile, FeaturesTile, RaysTile>;
 
 #define TERRANE_ENUMERATOR(Name, name, NAME, number, ...) k##Name = (number),
 enum class TileKind { TERRANE_TILE_KINDS(TERRANE_ENUMERATOR) };
@@ -95,6 +98,7 @@ struct TileQuery {
   std::string cover;              // For a cover tile. Empty means the world's first.
   int control_map = 0;            // For a control tile.
   Season season = Season::kNone;  // For a colour tile.
+  std::vector<std::string> species;  // For a vegetation tile: the names of those wanted. Empty means all.
 };
 
 }  // namespace terrane

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/status_macros.h"
+#include "core/ray/ray_index.h"
 #include "core/tile/packing.h"
 #include "proto/codec/fields.h"
 #include "proto/codec/parts.h"
@@ -12,6 +13,9 @@ namespace terrane {
 
 TERRANE_SAME_FIELDS(RiverPoint, v1::RiverPoint, x, level, z, width)
 TERRANE_SAME_FIELDS(RiverLine, v1::River, points)
+TERRANE_SAME_FIELDS(RaySolid, v1::RaySolid, id, species, box, x, y, z, half_x, half_z, height, cosine, sine,
+                    raised)
+TERRANE_SAME_FIELDS(RaySlab, v1::RaySlab, id, bridge, corners, thickness)
 
 namespace {
 
@@ -128,6 +132,18 @@ void AddRivers(const std::vector<RiverLine>& rivers, std::vector<v1::WaterPart>&
   }
 }
 
+void AddShapes(const RaysTile& tile, std::vector<v1::RaysPart>& parts) {
+  constexpr size_t kMaxShapeBytes = 80;
+  size_t bytes = parts.back().ByteSizeLong();
+  const auto with_room = [&]() -> v1::RaysPart& {
+    if ((bytes += kMaxShapeBytes) <= kPartPayloadBytes) return parts.back();
+    bytes = kMaxShapeBytes;
+    return parts.emplace_back();
+  };
+  for (const RaySolid& solid : tile.solids) Copy(solid, *with_room().add_solids());
+  for (const RaySlab& slab : tile.slabs) Copy(slab, *with_room().add_slabs());
+}
+
 }  // namespace
 
 EncodedTile EncodeParts(const HeightTile& tile, v1::Encoding encoding) {
@@ -239,6 +255,47 @@ absl::StatusOr<WaterTile> DecodeParts(Parts<v1::WaterPart> parts, const TileAddr
         Read(part->flow_z(), part->packed_flow_z(), width, 1, Band(tile.flow_z.data(), rows)));
     Copy(part->rivers(), tile.rivers);
   }
+  return tile;
+}
+
+EncodedTile EncodeParts(const RaysTile& tile, v1::Encoding encoding) {
+  const int width = tile.heights.width();
+  auto parts = Bands<v1::RaysPart>(width, 2 * sizeof(float) + 1, [&](v1::RaysPart& part) {
+    const v1::Rows& rows = part.rows();
+    part.set_cell_size(tile.cell_size);
+    Write(Band(tile.heights.data(), rows), width, encoding, part.mutable_heights(),
+          part.mutable_packed_heights());
+    Write(Band(tile.marks.data(), rows), width, 1, encoding, part.mutable_marks(),
+          part.mutable_packed_marks());
+    if (tile.levels.empty()) return;
+    Write(Band(tile.levels.data(), rows), width, encoding, part.mutable_levels(),
+          part.mutable_packed_levels());
+  });
+  AddShapes(tile, parts);
+  return Serialised(parts);
+}
+
+absl::StatusOr<RaysTile> DecodeParts(Parts<v1::RaysPart> parts, const TileAddress& address) {
+  TERRANE_ASSIGN_OR_RETURN(const Rect samples, SamplesOf(parts, address));
+  const v1::RaysPart& first = *parts.front();
+  RaysTile tile = {first.cell_size(), Grid<float>(samples), Grid<uint8_t>(samples)};
+  if (!first.levels().empty() || !first.packed_levels().empty()) tile.levels = Grid<float>(samples);
+  for (const v1::RaysPart* part : parts) {
+    Copy(part->solids(), tile.solids);
+    Copy(part->slabs(), tile.slabs);
+    if (!part->has_rows()) continue;
+    const v1::Rows& rows = part->rows();
+    const int width = samples.width;
+    TERRANE_RETURN_IF_ERROR(
+        Read(part->heights(), part->packed_heights(), width, Band(tile.heights.data(), rows)));
+    TERRANE_RETURN_IF_ERROR(
+        Read(part->marks(), part->packed_marks(), width, 1, Band(tile.marks.data(), rows)));
+    if (tile.levels.empty()) continue;
+    TERRANE_RETURN_IF_ERROR(
+        Read(part->levels(), part->packed_levels(), width, Band(tile.levels.data(), rows)));
+  }
+  if (!CanBeIndexed(tile)) return Mismatch();
+  IndexForRays(tile);
   return tile;
 }
 

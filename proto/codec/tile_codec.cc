@@ -15,7 +15,7 @@ static_assert(std::size(kTileKinds) == v1::TileKind_MAX, "a kind in tiles.proto 
 
 TERRANE_SAME_FIELDS(NavOrigin, v1::NavOrigin, x, z)
 TERRANE_SAME_FIELDS(TileQuery, v1::TileQuery, kind, address, unless_key, mask, agent, origin, max_error,
-                    profile, cover, control_map, season)
+                    profile, cover, control_map, season, species)
 
 v1::TileQuery ToProto(const TileQuery& query) {
   auto sent = CopyAs<v1::TileQuery>(query);

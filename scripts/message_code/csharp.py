@@ -7,12 +7,14 @@ from schema import ROOT, Enum, Field, Message, Schema
 
 PATH = "client/unity/Runtime/Client/Messages.g.cs"
 CALLS = ["EditService.ApplyEdits", "EditService.Redo", "EditService.Undo", "PlaceService.GetEnvironment",
+         "QueryService.CastRays", "QueryService.Explain", "QueryService.Find",
          "StreamService.StreamView", "TileService.GetTiles", "WorldAdminService.CompactWorld",
          "WorldAdminService.VerifyStore", "WorldService.GetWorld"]
 # Games name these, so they are in Terrane. The rest are in Terrane.V1, where Encoding clashes with nothing.
-EVERYDAY_ENUMS = ["Season", "TileKind"]
+EVERYDAY_ENUMS = ["HitKind", "Season", "TileKind"]
 # Games handle these, so they have every field. The rest have those that the client's own code names.
 WHOLE_MESSAGES = ["CoarserNeighbors", "Color", "Feature", "Finding", "GradientStop", "MeshOptions", "Obstacle",
+                  "Explanation", "FindResult", "Found", "RuleOutcome",
                   "River", "RiverPoint"]
 NAMED = {word for path in (ROOT / PATH).parent.glob("*.cs") if path != ROOT / PATH
          for word in re.findall(r"\w+", re.sub("//.*", "", path.read_text()))}
@@ -39,25 +41,28 @@ def enum_line(enum: Enum) -> str:
     return f"    public enum {enum.name} {{ {', '.join(values)} }}"
 
 
-def properties(field: Field, settable: bool) -> Iterator[str]:
+def properties(field: Field, message: Message) -> Iterator[str]:
     name, number, each = pascal_case(field.name), field.number, "s" if field.repeated else ""
     item = field.type_name
     if field.kind == "message":
         getter = f"GetMessage{each}({number}, () => new {item}())"
         setter = f"SetMessage{each}({number}, value)"
+    elif field.kind == "enum" and field.repeated:
+        getter = f"System.Array.ConvertAll(GetUInt32s({number}), one => ({item})one)"
+        setter = f"SetUInt32s({number}, value == null ? null : System.Array.ConvertAll(value, one => (uint)one))"
     elif field.kind == "enum":
-        getter, setter = f"({item})GetInt32{each}({number})", f"SetInt32{each}({number}, (int)value)"
+        getter, setter = f"({item})GetInt32({number})", f"SetInt32({number}, (int)value)"
     else:
         item, accessor = SCALARS[field.kind]
         getter, setter = f"Get{accessor}{each}({number})", f"Set{accessor}{each}({number}, value)"
-    body = f"{{ get => {getter}; set => {setter}; }}" if settable else f"=> {getter};"
+    body = f"{{ get => {getter}; set => {setter}; }}" if message.sent else f"=> {getter};"
     yield f"public {item}{'[]' if field.repeated else ''} {name} {body}"
-    if field.tracks_presence and f"Has{name}" in NAMED:
+    if field.tracks_presence and (f"Has{name}" in NAMED or message.name in WHOLE_MESSAGES):
         yield f"public bool Has{name} => Has({number});"
 
 
 def class_lines(message: Message) -> list[str]:
-    members = [f"        {line}" for field in message.fields for line in properties(field, message.sent)]
+    members = [f"        {line}" for field in message.fields for line in properties(field, message)]
     return [f"    public sealed class {message.name} : ProtoMessage {{", *members, "    }"]
 
 

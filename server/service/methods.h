@@ -19,6 +19,7 @@ std::vector<Method> TileMethods();
 std::vector<Method> StreamMethods();
 std::vector<Method> NavigationMethods();
 std::vector<Method> PlaceMethods();
+std::vector<Method> QueryMethods();
 std::vector<Method> StoreMethods();
 std::vector<Method> FileMethods();
 std::vector<Method> SchemaMethods();

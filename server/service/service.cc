@@ -18,7 +18,7 @@ namespace {
 std::vector<Method> AllMethods() {
   std::vector<Method> methods;
   for (const auto group : {WorldMethods, TileMethods, StreamMethods, NavigationMethods, PlaceMethods,
-                           SchemaMethods, StoreMethods, FileMethods, TokenMethods}) {
+                           QueryMethods, SchemaMethods, StoreMethods, FileMethods, TokenMethods}) {
     for (Method& method : group()) methods.push_back(std::move(method));
   }
   return methods;

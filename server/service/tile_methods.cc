@@ -43,6 +43,7 @@ void CopyOptions(const Request& from, v1::TileQuery& to) {
   if constexpr (requires { from.cover(); }) to.set_cover(from.cover());
   if constexpr (requires { from.control_map(); }) to.set_control_map(from.control_map());
   if constexpr (requires { from.season(); }) to.set_season(from.season());
+  if constexpr (requires { from.species(); }) *to.mutable_species() = from.species();
 }
 
 template <v1::TileKind kKind, class Request>

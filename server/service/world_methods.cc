@@ -6,6 +6,7 @@
 
 #include "absl/strings/escaping.h"
 #include "core/tile/place.h"
+#include "core/tile/queries.h"
 #include "proto/codec/parts.h"
 #include "proto/codec/world_codec.h"
 #include "server/service/access_rules.h"
@@ -108,6 +109,10 @@ absl::StatusOr<v1::GetWorldResponse> GetWorld(Service& service, const RequestCon
   v1::Limits& limits = *response.mutable_limits();
   limits.set_max_lod(kMaxLod);
   limits.set_max_probe_points(kMaxProbePoints);
+  limits.set_max_rays(kMaxRays);
+  limits.set_max_ray_cells(kMaxRayCells);
+  limits.set_max_find_queries(kMaxFindQueries);
+  limits.set_max_found(kMaxFound);
   limits.set_world_span_cells(kWorldSpanCells);
   limits.set_max_tiles_per_request(kMaxTilesPerRequest);
   limits.set_max_request_bytes(kMaxRequestBytes);

@@ -8,6 +8,7 @@
 #include "core/pipeline/image_steps.h"
 #include "core/pipeline/mesh_steps.h"
 #include "core/pipeline/nav_steps.h"
+#include "core/pipeline/ray_steps.h"
 #include "core/pipeline/tile_steps.h"
 #include "proto/codec/mesh_codec.h"
 #include "proto/codec/world_codec.h"
@@ -54,7 +55,8 @@ struct Asked : TileAddress {
 };
 
 auto VegetationStep(const WorldPtr& world, const Asked& tile) {
-  return terrane::VegetationStep(world, tile, tile.query.profile());
+  return terrane::VegetationStep(world, tile, tile.query.profile(),
+                                 CopyAs<std::vector<std::string>>(tile.query.species()));
 }
 
 auto CoverStep(const WorldPtr& world, const Asked& tile) {

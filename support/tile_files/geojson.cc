@@ -9,22 +9,6 @@
 namespace terrane {
 namespace {
 
-std::string_view FeatureKindName(FeatureKind kind) {
-  switch (kind) {
-    case FeatureKind::kRoad:
-      return "road";
-    case FeatureKind::kChannel:
-      return "channel";
-    case FeatureKind::kRiver:
-      return "river";
-    case FeatureKind::kPlatform:
-      return "platform";
-    case FeatureKind::kBridge:
-      return "bridge";
-  }
-  return "unknown";
-}
-
 Json GeoPositions(std::span<const float> numbers, Point corner) {
   Json positions = Json::array();
   for (size_t i = 0; i + 2 < numbers.size(); i += 3)
@@ -45,6 +29,22 @@ Json GeoGeometry(const TileFeature& feature, Point corner) {
 }
 
 }  // namespace
+
+std::string_view FeatureKindName(FeatureKind kind) {
+  switch (kind) {
+    case FeatureKind::kRoad:
+      return "road";
+    case FeatureKind::kChannel:
+      return "channel";
+    case FeatureKind::kRiver:
+      return "river";
+    case FeatureKind::kPlatform:
+      return "platform";
+    case FeatureKind::kBridge:
+      return "bridge";
+  }
+  return "unknown";
+}
 
 std::string EncodeGeoJson(const FeaturesTile& tile, Point corner) {
   Json features = Json::array();

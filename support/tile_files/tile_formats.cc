@@ -104,6 +104,31 @@ File GeometryObj(const TileInWorld& tile) {
   return EncodeObj(std::get<GeometryTile>(tile.data), agent->areas);
 }
 
+// The shapes alone, since height and water tiles give the rest.
+File RaysJson(const TileInWorld& tile) {
+  const Point corner = tile.world.grid.Corner(tile.query.address);
+  const auto& rays = std::get<RaysTile>(tile.data);
+  Json solids = Json::array();
+  for (const RaySolid& solid : rays.solids) {
+    solids.push_back({{"id", std::to_string(solid.id)},
+                      {"shape", solid.box ? "box" : "cylinder"},
+                      {"base", {corner.x + solid.x, double{solid.y}, corner.z + solid.z}},
+                      {"size", {2 * solid.half_x, solid.height, 2 * solid.half_z}},
+                      {"x_axis", {solid.cosine, solid.sine}},
+                      {"raised", solid.raised}});
+  }
+  Json slabs = Json::array();
+  for (const RaySlab& slab : rays.slabs) {
+    Json top = Json::array();
+    for (size_t i = 0; i < slab.corners.size(); i += 3)
+      top.push_back(
+          {corner.x + slab.corners[i], double{slab.corners[i + 1]}, corner.z + slab.corners[i + 2]});
+    slabs.push_back(
+        {{"id", std::to_string(slab.id)}, {"top", std::move(top)}, {"thickness", slab.thickness}});
+  }
+  return JsonLine({{"solids", std::move(solids)}, {"slabs", std::move(slabs)}});
+}
+
 constexpr auto kFormats = std::to_array<TileFormat>({
     {TileKind::kHeight, "r32", HeightR32},
     {TileKind::kSplat, "u8", SplatU8},
@@ -123,6 +148,7 @@ constexpr auto kFormats = std::to_array<TileFormat>({
     {TileKind::kMesh, "glb", MeshGlb, "model/gltf-binary", true},
     {TileKind::kCollision, "obj", GeometryObj, "model/obj", true},
     {TileKind::kNavGeometry, "obj", GeometryObj, "model/obj", true},
+    {TileKind::kRays, "json", RaysJson, "application/json", true},
 });
 
 #define TERRANE_CHECK_FORMAT(Name, name, ...)                                           \

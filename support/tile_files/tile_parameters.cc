@@ -20,6 +20,11 @@ bool ReadName(const std::string& text, TileQuery& query) {
   return true;
 }
 
+bool ReadSpeciesNames(const std::string& text, TileQuery& query) {
+  query.species = SplitNames(text);
+  return true;
+}
+
 bool ReadControlMap(const std::string& text, TileQuery& query) {
   return absl::SimpleAtoi(text, &query.control_map) && query.control_map >= 0 && query.control_map <= 7;
 }
@@ -102,6 +107,8 @@ constexpr auto kParameters = std::to_array<TileParameter>({
     {"profile", "NAME",
      "For vegetation and cover: pc, console, mobile or the recipe's own (default: full density)",
      ReadName<&TileQuery::profile>},
+    {"species", "NAMES", "For vegetation: only these species, such as oak/pine (default: all)",
+     ReadSpeciesNames},
     {"cover", "NAME", "For cover: which grass or flower (default: the first)", ReadName<&TileQuery::cover>},
     {"control_map", "N", "For control: map N holds surfaces 4N to 4N + 3", ReadControlMap,
      "a whole number from 0 to 7", "0"},
@@ -126,6 +133,10 @@ constexpr auto kParameters = std::to_array<TileParameter>({
 }  // namespace
 
 std::span<const TileParameter> TileParameters() { return kParameters; }
+
+std::vector<std::string> SplitNames(const std::string& text) {
+  return absl::StrSplit(text, '/', absl::SkipEmpty());
+}
 
 std::string ParameterChoices() {
   return absl::StrJoin(kParameters, ", ",

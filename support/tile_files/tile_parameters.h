@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/tile/tile_kinds.h"
 
@@ -19,7 +20,9 @@ struct TileParameter {
 };
 
 std::span<const TileParameter> TileParameters();
-// Their names, for errors.
+// "oak/pine" as two names. A name may hold a comma, but no slash.
+std::vector<std::string> SplitNames(const std::string& text);
+// The parameters' names, for errors.
 std::string ParameterChoices();
 
 // For a query whose origin was not given. That of a nav tile becomes (0, 0), unless that is too far away.

@@ -10,6 +10,7 @@ terrane_executable(terrane-bench
     edits_bench.cc
     erosion_bench.cc
     fastnoise2.cc
+    find_bench.cc
     finished_tile_bench.cc
     landform_bench.cc
     long_life_bench.cc
@@ -18,6 +19,7 @@ terrane_executable(terrane-bench
     nav_region_bench.cc
     noise_bench.cc
     program.cc
+    ray_bench.cc
     scale_bench.cc
     stream_bench.cc
     throughput_bench.cc
@@ -25,6 +27,7 @@ terrane_executable(terrane-bench
     yardstick.cc
   PRIVATE terrane::nav_oracles terrane::scheduler terrane::test_worlds
           gRPC::grpc++ terrane::client terrane::codec terrane::recipe_files terrane::store terrane::editor terrane::memory_world_store terrane::rpc
+          terrane::ray_oracles
           nlohmann_json::nlohmann_json ${LIBNOISE} ${CMAKE_DL_LIBS})
 set_source_files_properties(../edits/postgres_server.cc cluster_bench.cc PROPERTIES
   COMPILE_DEFINITIONS "TERRANE_CLUSTER_SCRIPT=\"${PROJECT_SOURCE_DIR}/scripts/cluster\"")

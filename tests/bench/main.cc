@@ -18,6 +18,7 @@ Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, MoatBench, Pack
     ViewersBench;
 Benchmark MillionEditsBench, ForksBench, RecipesBench;
 Benchmark BusyBaseBench, EditsElsewhereBench, PreviewBench;
+Benchmark RaysBench, FindBench;
 Benchmark ClusterBakeBench, CommitsBench, PlayerCostBench;
 
 namespace {
@@ -33,6 +34,8 @@ constexpr std::pair<std::string_view, Benchmark*> kBenchmarks[] = {
     {"finished-tile", FinishedTileBench},
     {"preview", PreviewBench},
     {"scale", ScaleBench},
+    {"rays", RaysBench},
+    {"find", FindBench},
     {"mesh", MeshBench},
     {"nav/bake", NavBakeBench},
     {"nav/region", NavRegionBench},

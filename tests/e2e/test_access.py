@@ -40,7 +40,7 @@ def to_restore(admin):
 CALLS = {
     **{f"Get{kind}Tile": ("read", False, about_hills()) for kind in
        ["Height", "Splat", "Vegetation", "Control", "Color", "Water", "Nav", "Mesh", "Collision", "NavGeometry",
-        "Features"]},
+        "Features", "Rays"]},
     "GetMaskTile": ("read", False, about_hills(mask="high")),
     "GetCoverTile": ("read", False, about_hills(cover="clover")),
     "GetTiles": ("read", False, about_hills(tiles=[query("height")])),
@@ -54,6 +54,9 @@ CALLS = {
     "FindSites": ("read", False, about_hills(mask="high", within=9, count=1)),
     "Probe": ("read", False, about_hills(points=[{}])),
     "GetEnvironment": ("read", False, about_hills()),
+    "CastRays": ("read", False, about_hills(rays=[{"to": {"y": 9}}])),
+    "Find": ("read", False, about_hills(queries=[{"count": 1}])),
+    "Explain": ("read", False, about_hills(queries=[{"surface": "rock"}])),
     "GetRecipeSchema": ("read", True, lambda _: {}),
     "UploadFile": ("edit", True, lambda _: {"data": b"abc", "size": 3}),
     "FindMissingFiles": ("edit", True, lambda _: {"sha256": ["0" * 64]}),

@@ -126,9 +126,9 @@ TEST(Reach, EachEditChangesOnlyTheKindsThatShowIt) {
     return kinds;
   };
   EXPECT_THAT(changed(kEdits[2]), testing::Not(testing::ContainsRegex("HEIGHT|WATER")));
-  EXPECT_EQ(changed(kEdits[3]), "VEGETATION NAV COLLISION NAV_GEOMETRY COVER COLOR ");
-  EXPECT_EQ(changed(kEdits[4]), "VEGETATION NAV COLLISION NAV_GEOMETRY ");
-  EXPECT_EQ(changed(kEdits[5]), "NAV COLLISION NAV_GEOMETRY ");
+  EXPECT_EQ(changed(kEdits[3]), "VEGETATION NAV COLLISION NAV_GEOMETRY COVER COLOR RAYS ");
+  EXPECT_EQ(changed(kEdits[4]), "VEGETATION NAV COLLISION NAV_GEOMETRY RAYS ");
+  EXPECT_EQ(changed(kEdits[5]), "NAV COLLISION NAV_GEOMETRY RAYS ");
 }
 
 TEST(Reach, AWallBakesOnlyTheDetourTileThatItIsIn) {

@@ -2,7 +2,8 @@
 // clang-format off
 namespace Terrane {
     public enum Season { None = 0, Spring = 1, Summer = 2, Autumn = 3, Winter = 4 }
-    public enum TileKind { None = 0, Height = 1, Splat = 2, Vegetation = 3, Water = 4, Mask = 5, Nav = 6, Mesh = 7, Collision = 8, NavGeometry = 9, Cover = 10, Control = 11, Color = 12, Features = 13 }
+    public enum TileKind { None = 0, Height = 1, Splat = 2, Vegetation = 3, Water = 4, Mask = 5, Nav = 6, Mesh = 7, Collision = 8, NavGeometry = 9, Cover = 10, Control = 11, Color = 12, Features = 13, Rays = 14 }
+    public enum HitKind { None = 0, Ground = 1, Water = 2, Instance = 3, Obstacle = 4, Platform = 5, Bridge = 6 }
 }
 namespace Terrane.V1 {
     public enum MeshColors { None = 0, Surfaces = 1, Height = 2 }
@@ -37,6 +38,15 @@ namespace Terrane.V1 {
         public float Height { get => GetFloat(4); set => SetFloat(4, value); }
         public float Yaw { get => GetFloat(5); set => SetFloat(5, value); }
         public float Base { get => GetFloat(6); set => SetFloat(6, value); }
+    }
+    public sealed class CastRaysRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public Ray[] Rays { get => GetMessages(4, () => new Ray()); set => SetMessages(4, value); }
+    }
+    public sealed class CastRaysResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public RayHit[] Hits => GetMessages(2, () => new RayHit());
     }
     public sealed class ChangeOptions : ProtoMessage {
         public string Author { get => GetText(1); set => SetText(1, value); }
@@ -103,6 +113,26 @@ namespace Terrane.V1 {
         public int Code => GetInt32(1);
         public string Message => GetText(2);
     }
+    public sealed class ExplainQuery : ProtoMessage {
+        public string Species { get => GetText(1); set => SetText(1, value); }
+        public string Surface { get => GetText(2); set => SetText(2, value); }
+        public Point At { get => GetMessage(3, () => new Point()); set => SetMessage(3, value); }
+        public Box Area { get => GetMessage(4, () => new Box()); set => SetMessage(4, value); }
+    }
+    public sealed class ExplainRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public ExplainQuery[] Queries { get => GetMessages(4, () => new ExplainQuery()); set => SetMessages(4, value); }
+    }
+    public sealed class ExplainResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public Explanation[] Explanations => GetMessages(2, () => new Explanation());
+    }
+    public sealed class Explanation : ProtoMessage {
+        public double Asked => GetDouble(1);
+        public double Got => GetDouble(2);
+        public RuleOutcome[] Rules => GetMessages(3, () => new RuleOutcome());
+    }
     public sealed class Feature : ProtoMessage {
         public ulong Id => GetFixed64(1);
         public FeatureKind Kind => (FeatureKind)GetInt32(2);
@@ -122,10 +152,49 @@ namespace Terrane.V1 {
         public double Reach { get => GetDouble(3); set => SetDouble(3, value); }
         public bool WithoutSkirts { get => GetBool(4); set => SetBool(4, value); }
     }
+    public sealed class FindQuery : ProtoMessage {
+        public string[] Species { get => GetTexts(1); set => SetTexts(1, value); }
+        public SpeciesKind[] Kinds { get => System.Array.ConvertAll(GetUInt32s(2), one => (SpeciesKind)one); set => SetUInt32s(2, value == null ? null : System.Array.ConvertAll(value, one => (uint)one)); }
+        public FeatureKind[] Features { get => System.Array.ConvertAll(GetUInt32s(3), one => (FeatureKind)one); set => SetUInt32s(3, value == null ? null : System.Array.ConvertAll(value, one => (uint)one)); }
+        public Point Near { get => GetMessage(4, () => new Point()); set => SetMessage(4, value); }
+        public double Within { get => GetDouble(5); set => SetDouble(5, value); }
+        public Box Area { get => GetMessage(6, () => new Box()); set => SetMessage(6, value); }
+        public uint Count { get => GetUInt32(7); set => SetUInt32(7, value); }
+    }
+    public sealed class FindRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public FindQuery[] Queries { get => GetMessages(4, () => new FindQuery()); set => SetMessages(4, value); }
+    }
+    public sealed class FindResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public FindResult[] Results => GetMessages(2, () => new FindResult());
+    }
+    public sealed class FindResult : ProtoMessage {
+        public Found[] Found => GetMessages(1, () => new Found());
+        public bool Truncated => GetBool(2);
+    }
     public sealed class Finding : ProtoMessage {
         public Severity Severity => (Severity)GetInt32(1);
         public string World => GetText(2);
         public string Message => GetText(3);
+    }
+    public sealed class Found : ProtoMessage {
+        public ulong Id => GetFixed64(1);
+        public int Species => GetInt32(2);
+        public bool HasSpecies => Has(2);
+        public FeatureKind Feature => (FeatureKind)GetInt32(3);
+        public string Name => GetText(4);
+        public double X => GetDouble(5);
+        public double Y => GetDouble(6);
+        public double Z => GetDouble(7);
+        public double Distance => GetDouble(8);
+        public float Yaw => GetFloat(9);
+        public float Scale => GetFloat(10);
+        public float TiltX => GetFloat(11);
+        public float TiltZ => GetFloat(12);
+        public uint Variant => GetUInt32(13);
+        public float Tint => GetFloat(14);
     }
     public sealed class GeometryPart : ProtoMessage {
         public float[] Positions => GetFloats(1);
@@ -183,6 +252,7 @@ namespace Terrane.V1 {
         public ImagePart Control => GetMessage(14, () => new ImagePart());
         public ImagePart Color => GetMessage(15, () => new ImagePart());
         public FeaturesPart Features => GetMessage(16, () => new FeaturesPart());
+        public RaysPart Rays => GetMessage(17, () => new RaysPart());
     }
     public sealed class GetWorldRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
@@ -300,6 +370,59 @@ namespace Terrane.V1 {
         public double X { get => GetDouble(1); set => SetDouble(1, value); }
         public double Z { get => GetDouble(2); set => SetDouble(2, value); }
     }
+    public sealed class Position : ProtoMessage {
+        public double X { get => GetDouble(1); set => SetDouble(1, value); }
+        public double Y { get => GetDouble(2); set => SetDouble(2, value); }
+        public double Z { get => GetDouble(3); set => SetDouble(3, value); }
+    }
+    public sealed class Ray : ProtoMessage {
+        public Position From { get => GetMessage(1, () => new Position()); set => SetMessage(1, value); }
+        public Position To { get => GetMessage(2, () => new Position()); set => SetMessage(2, value); }
+        public bool Water { get => GetBool(3); set => SetBool(3, value); }
+        public bool GroundOnly { get => GetBool(4); set => SetBool(4, value); }
+        public ulong Ignore { get => GetFixed64(5); set => SetFixed64(5, value); }
+    }
+    public sealed class RayHit : ProtoMessage {
+        public HitKind What => (HitKind)GetInt32(1);
+        public Position Point => GetMessage(2, () => new Position());
+        public double Distance => GetDouble(3);
+        public Vector Normal => GetMessage(4, () => new Vector());
+        public int Surface => GetInt32(5);
+        public bool HasSurface => Has(5);
+        public ulong Id => GetFixed64(6);
+        public int Species => GetInt32(7);
+        public bool HasSpecies => Has(7);
+    }
+    public sealed class RaySlab : ProtoMessage {
+        public ulong Id => GetFixed64(1);
+        public bool Bridge => GetBool(2);
+        public float[] Corners => GetFloats(3);
+        public float Thickness => GetFloat(4);
+    }
+    public sealed class RaySolid : ProtoMessage {
+        public ulong Id => GetFixed64(1);
+        public int Species => GetInt32(2);
+        public bool HasSpecies => Has(2);
+        public bool Box => GetBool(3);
+        public float X => GetFloat(4);
+        public float Y => GetFloat(5);
+        public float Z => GetFloat(6);
+        public float HalfX => GetFloat(7);
+        public float HalfZ => GetFloat(8);
+        public float Height => GetFloat(9);
+        public float Cosine => GetFloat(10);
+        public float Sine => GetFloat(11);
+        public bool Raised => GetBool(12);
+    }
+    public sealed class RaysPart : ProtoMessage {
+        public Rows Rows => GetMessage(1, () => new Rows());
+        public float[] Heights => GetFloats(2);
+        public byte[] Marks => GetBlob(4);
+        public float[] Levels => GetFloats(6);
+        public double CellSize => GetDouble(8);
+        public RaySolid[] Solids => GetMessages(9, () => new RaySolid());
+        public RaySlab[] Slabs => GetMessages(10, () => new RaySlab());
+    }
     public sealed class RedoRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
         public ChangeOptions Options { get => GetMessage(2, () => new ChangeOptions()); set => SetMessage(2, value); }
@@ -333,6 +456,13 @@ namespace Terrane.V1 {
         public int First => GetInt32(1);
         public int Count => GetInt32(2);
         public int Width => GetInt32(3);
+    }
+    public sealed class RuleOutcome : ProtoMessage {
+        public string Rule => GetText(1);
+        public double Before => GetDouble(2);
+        public double After => GetDouble(3);
+        public double Value => GetDouble(4);
+        public bool HasValue => Has(4);
     }
     public sealed class Species : ProtoMessage {
         public string Name => GetText(1);
@@ -400,6 +530,7 @@ namespace Terrane.V1 {
         public string Cover { get => GetText(22); set => SetText(22, value); }
         public int ControlMap { get => GetInt32(23); set => SetInt32(23, value); }
         public Season Season { get => (Season)GetInt32(24); set => SetInt32(24, (int)value); }
+        public string[] Species { get => GetTexts(25); set => SetTexts(25, value); }
     }
     public sealed class UndoRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }

@@ -132,6 +132,10 @@ namespace Terrane.V1
         internal void SetMessages(int number, ProtoMessage[] messages) =>
             Set(number, Wire.Sized, messages?.Select(message => message?.ToArray()).ToArray());
 
+        internal void SetUInt32s(int number,
+                                 uint[] values) => Set(number, Wire.Sized,
+                                                       values?.SelectMany(value => Varint(value)).ToArray());
+
         internal void SetFloats(int number, float[] values)
         {
             var bytes = new byte[sizeof(float) * (values?.Length ?? 0)];

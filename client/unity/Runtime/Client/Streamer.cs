@@ -46,6 +46,8 @@ namespace Terrane
         private readonly StreamLink link;
         private readonly ViewChanges changes = new ViewChanges();
         private readonly Dictionary<TileAddress, Tile> ground = new Dictionary<TileAddress, Tile>();
+        private readonly Dictionary<TileAddress, Tile> rays = new Dictionary<TileAddress, Tile>();
+        private readonly RayCast caster = new RayCast();
         private ViewStep last = new ViewStep { Scale = 1 };
         private int coarsestLod;
 
@@ -100,6 +102,11 @@ namespace Terrane
             return null;
         }
 
+        /// <summary>What the server would answer, from the polled tiles of a TileKind.Rays feed. Null if the ray
+        /// leaves those before it hits anything. Throws ArgumentException for a ray that the server would
+        /// refuse.</summary>
+        public RayHit? CastRay(WorldRay ray) => World == null ? null : caster.Cast(ray, World, rays);
+
         public void Dispose() => link.Dispose();
 
         private static bool IsGround(Tile tile) => tile.Kind == TileKind.Height && tile.Error == null;
@@ -110,11 +117,13 @@ namespace Terrane
             {
                 if (!changes.Added.Remove(tile)) changes.Removed.Add(tile);
                 if (IsGround(tile)) ground.Remove(tile.Address);
+                if (rays.TryGetValue(tile.Address, out Tile held) && held == tile) rays.Remove(tile.Address);
             }
             foreach (Tile tile in step.Show)
             {
                 changes.Added.Add(tile);
                 if (IsGround(tile)) ground[tile.Address] = tile;
+                if (tile.Rays != null) rays[tile.Address] = tile;
                 coarsestLod = Math.Max(coarsestLod, tile.Address.Lod);
             }
             changes.Edited |= step.Edited;

@@ -16,7 +16,7 @@ namespace Terrane
     /// <summary>Single calls to one world, over the server's HTTP port. Thread-safe. Each throws
     /// TerraneException. One that finds its replica or the store lost is tried again for some seconds, and none
     /// reads a revision older than one that this client has read or written.</summary>
-    public sealed class TerraneClient
+    public sealed partial class TerraneClient
     {
         internal const string RegionHeader = "Terrane-Region";
         private const int PatienceMilliseconds = 10000;

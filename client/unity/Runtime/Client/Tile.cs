@@ -18,6 +18,7 @@ namespace Terrane
         public float MaxError;
         public int ControlMap;
         public Season Season;
+        public string[] Species;
 
         internal V1.TileQuery Write() => new V1.TileQuery {
             Kind = Kind,
@@ -32,6 +33,7 @@ namespace Terrane
             MaxError = MaxError,
             ControlMap = ControlMap,
             Season = Season,
+            Species = Species,
         };
     }
 
@@ -90,6 +92,9 @@ namespace Terrane
         public byte[] Colors;
         public byte[] Areas;
         public V1.Obstacle[] Obstacles;
+
+        /// <summary>Of a rays tile, for Streamer.CastRay.</summary>
+        internal RaysTile Rays;
 
         /// <summary>For a streamed tile, the name of its feed.</summary>
         public string Feed;

@@ -83,6 +83,19 @@ namespace Terrane
             tile.Rivers = Join(parts.Select(part => part.Rivers));
         }
 
+        private static void FillRays(Tile tile, List<V1.RaysPart> parts, int width)
+        {
+            tile.Heights = JoinGrid(parts, part => part.Rows, part => part.Heights, width);
+            bool hasWater = parts[0].Levels.Length > 0;
+            RaySlab[] slabs = parts.SelectMany(part => part.Slabs).Select(RaySlab.Read).ToArray();
+            Require(width % 4 == 1 && parts[0].CellSize == tile.World.CellSize &&
+                    slabs.All(slab => slab.Corners.Length == 12));
+            tile.Rays = new RaysTile(width - 1, parts[0].CellSize, tile.Heights,
+                                     JoinGrid(parts, part => part.Rows, part => part.Marks, width),
+                                     hasWater ? JoinGrid(parts, part => part.Rows, part => part.Levels, width) : null,
+                                     parts.SelectMany(part => part.Solids).Select(RaySolid.Read).ToArray(), slabs);
+        }
+
         private static void FillNav(Tile tile, List<V1.NavPart> parts)
         {
             List<byte[]> tiles = tile.DetourTiles = new List<byte[]>();
@@ -165,6 +178,9 @@ namespace Terrane
             case TileKind.Features:
                 tile.Features = Join(replies.Select(reply => reply.Features.Features));
                 Require(tile.Features.All(feature => feature.Line.Length % 3 == 0 && feature.Slabs.Length % 12 == 0));
+                break;
+            case TileKind.Rays:
+                FillRays(tile, Parts(reply => reply.Rays), width);
                 break;
             case TileKind.Nav:
                 FillNav(tile, Parts(reply => reply.Nav));

@@ -1,0 +1,129 @@
+using System;
+using System.Collections.Generic;
+
+namespace Terrane
+{
+    /// <summary>Some heights lie strictly between these.</summary>
+    internal struct HeightSpan
+    {
+        public static readonly HeightSpan Empty = new HeightSpan { Low = 1e30f, High = -1e30f };
+
+        public float Low;
+        public float High;
+
+        /// <summary>A NaN changes nothing.</summary>
+        public void Widen(float low, float high)
+        {
+            if (low < Low) Low = low;
+            if (high > High) High = high;
+        }
+    }
+
+    /// <summary>The heights in square blocks of 4, 16 and 64 cells, each level row by row, and in a whole
+    /// tile.</summary>
+    internal sealed class HeightPyramid
+    {
+        public readonly HeightSpan[][] Levels = new HeightSpan[3][];
+        public HeightSpan Whole = HeightSpan.Empty;
+        private readonly int cells;
+
+        public HeightPyramid(int cells)
+        {
+            this.cells = cells;
+            for (int level = 0; level < Levels.Length; ++level)
+            {
+                Levels[level] = new HeightSpan[Across(level) * Across(level)];
+                for (int i = 0; i < Levels[level].Length; ++i) Levels[level][i] = HeightSpan.Empty;
+            }
+        }
+
+        public static int Shift(int level) => 2 * level + 2;
+
+        public int Across(int level) => ((cells - 1) >> Shift(level)) + 1;
+
+        /// <summary>Widens one block, and those that hold it.</summary>
+        public void Widen(int level, int x, int z, float low, float high)
+        {
+            for (; level < Levels.Length; ++level, x /= 4, z /= 4)
+                Levels[level][z * Across(level) + x].Widen(low, high);
+            Whole.Widen(low, high);
+        }
+    }
+
+    /// <summary>All that rays can hit over a tile, with the bounds of core/ray/ray_index.cc.</summary>
+    internal sealed class RaysTile
+    {
+        public const int Hole = 128;
+        public const int ShapeLevel = 1;
+        private const float Room = 1f / 128;
+
+        public readonly int Cells;
+        public readonly double CellSize;
+        public readonly float[] Heights;
+        public readonly byte[] Marks;
+        /// <summary>Null if it has no water, as are WaterBounds.</summary>
+        public readonly float[] Levels;
+        public readonly RaySolid[] Solids;
+        public readonly RaySlab[] Slabs;
+        public readonly HeightPyramid GroundBounds;
+        public readonly HeightPyramid WaterBounds;
+        public readonly HeightPyramid ShapeBounds;
+        /// <summary>Of each block of ShapeLevel, or null for none. Slabs are numbered after solids.</summary>
+        public readonly List<int>[] Shapes;
+
+        public RaysTile(int cells, double cellSize, float[] heights, byte[] marks, float[] levels, RaySolid[] solids,
+                        RaySlab[] slabs)
+        {
+            Cells = cells;
+            CellSize = cellSize;
+            Heights = heights;
+            Marks = marks;
+            Levels = levels;
+            Solids = solids;
+            Slabs = slabs;
+            GroundBounds = BoundsOf(heights);
+            WaterBounds = levels == null ? null : BoundsOf(levels);
+            ShapeBounds = new HeightPyramid(cells);
+            Shapes = new List<int>[ShapeBounds.Levels[ShapeLevel].Length];
+            for (int i = 0; i < solids.Length; ++i) List(i, solids[i].Extent(), !solids[i].Raised);
+            for (int i = 0; i < slabs.Length; ++i) List(solids.Length + i, slabs[i].Extent(), false);
+        }
+
+        private HeightPyramid BoundsOf(float[] sheet)
+        {
+            var pyramid = new HeightPyramid(Cells);
+            for (int z = 0; z < Cells / 4; ++z)
+            {
+                for (int x = 0; x < Cells / 4; ++x)
+                {
+                    HeightSpan span = HeightSpan.Empty;
+                    for (int i = 0; i < 25; ++i)
+                    {
+                        float height = sheet[(4 * z + i / 5) * (Cells + 1) + 4 * x + i % 5];
+                        span.Widen(height, height);
+                    }
+                    pyramid.Widen(0, x, z, (float)(span.Low - Room), (float)(span.High + Room));
+                }
+            }
+            return pyramid;
+        }
+
+        private int BlockAt(double metres) =>
+            (metres > 0 ? (int)Math.Min(metres / CellSize, Cells - 1) : 0) >> HeightPyramid.Shift(ShapeLevel);
+
+        private void List(int shape, ShapeExtent extent, bool grounded)
+        {
+            for (int z = BlockAt(extent.North - Room); z <= BlockAt(extent.South + Room); ++z)
+            {
+                for (int x = BlockAt(extent.West - Room); x <= BlockAt(extent.East + Room); ++x)
+                {
+                    int block = z * ShapeBounds.Across(ShapeLevel) + x;
+                    (Shapes[block] ?? (Shapes[block] = new List<int>())).Add(shape);
+                    var low = (float)(extent.Span.Low - Room);
+                    if (grounded) low = Math.Min(low, GroundBounds.Levels[ShapeLevel][block].Low);
+                    ShapeBounds.Widen(ShapeLevel, x, z, low, (float)(extent.Span.High + Room));
+                }
+            }
+        }
+    }
+}
