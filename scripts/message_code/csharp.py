@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from schema import ROOT, Enum, Field, Message, Schema
 
 PATH = "client/unity/Runtime/Client/Messages.g.cs"
-CALLS = ["EditService.ApplyEdits", "EditService.Redo", "EditService.Undo", "PlaceService.GetEnvironment",
-         "QueryService.CastRays", "QueryService.Explain", "QueryService.Find",
+CALLS = ["EditService.ApplyEdits", "EditService.Redo", "EditService.Undo", "NavigationService.FindPaths",
+         "NavigationService.FindRandomPoints", "NavigationService.FindWalkable", "PlaceService.GetEnvironment",
+         "QueryService.CastRays", "QueryService.Explain", "QueryService.Find", "SiteService.FindSites",
          "StreamService.StreamView", "TileService.GetTiles", "WorldAdminService.CompactWorld",
          "WorldAdminService.VerifyStore", "WorldService.GetWorld"]
 # Games name these, so they are in Terrane. The rest are in Terrane.V1, where Encoding clashes with nothing.
-EVERYDAY_ENUMS = ["HitKind", "Season", "TileKind"]
+EVERYDAY_ENUMS = ["HitKind", "PathOutcome", "Season", "TileKind"]
 # Games handle these, so they have every field. The rest have those that the client's own code names.
-WHOLE_MESSAGES = ["CoarserNeighbors", "Color", "Feature", "Finding", "GradientStop", "MeshOptions", "Obstacle",
-                  "Explanation", "FindResult", "Found", "RuleOutcome",
-                  "River", "RiverPoint"]
+WHOLE_MESSAGES = ["CoarserNeighbors", "Color", "Explanation", "Feature", "FindResult", "FindSitesResponse", "Finding",
+                  "Found", "GradientStop", "MeshOptions", "Obstacle", "River", "RiverPoint", "RuleOutcome", "Site"]
 NAMED = {word for path in (ROOT / PATH).parent.glob("*.cs") if path != ROOT / PATH
          for word in re.findall(r"\w+", re.sub("//.*", "", path.read_text()))}
 
@@ -57,7 +57,8 @@ def properties(field: Field, message: Message) -> Iterator[str]:
         getter, setter = f"Get{accessor}{each}({number})", f"Set{accessor}{each}({number}, value)"
     body = f"{{ get => {getter}; set => {setter}; }}" if message.sent else f"=> {getter};"
     yield f"public {item}{'[]' if field.repeated else ''} {name} {body}"
-    if field.tracks_presence and (f"Has{name}" in NAMED or message.name in WHOLE_MESSAGES):
+    may_be_absent = field.tracks_presence or field.kind == "message" and not field.repeated
+    if may_be_absent and f"Has{name}" in NAMED or field.tracks_presence and message.name in WHOLE_MESSAGES:
         yield f"public bool Has{name} => Has({number});"
 
 

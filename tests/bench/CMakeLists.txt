@@ -18,6 +18,7 @@ terrane_executable(terrane-bench
     nav_bench.cc
     nav_region_bench.cc
     noise_bench.cc
+    path_bench.cc
     program.cc
     ray_bench.cc
     scale_bench.cc

@@ -18,7 +18,7 @@ Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, MoatBench, Pack
     ViewersBench;
 Benchmark MillionEditsBench, ForksBench, RecipesBench;
 Benchmark BusyBaseBench, EditsElsewhereBench, PreviewBench;
-Benchmark RaysBench, FindBench;
+Benchmark RaysBench, FindBench, PathPairsBench, LongPathBench, PathAndPlayerBench;
 Benchmark ClusterBakeBench, CommitsBench, PlayerCostBench;
 
 namespace {
@@ -36,6 +36,9 @@ constexpr std::pair<std::string_view, Benchmark*> kBenchmarks[] = {
     {"scale", ScaleBench},
     {"rays", RaysBench},
     {"find", FindBench},
+    {"paths/pairs", PathPairsBench},
+    {"paths/long", LongPathBench},
+    {"paths/player", PathAndPlayerBench},
     {"mesh", MeshBench},
     {"nav/bake", NavBakeBench},
     {"nav/region", NavRegionBench},

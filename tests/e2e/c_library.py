@@ -32,6 +32,16 @@ class Options(c.Structure):
                 ("tls_ends_elsewhere", c.c_int64)]
 
 
+class Ray(c.Structure):
+    _fields_ = [("start", c.c_double * 3), ("end", c.c_double * 3), ("water", c.c_int32), ("ground_only", c.c_int32),
+                ("ignore", c.c_uint64)]
+
+
+class Hit(c.Structure):
+    _fields_ = [("what", c.c_int32), ("surface", c.c_int32), ("species", c.c_int32), ("normal", c.c_float * 3),
+                ("point", c.c_double * 3), ("distance", c.c_double), ("id", c.c_uint64)]
+
+
 def load():
     symbols = subprocess.check_output(["nm", "-D", LIBRARY], text=True)
     if "san_" in symbols:
@@ -39,7 +49,7 @@ def load():
     assert all(line.split()[2].startswith("terrane_") for line in symbols.splitlines() if line[0] != " ")
     library = c.CDLL(LIBRARY)
     for name, result in dict(open=c.c_void_p, last_error=c.c_char_p, change_at=c.POINTER(Change),
-                             array=c.c_void_p,
+                             array=c.c_void_p, connect=c.c_void_p, call=c.c_char_p, cast_rays=c.c_size_t,
                              get_status=c.POINTER(Status), world_json=c.c_char_p, poll=c.c_size_t).items():
         getattr(library, f"terrane_{name}").restype = result
     return library

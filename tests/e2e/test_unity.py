@@ -11,9 +11,10 @@ import certificates
 import numpy as np
 import pytest
 from callers import ADMIN, WITH_TOKENS
-from harness import HILLS, ROOT, SLOW, heights_of, skip_without
+from harness import HILLS, ROOT, SLOW, cli, heights_of, skip_without
 from listener import as_if_remote, listener
 from programs import output, tool
+from questions import QUESTIONS, cast, random_rays
 from tilted import serve_tilted
 from viewer import slow_joiner
 
@@ -75,6 +76,25 @@ def test_single_calls_agree_with_grpc(command, serve, cells):
     assert np.array_equal(arrays["heights"], heights_of(server.get("height", -1, 1)).ravel())
     pieces = [piece for reply in server.get("nav", -1, 1) for piece in reply.part.detour_tiles]
     assert arrays["detour"].sum() == sum(map(len, pieces)) > 0
+
+
+def test_questions_get_the_answers_that_other_clients_do(command, serve, tmp_path):
+    server = serve(recipes=[QUESTIONS])
+    rays = random_rays(2000)
+    np.array([[*ray["from"].values(), *ray["to"].values(), ray["water"]] for ray in rays]).tofile(tmp_path / "rays")
+    arrays = printed(command("questions", server), RAYS=tmp_path / "rays")
+    for caster in ["asked", "streamed"]:
+        assert arrays[caster].reshape(-1, 9).tolist() == cast(server, rays)
+    found = cli(server, "find", "--species", "ore", "--near", "5,0", "--count", 3)
+    assert list(arrays["found"]) == [one["x"] for one in found]
+    assert arrays["explained"] == pytest.approx(cli(server, "explain", "--species", "ore", "--area", "0,0:99,99")["got"])
+    sites = cli(server, "sites", "--mask", "{ slope = [0, 8] }", "--near", "9,0", "--within", 99, "--count", 3,
+                "--spacing", 20, "--reachable-from", "9,0")
+    assert list(arrays["sites"]) == [site["x"] for site in sites]
+    for name, points in {"path": cli(server, "path", "--from", "9,0", "--to", "90,-20")["points"],
+                         "walkable": cli(server, "walkable", "--near", "30,17,30"),
+                         "random": cli(server, "walkable", "--near", "9,0", "--within", 30, "--random", 4)}.items():
+        assert arrays[name] == pytest.approx(np.ravel(points), abs=1e-3)
 
 
 @pytest.mark.parametrize("scenario", ["crowd", "budget", "terrains"])

@@ -20,7 +20,7 @@ internal static class ClientChecks
             ["layouts"]
             = Layouts, ["sculpt"] = Sculpt, ["calls"] = Calls, ["crowd"] = Crowd, ["budget"] = Budget,
                        ["resume"] = Resume, ["terrains"] = Terrains, ["guarded"] = Guarded, ["replicas"] = Replicas,
-                       ["waiting"] = Waiting, ["tool"] = Tool,
+                       ["waiting"] = Waiting, ["tool"] = Tool, ["questions"] = Questions,
         }
         [arguments[0]]
         ();
@@ -88,6 +88,42 @@ internal static class ClientChecks
         Print("details", terrain.Details.Single());
         Print("holes", terrain.Holes);
         Print("tree", new[] { tree.Position.X, tree.Position.Y, tree.Position.Z, tree.Rotation, tree.Source.Scale });
+    }
+
+    private static double[] Numbers(WorldPosition at) => new[] { at.X, at.Y, at.Z };
+
+    private static IEnumerable<double> Numbers(RayHit hit) =>
+        new double[] { (int)hit.What, hit.Surface ?? -1, hit.Species ?? -1 }.Concat(Numbers(hit.Point)).Concat(Numbers(hit.Normal));
+
+    private static void Questions()
+    {
+        var rays = new List<WorldRay>();
+        var file = new System.IO.BinaryReader(System.IO.File.OpenRead(Environment.GetEnvironmentVariable("RAYS")));
+        Func<WorldPosition> next = () => new WorldPosition(file.ReadDouble(), file.ReadDouble(), file.ReadDouble());
+        while (file.BaseStream.Position < file.BaseStream.Length)
+            rays.Add(new WorldRay { From = next(), To = next(), Water = file.ReadDouble() > 0 });
+        Print("asked", client.CastRaysAsync(rays).Result.SelectMany(Numbers));
+        var streamer = new Streamer(client, new ViewSettings { Feeds = { new Feed(TileKind.Rays) } });
+        streamer.SetViewers(At(0, 0));
+        Settle(streamer);
+        Print("streamed", rays.SelectMany(ray => Numbers(streamer.CastRay(ray).Value)));
+        var away = new WorldRay { From = new WorldPosition(0, 500, 0), To = new WorldPosition(5000, 500, 0) };
+        Check(streamer.CastRay(away) == null, "a ray that leaves the tiles has no answer");
+
+        var ore = new FindQuery { Species = new[] { "ore" }, Near = new Point(5, 0), Count = 3 };
+        Print("found", client.FindAsync(new[] { ore }).Result[0].Found.Select(one => one.X));
+        var why = new ExplainQuery { Species = "ore", Area = new MapArea { Max = new Point(99, 99) } };
+        Print("explained", client.ExplainAsync(new[] { why }).Result.Select(one => one.Got));
+        var here = new Point(9, 0);
+        var flat = new SiteQuery { Mask = "{ slope = [0, 8] }", Near = here, Within = 99, Count = 3, Spacing = 20, ReachableFrom = here };
+        Print("sites", client.FindSitesAsync(flat).Result.Sites.Select(site => site.X));
+        NavPath path = client.FindPathsAsync(new[] { new PathQuery { From = here, To = new Point(90, -20) } }).Result[0];
+        Check(path.Outcome == PathOutcome.Complete, "the path");
+        Print("path", path.Points.SelectMany(Numbers));
+        WorldPosition?[] stands = client.FindWalkableAsync(new PathEnd[] { new WorldPosition(30, 17, 30), new WorldPosition(0, 900, 0) }).Result;
+        Check(stands[1] == null, "nothing is walkable up there");
+        Print("walkable", Numbers(stands[0].Value));
+        Print("random", client.FindRandomPointsAsync(here, 30, 4).Result.SelectMany(Numbers));
     }
 
     private static void Sculpt()

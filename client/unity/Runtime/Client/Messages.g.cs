@@ -2,6 +2,7 @@
 // clang-format off
 namespace Terrane {
     public enum Season { None = 0, Spring = 1, Summer = 2, Autumn = 3, Winter = 4 }
+    public enum PathOutcome { None = 0, Complete = 1, Unreachable = 2, LimitReached = 3, StartBlocked = 4, GoalBlocked = 5, Partial = 6 }
     public enum TileKind { None = 0, Height = 1, Splat = 2, Vegetation = 3, Water = 4, Mask = 5, Nav = 6, Mesh = 7, Collision = 8, NavGeometry = 9, Cover = 10, Control = 11, Color = 12, Features = 13, Rays = 14 }
     public enum HitKind { None = 0, Ground = 1, Water = 2, Instance = 3, Obstacle = 4, Platform = 5, Bridge = 6 }
 }
@@ -152,6 +153,16 @@ namespace Terrane.V1 {
         public double Reach { get => GetDouble(3); set => SetDouble(3, value); }
         public bool WithoutSkirts { get => GetBool(4); set => SetBool(4, value); }
     }
+    public sealed class FindPathsRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public string Agent { get => GetText(4); set => SetText(4, value); }
+        public PathQuery[] Paths { get => GetMessages(5, () => new PathQuery()); set => SetMessages(5, value); }
+    }
+    public sealed class FindPathsResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public Path[] Paths => GetMessages(2, () => new Path());
+    }
     public sealed class FindQuery : ProtoMessage {
         public string[] Species { get => GetTexts(1); set => SetTexts(1, value); }
         public SpeciesKind[] Kinds { get => System.Array.ConvertAll(GetUInt32s(2), one => (SpeciesKind)one); set => SetUInt32s(2, value == null ? null : System.Array.ConvertAll(value, one => (uint)one)); }
@@ -160,6 +171,19 @@ namespace Terrane.V1 {
         public double Within { get => GetDouble(5); set => SetDouble(5, value); }
         public Box Area { get => GetMessage(6, () => new Box()); set => SetMessage(6, value); }
         public uint Count { get => GetUInt32(7); set => SetUInt32(7, value); }
+    }
+    public sealed class FindRandomPointsRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public string Agent { get => GetText(4); set => SetText(4, value); }
+        public PathEnd From { get => GetMessage(5, () => new PathEnd()); set => SetMessage(5, value); }
+        public double Within { get => GetDouble(6); set => SetDouble(6, value); }
+        public int Count { get => GetInt32(7); set => SetInt32(7, value); }
+        public ulong Seed { get => GetUInt64(8); set => SetUInt64(8, value); }
+    }
+    public sealed class FindRandomPointsResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public PathPoint[] Points => GetMessages(2, () => new PathPoint());
     }
     public sealed class FindRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
@@ -173,6 +197,36 @@ namespace Terrane.V1 {
     public sealed class FindResult : ProtoMessage {
         public Found[] Found => GetMessages(1, () => new Found());
         public bool Truncated => GetBool(2);
+    }
+    public sealed class FindSitesRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public string Mask { get => GetText(4); set => SetText(4, value); }
+        public Point Near { get => GetMessage(5, () => new Point()); set => SetMessage(5, value); }
+        public double Within { get => GetDouble(6); set => SetDouble(6, value); }
+        public int Count { get => GetInt32(7); set => SetInt32(7, value); }
+        public double Spacing { get => GetDouble(8); set => SetDouble(8, value); }
+        public float LeastScore { get => GetFloat(9); set => SetFloat(9, value); }
+        public ulong Seed { get => GetUInt64(10); set => SetUInt64(10, value); }
+        public PathEnd ReachableFrom { get => GetMessage(11, () => new PathEnd()); set => SetMessage(11, value); }
+        public string Agent { get => GetText(12); set => SetText(12, value); }
+    }
+    public sealed class FindSitesResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public Site[] Sites => GetMessages(2, () => new Site());
+        public bool LimitReached => GetBool(3);
+        public bool StartBlocked => GetBool(4);
+    }
+    public sealed class FindWalkableRequest : ProtoMessage {
+        public string World { get => GetText(1); set => SetText(1, value); }
+        public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
+        public string Agent { get => GetText(4); set => SetText(4, value); }
+        public PathEnd[] Places { get => GetMessages(5, () => new PathEnd()); set => SetMessages(5, value); }
+        public double Within { get => GetDouble(6); set => SetDouble(6, value); }
+    }
+    public sealed class FindWalkableResponse : ProtoMessage {
+        public Revision Revision => GetMessage(1, () => new Revision());
+        public Walkable[] Places => GetMessages(2, () => new Walkable());
     }
     public sealed class Finding : ProtoMessage {
         public Severity Severity => (Severity)GetInt32(1);
@@ -206,6 +260,7 @@ namespace Terrane.V1 {
         public string World { get => GetText(1); set => SetText(1, value); }
         public RevisionSelector Revision { get => GetMessage(2, () => new RevisionSelector()); set => SetMessage(2, value); }
         public Point Point { get => GetMessage(4, () => new Point()); set => SetMessage(4, value); }
+        public bool HasPoint => Has(4);
         public float Height { get => GetFloat(5); set => SetFloat(5, value); }
         public double Time { get => GetDouble(6); set => SetDouble(6, value); }
     }
@@ -260,6 +315,7 @@ namespace Terrane.V1 {
     }
     public sealed class GetWorldResponse : ProtoMessage {
         public World World => GetMessage(1, () => new World());
+        public bool HasWorld => Has(1);
     }
     public sealed class GradientStop : ProtoMessage {
         public float Height { get => GetFloat(1); set => SetFloat(1, value); }
@@ -349,6 +405,28 @@ namespace Terrane.V1 {
         public float Yaw => GetFloat(9);
         public bool Raised => GetBool(10);
     }
+    public sealed class Path : ProtoMessage {
+        public PathOutcome Outcome => (PathOutcome)GetInt32(1);
+        public PathPoint[] Points => GetMessages(2, () => new PathPoint());
+        public PathPoint[] Route => GetMessages(3, () => new PathPoint());
+        public bool Doubtful => GetBool(4);
+    }
+    public sealed class PathEnd : ProtoMessage {
+        public double X { get => GetDouble(1); set => SetDouble(1, value); }
+        public double Y { get => GetDouble(2); set => SetDouble(2, value); }
+        public double Z { get => GetDouble(3); set => SetDouble(3, value); }
+    }
+    public sealed class PathPoint : ProtoMessage {
+        public double X => GetDouble(1);
+        public double Y => GetDouble(2);
+        public double Z => GetDouble(3);
+    }
+    public sealed class PathQuery : ProtoMessage {
+        public PathEnd From { get => GetMessage(1, () => new PathEnd()); set => SetMessage(1, value); }
+        public PathEnd To { get => GetMessage(2, () => new PathEnd()); set => SetMessage(2, value); }
+        public double DetailDistance { get => GetDouble(3); set => SetDouble(3, value); }
+        public int MaxTiles { get => GetInt32(4); set => SetInt32(4, value); }
+    }
     public sealed class PlaceInstance : ProtoMessage {
         public string Species { get => GetText(1); set => SetText(1, value); }
         public Point At { get => GetMessage(2, () => new Point()); set => SetMessage(2, value); }
@@ -385,6 +463,7 @@ namespace Terrane.V1 {
     public sealed class RayHit : ProtoMessage {
         public HitKind What => (HitKind)GetInt32(1);
         public Position Point => GetMessage(2, () => new Position());
+        public bool HasPoint => Has(2);
         public double Distance => GetDouble(3);
         public Vector Normal => GetMessage(4, () => new Vector());
         public int Surface => GetInt32(5);
@@ -463,6 +542,12 @@ namespace Terrane.V1 {
         public double After => GetDouble(3);
         public double Value => GetDouble(4);
         public bool HasValue => Has(4);
+    }
+    public sealed class Site : ProtoMessage {
+        public double X => GetDouble(1);
+        public double Y => GetDouble(2);
+        public double Z => GetDouble(3);
+        public float Score => GetFloat(4);
     }
     public sealed class Species : ProtoMessage {
         public string Name => GetText(1);
@@ -588,6 +673,10 @@ namespace Terrane.V1 {
         public Point Position { get => GetMessage(1, () => new Point()); set => SetMessage(1, value); }
         public double HeightAboveGround { get => GetDouble(2); set => SetDouble(2, value); }
         public Point Velocity { get => GetMessage(3, () => new Point()); set => SetMessage(3, value); }
+    }
+    public sealed class Walkable : ProtoMessage {
+        public PathPoint Point => GetMessage(1, () => new PathPoint());
+        public bool HasPoint => Has(1);
     }
     public sealed class WaterPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());

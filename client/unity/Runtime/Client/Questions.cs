@@ -22,6 +22,8 @@ namespace Terrane
 
         internal static WorldPosition Read(V1.Position sent) => new WorldPosition(sent.X, sent.Y, sent.Z);
 
+        internal static WorldPosition Read(V1.PathPoint sent) => new WorldPosition(sent.X, sent.Y, sent.Z);
+
         internal V1.Position Write() => new V1.Position { X = X, Y = Y, Z = Z };
     }
 
@@ -109,13 +111,8 @@ namespace Terrane
                                                   CancellationToken cancel = default(CancellationToken))
         {
             var request = new V1.CastRaysRequest { World = World, Rays = rays.Select(ray => ray.Write()).ToArray() };
-            string region = rays.Select(ray => RegionOf(new Point(ray.From.X, ray.From.Z))).FirstOrDefault();
-            Func<V1.RevisionSelector, Task<V1.CastRaysResponse>> call = wanted =>
-            {
-                request.Revision = wanted;
-                return CallAsync("QueryService/CastRays", request, new V1.CastRaysResponse(), region, cancel);
-            };
-            V1.CastRaysResponse reply = await ReadNewestAsync(call).ConfigureAwait(false);
+            V1.CastRaysResponse reply = await AskAsync<V1.CastRaysResponse>("QueryService/CastRays", request,
+                wanted => request.Revision = wanted, rays.Select(ray => new Point(ray.From.X, ray.From.Z)), cancel).ConfigureAwait(false);
             return Answers(Array.ConvertAll(reply.Hits, RayHit.Read), rays.Count, reply.Revision);
         }
 
@@ -124,14 +121,9 @@ namespace Terrane
         {
             var request =
                 new V1.FindRequest { World = World, Queries = queries.Select(query => query.Write()).ToArray() };
-            string region =
-                queries.Select(query => RegionOf(query.Near ?? query.Area.GetValueOrDefault().Min)).FirstOrDefault();
-            Func<V1.RevisionSelector, Task<V1.FindResponse>> call = wanted =>
-            {
-                request.Revision = wanted;
-                return CallAsync("QueryService/Find", request, new V1.FindResponse(), region, cancel);
-            };
-            V1.FindResponse reply = await ReadNewestAsync(call).ConfigureAwait(false);
+            IEnumerable<Point> places = queries.Select(query => query.Near ?? query.Area.GetValueOrDefault().Min);
+            V1.FindResponse reply = await AskAsync<V1.FindResponse>("QueryService/Find", request,
+                wanted => request.Revision = wanted, places, cancel).ConfigureAwait(false);
             return Answers(reply.Results, queries.Count, reply.Revision);
         }
 
@@ -140,12 +132,8 @@ namespace Terrane
         {
             var request =
                 new V1.ExplainRequest { World = World, Queries = queries.Select(query => query.Write()).ToArray() };
-            Func<V1.RevisionSelector, Task<V1.ExplainResponse>> call = wanted =>
-            {
-                request.Revision = wanted;
-                return CallAsync("QueryService/Explain", request, new V1.ExplainResponse(), null, cancel);
-            };
-            V1.ExplainResponse reply = await ReadNewestAsync(call).ConfigureAwait(false);
+            V1.ExplainResponse reply = await AskAsync<V1.ExplainResponse>("QueryService/Explain", request,
+                wanted => request.Revision = wanted, queries.Select(query => query.Area?.Min ?? query.At), cancel).ConfigureAwait(false);
             return Answers(reply.Explanations, queries.Count, reply.Revision);
         }
 

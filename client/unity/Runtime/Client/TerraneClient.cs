@@ -125,13 +125,8 @@ namespace Terrane
         {
             var request =
                 new V1.GetEnvironmentRequest { World = World, Point = at.Write(), Height = height, Time = time };
-            Func<V1.RevisionSelector, Task<V1.GetEnvironmentResponse>> call = wanted =>
-            {
-                request.Revision = wanted;
-                return CallAsync("PlaceService/GetEnvironment", request, new V1.GetEnvironmentResponse(), RegionOf(at),
-                                 cancel);
-            };
-            V1.GetEnvironmentResponse reply = await ReadNewestAsync(call).ConfigureAwait(false);
+            V1.GetEnvironmentResponse reply = await AskAsync<V1.GetEnvironmentResponse>("PlaceService/GetEnvironment", request,
+                wanted => request.Revision = wanted, new[] { at }, cancel).ConfigureAwait(false);
             Note(Revision.Read(reply.Revision));
             return Weather.Read(reply);
         }
@@ -251,6 +246,19 @@ namespace Terrane
                 ForgetRevision();
             }
             return await call(default(Revision).WriteAtLeast()).ConfigureAwait(false);
+        }
+
+        // Reads the newest revision, from the replica that serves the first of the places.
+        private Task<T> AskAsync<T>(string method, V1.ProtoMessage request, Action<V1.RevisionSelector> select,
+                                    IEnumerable<Point> places, CancellationToken cancel)
+            where T : V1.ProtoMessage, new()
+        {
+            Func<V1.RevisionSelector, Task<T>> call = wanted =>
+            {
+                select(wanted);
+                return CallAsync(method, request, new T(), places.Select(RegionOf).FirstOrDefault(), cancel);
+            };
+            return ReadNewestAsync(call);
         }
 
         private async Task<T> CallAsync<T>(string method, V1.ProtoMessage request, T reply, string region = null,
