@@ -65,7 +65,8 @@ absl::Status Path(const Arguments& arguments) {
                                  points.length, path.points.size());
   const ListedPoints route(path.route);
   if (arguments.Has("--detail")) {
-    json.update({{"route_length", Rounded(route.length, 3)}, {"route", route.json}, {"doubtful", path.doubtful}});
+    json.update(
+        {{"route_length", Rounded(route.length, 3)}, {"route", route.json}, {"doubtful", path.doubtful}});
   }
   if (!path.route.empty()) {
     text += fmt::format("{}The coarse route goes on for {:.0f} m{}.\n", route.lines, route.length,
@@ -102,19 +103,21 @@ absl::Status RunWalkable(const Arguments& arguments) {
 }  // namespace
 
 Command PathCommand() {
-  return {.name = "path",
-          .summary = "Find a way between two places, and print its corners as x, y, z",
-          .examples =
-              "  terrane path --from 0,0 --to 600,-250\n"
-              "  terrane path --from -30,12.5 --to 80,40 --agent truck --json\n"
-              "  terrane path --from 128,20,64 --to 128,3,64    from a bridge to the ground below it\n"
-              "  terrane path --from 0,0 --to -40000,-30000 --detail 500",
-          .options = {Required({"--from", "X,Z", "The start, in metres; X,Y,Z picks one of several levels"}),
-                      Required({"--to", "X,Z", "The goal, in the same way"}),
-                      {"--detail", "M", "Find only so many metres in detail, and a coarse route for the rest"},
-                      {"--max-tiles", "N", "The most Detour tiles to bake; by default 4,096, and more for a long way"},
-                      AgentOption()},
-          .run = Path};
+  return {
+      .name = "path",
+      .summary = "Find a way between two places, and print its corners as x, y, z",
+      .examples =
+          "  terrane path --from 0,0 --to 600,-250\n"
+          "  terrane path --from -30,12.5 --to 80,40 --agent truck --json\n"
+          "  terrane path --from 128,20,64 --to 128,3,64    from a bridge to the ground below it\n"
+          "  terrane path --from 0,0 --to -40000,-30000 --detail 500",
+      .options = {Required({"--from", "X,Z", "The start, in metres; X,Y,Z picks one of several levels"}),
+                  Required({"--to", "X,Z", "The goal, in the same way"}),
+                  {"--detail", "M", "Find only so many metres in detail, and a coarse route for the rest"},
+                  {"--max-tiles", "N",
+                   "The most Detour tiles to bake; by default 4,096, and more for a long way"},
+                  AgentOption()},
+      .run = Path};
 }
 
 Command WalkableCommand() {
@@ -124,7 +127,8 @@ Command WalkableCommand() {
               "  terrane walkable --near 120,-45\n"
               "  terrane walkable --near 0,0 --within 200 --random 10 --seed 7 --json",
           .options = {Required({"--near", "X,Z", "In metres; X,Y,Z picks one of several levels"}),
-                      {"--within", "M", "How far away to look; for the nearest, by default a Detour tile's width"},
+                      {"--within", "M",
+                       "How far away to look; for the nearest, by default a Detour tile's width"},
                       {"--random", "N", "Give so many random places that can be reached from there"},
                       {"--seed", "N", "Picks the random places"},
                       AgentOption()},

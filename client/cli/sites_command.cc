@@ -56,7 +56,8 @@ Command SitesCommand() {
       .summary = "Find places that satisfy a mask, best first, and print their x, y, z and score",
       .examples =
           "  terrane sites --mask biome/forest --near 0,0 --within 2000 --count 5 --spacing 300\n"
-          "  terrane sites --mask '{ slope = [0, 8], water_distance = [5, 100] }' --near 0,0 --within 1000 \\\n"
+          "  terrane sites --mask '{ slope = [0, 8], water_distance = [5, 100] }' --near 0,0 --within 1000 "
+          "\\\n"
           "    --count 3 --spacing 200 --reachable-from 0,0 --json",
       .options = {Required({"--mask", "NAME", "One of the world's masks, or a table of conditions"}),
                   Required({"--near", "X,Z", "The middle of the circle to search, in metres"}),

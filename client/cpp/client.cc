@@ -306,7 +306,7 @@ absl::StatusOr<NavPath> Client::FindPath(const PathEnd& from, const PathEnd& to,
 }
 
 absl::StatusOr<NavPath> Client::FindRoute(const PathQuery& query, const std::string& agent,
-                                         const ReadOptions& options) const {
+                                          const ReadOptions& options) const {
   v1::FindPathRequest request;
   request.set_agent(agent);
   Copy(query.from.at, *request.mutable_from());
@@ -329,8 +329,8 @@ absl::StatusOr<std::vector<NavPath>> Client::FindPaths(std::span<const PathQuery
   request.set_agent(agent);
   for (const PathQuery& query : queries) Copy(query, *request.add_paths());
   const Point place = queries.empty() ? Point{} : queries.front().from.at;
-  TERRANE_ASSIGN_OR_RETURN(const auto response,
-                           AskAbout<v1::FindPathsResponse>(place, "NavigationService/FindPaths", request, options));
+  TERRANE_ASSIGN_OR_RETURN(const auto response, AskAbout<v1::FindPathsResponse>(
+                                                    place, "NavigationService/FindPaths", request, options));
   if (response.paths_size() != request.paths_size())
     return absl::DataLossError("the server did not answer for every path");
   for (const v1::Path& path : response.paths()) TERRANE_RETURN_IF_ERROR(CheckOutcome(path.outcome()));

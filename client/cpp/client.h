@@ -106,7 +106,7 @@ class Client {
                                    const ReadOptions& options = {}) const;
   // The same with a limit of its own, or with only the first stretch in detail.
   absl::StatusOr<NavPath> FindRoute(const PathQuery& query, const std::string& agent = "",
-                                   const ReadOptions& options = {}) const;
+                                    const ReadOptions& options = {}) const;
   absl::StatusOr<std::vector<NavPath>> FindPaths(std::span<const PathQuery> queries,
                                                  const std::string& agent = "",
                                                  const ReadOptions& options = {}) const;

@@ -136,10 +136,12 @@ EditReader::Result EditReader::Read(Section table, const std::shared_ptr<const R
   KeyBuilder digest;
   digest.Add(table.path()).Add(instance_id).Add(images);
   for (const Value& item : table.table().items) AddWords(item, *vocabulary_, digest);
-  if (readings) AddWord(readings->species, *vocabulary_, digest.Add(readings->Digest()));
+  // Empty readings are stored as none, so the two must not differ.
+  const Readings& given = readings ? *readings : *kNoReadings;
+  AddWord(given.species, *vocabulary_, digest.Add(given.Digest()));
   for (const std::string& species : scope.readings->kept.species) AddWord(species, *vocabulary_, digest);
   effect.digest = digest.Finish();
-  if (readings) effect.proof = readings->proof;
+  effect.proof = given.proof;
   if (const double cell_size = recipe_.grid.cell_size;
       (effect.ground || effect.surface) && effect.width < cell_size) {
     table.Warn("", fmt::format("it is narrower than a cell, {:g} m, and so does nothing", cell_size));

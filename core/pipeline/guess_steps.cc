@@ -33,7 +33,8 @@ void BarRivers(std::span<const RiverCourse> courses, const AgentInfo& agent, con
   for (const RiverCourse& course : courses) {
     for (size_t i = 0; i + 1 < course.size(); ++i) {
       if (!IsTooDeep(0.3f + 0.035f * course[i + 1].width, agent)) continue;
-      ForEachQuadAlong(course[i].at, course[i + 1].at, quads, [&](size_t quad) { areas[quad] = kBlockedArea; });
+      ForEachQuadAlong(course[i].at, course[i + 1].at, quads,
+                       [&](size_t quad) { areas[quad] = kBlockedArea; });
     }
   }
 }
@@ -49,7 +50,8 @@ bool IsBarrier(const Feature& feature, const Walker& walker, const Box& box, Sce
 }
 
 // A road is taken to have bridges wherever it needs them.
-void PaveWay(const Feature& feature, const AgentInfo& agent, const Region& quads, route::GuessGround& ground) {
+void PaveWay(const Feature& feature, const AgentInfo& agent, const Region& quads,
+             route::GuessGround& ground) {
   const auto pave = [&](size_t quad, uint8_t area) {
     if (agent.areas[area].cost == kInfinity) return;
     ground.areas[quad] = area;
@@ -75,7 +77,8 @@ route::GuessBlock ReadGuessBlock(const Walker& walker, const Region& region, Ste
   Scene scene = SceneFor(world, region, fields, context);
   const Features features = DrawnFeaturesOf(walker.world).Near(box, context);
   const auto& rivers = world.terrain.ground.rivers;
-  const std::vector<RiverCourse> courses = rivers ? rivers->near(region, context) : std::vector<RiverCourse>();
+  const std::vector<RiverCourse> courses =
+      rivers ? rivers->near(region, context) : std::vector<RiverCourse>();
   if (context.stopped()) return {};
 
   route::GuessGround ground{region.spacing(), scene.Heights(region), PaintAreas(*walker.agent, scene, region),
@@ -98,10 +101,11 @@ Step<route::GuessBlock> GuessBlockStep(const Walker& walker, int level, int64_t 
   const Box box = region.Grown(2).Bounds();
   const Key features = DrawnFeaturesOf(walker.world).digest(box);
   // A sounding may lie a segment's length outside the box.
-  const Key soundings =
-      features == Key{} ? features : EditsInReach(world, box.Grown(kSide * region.spacing()), 0, kGroundAlone);
-  const Key key = MakeKey("nav_guess", world.terrain.ground.digest, walker.reads, CostDigest(walker), level, x, z,
-                          EditsInReach(world, region, walker.reach), features, soundings);
+  const Key soundings = features == Key{}
+                            ? features
+                            : EditsInReach(world, box.Grown(kSide * region.spacing()), 0, kGroundAlone);
+  const Key key = MakeKey("nav_guess", world.terrain.ground.digest, walker.reads, CostDigest(walker), level,
+                          x, z, EditsInReach(world, region, walker.reach), features, soundings);
   return MakeStep<route::GuessBlock>(
       {.key = key, .name = "nav_guess", .working_bytes = size_t{1} << 20, .costly = true},
       [walker, region](StepContext& context) { return ReadGuessBlock(walker, region, context); });

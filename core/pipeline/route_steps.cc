@@ -46,12 +46,14 @@ KeyBuilder StartKey(std::string_view name, const Walker& walker) {
 
 absl::Status CheckWithin(double within, double most) {
   if (within > 0 && within <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(fmt::format("within is {}; allowed: above 0, up to {:g} m", within, most));
+  return absl::InvalidArgumentError(
+      fmt::format("within is {}; allowed: above 0, up to {:g} m", within, most));
 }
 
 absl::Status CheckBatch(size_t count, size_t most, std::string_view items) {
   if (count <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(fmt::format("the request has {} {}; the limit is {}", count, items, most));
+  return absl::InvalidArgumentError(
+      fmt::format("the request has {} {}; the limit is {}", count, items, most));
 }
 
 absl::Status AboutItem(const absl::Status& status, std::string_view items, size_t index) {

@@ -52,8 +52,9 @@ absl::Status CheckAskedCost(const World& world, const FieldPtr& mask) {
 
 Step<ScoredGround> ScoreStep(const WorldPtr& world, const FieldPtr& mask, const Region& region) {
   const Rect& rect = region.rect;
-  const Key key = MakeKey("site_scores", world->terrain.ground.digest, mask->digest, region.level, rect.x, rect.z,
-                          rect.width, EditsInReach(*world, region, mask->edits.Widest(kHeightsAlone)));
+  const Key key =
+      MakeKey("site_scores", world->terrain.ground.digest, mask->digest, region.level, rect.x, rect.z,
+              rect.width, EditsInReach(*world, region, mask->edits.Widest(kHeightsAlone)));
   return MakeStep<ScoredGround>({.key = key, .name = "site_scores", .working_bytes = size_t{2} << 20},
                                 [world, mask, region](StepContext& context) {
                                   Scene scene = SceneFor(*world, region, {&mask, 1}, context);
@@ -87,8 +88,9 @@ absl::StatusOr<Step<FoundSites>> FindSitesStep(const WorldPtr& world, SiteQuery 
     }
     source.nav = NavSourceOf(walker);
   }
-  return MakeResumedStep<FoundSites>({.key = key.Finish(), .name = "sites", .working_bytes = size_t{16} << 20},
-                                     [source, query] { return std::make_unique<SitePicker>(source, query); });
+  return MakeResumedStep<FoundSites>(
+      {.key = key.Finish(), .name = "sites", .working_bytes = size_t{16} << 20},
+      [source, query] { return std::make_unique<SitePicker>(source, query); });
 }
 
 }  // namespace terrane

@@ -39,7 +39,6 @@ struct Walker {
   Key Edits(const Box& square, int quads) const {
     const Box box = square.Grown(quads * spacing);
     const Key slabs = SlabDigest(world, box);
-    if (world->edits.empty()) return slabs;
     // Only over a slab does it matter how high a wall stands.
     return Joined({EditsInReach(*world, box, 0, reach), ObstacleEdits(*world, box), slabs,
                    slabs == Key{} ? Key{} : SeatingEdits(*world, box)});

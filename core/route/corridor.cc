@@ -12,7 +12,9 @@ using Vector = std::array<double, 3>;
 // counts.
 bool LiesBetween(const Vector& from, const Vector& middle, const Vector& to, bool in_height) {
   constexpr double kTolerance = 0.005;
-  const auto from_start = [&](const Vector& point) { return Apart({from[0], from[2]}, {point[0], point[2]}); };
+  const auto from_start = [&](const Vector& point) {
+    return Apart({from[0], from[2]}, {point[0], point[2]});
+  };
   const double share = std::min(from_start(middle) / std::max(from_start(to), kTolerance), 1.0);
   const auto off = [&](int axis) { return middle[axis] - from[axis] - share * (to[axis] - from[axis]); };
   return Length(off(0), off(2)) < kTolerance && (!in_height || std::abs(off(1)) < kTolerance);
@@ -62,7 +64,9 @@ Corridor::Corridor(WalkMap& map, const Foothold& start, std::span<const Crossing
 void Corridor::Take(const Row& row) {
   std::unordered_map<uint64_t, size_t> last_visits(row.rooms.size());
   // A tile that has a polygon has a piece, so that number is its own.
-  const auto name = [](const Room& room) { return static_cast<uint64_t>(room.tile->first_piece) << 16 | room.polygon; };
+  const auto name = [](const Room& room) {
+    return static_cast<uint64_t>(room.tile->first_piece) << 16 | room.polygon;
+  };
   for (size_t i = 0; i < row.rooms.size(); ++i) last_visits[name(row.rooms[i])] = i;
   row_ = {{row.rooms.front()}};
   for (size_t i = last_visits[name(row.rooms.front())]; i < row.gates.size();
@@ -72,7 +76,8 @@ void Corridor::Take(const Row& row) {
   line_ = PullTaut(line_.front(), row_.gates, line_.back());
 }
 
-// A line's points lie on vertices, through which a ray cannot be followed. This is a little way into the room.
+// A line's points lie on vertices, through which a ray cannot be followed. This is a little way into the
+// room.
 Point Corridor::NearPoint(size_t point) const {
   constexpr double kInset = 0.01;
   const auto [tile, polygon] = RoomAt(point);
@@ -83,7 +88,8 @@ Point Corridor::NearPoint(size_t point) const {
   Point at = line_[point];
   if (point > 0 && point <= row_.gates.size()) {
     const Gate& gate = row_.gates[point - 1];
-    at = Along(at, Along(gate.left, gate.right, 0.5), std::min(8 * kInset / Apart(gate.left, gate.right), 1.0));
+    at = Along(at, Along(gate.left, gate.right, 0.5),
+               std::min(8 * kInset / Apart(gate.left, gate.right), 1.0));
   }
   inner = tile->World(inner);
   return Along(at, inner, kInset / 10 / std::max(Apart(at, inner), kInset));
@@ -102,7 +108,8 @@ double Corridor::Cut(size_t from, size_t to, int most_tiles, StepContext& contex
     int way_out = -1;
     double until = 1;
     for (int corner = 0; room != RoomAt(to) && corner < mesh.polygons[room.polygon].corner_count; ++corner) {
-      // It leaves by the edge whose ends lie to its two sides. Edges may be in line, so their lines cannot tell.
+      // It leaves by the edge whose ends lie to its two sides. Edges may be in line, so their lines cannot
+      // tell.
       const Gate edge = tile.World(mesh.Edge(room.polygon, corner));
       if (Sweep(start, end, edge.left) >= 0 || Sweep(start, end, edge.right) < 0) continue;
       const double before = Sweep(edge.left, edge.right, start);
@@ -112,7 +119,8 @@ double Corridor::Cut(size_t from, size_t to, int most_tiles, StepContext& contex
     cost += (until - gone) * CostIn(room);
     if (room == RoomAt(to)) return cost * Apart(line_[from], line_[to]);
     constexpr double kRounding = 1e-9;
-    if (way_out < 0 || !(until <= 1 && until >= gone - kRounding) || row.rooms.size() > 1 << 20) return kInfinity;
+    if (way_out < 0 || !(until <= 1 && until >= gone - kRounding) || row.rooms.size() > 1 << 20)
+      return kInfinity;
     gone = until;
 
     const uint16_t neighbour = mesh.polygons[room.polygon].neighbours[way_out];

@@ -38,7 +38,9 @@ class Corridor {
     void Add(const Gate& gate, const Room& room);
   };
 
-  double CostIn(const Room& room) const { return map_.areas()[room.tile->mesh->polygons[room.polygon].area].cost; }
+  double CostIn(const Room& room) const {
+    return map_.areas()[room.tile->mesh->polygons[room.polygon].area].cost;
+  }
   // The room in which the line goes on from one of its points.
   const Room& RoomAt(size_t point) const { return row_.rooms[std::min(point, row_.gates.size())]; }
   void Take(const Row& row);

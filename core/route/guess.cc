@@ -56,15 +56,16 @@ bool Guess::Holds(Cell cell) const {
 
 bool Guess::LoadAround(Cell cell, StepContext& context) {
   bool ready = true;
-  ForEachPoint(Rect{cell.x, cell.z, 1, 1}.Grown(kLongestMove).Blocks(kCellsInBlock), [&](int64_t x, int64_t z) {
-    Block& block = blocks_[z * blocks_across_ + x];
-    if (block.land != nullptr) return;
-    block.land = context.Need(source_.block(level_, first_block_x_ + x, first_block_z_ + z));
-    ready = ready && !context.stopped();
-    if (block.land == nullptr) return;
-    block.nodes.reserve(block.land->cells.size());
-    for (const GuessCell& land : block.land->cells) block.nodes.push_back({land});
-  });
+  ForEachPoint(Rect{cell.x, cell.z, 1, 1}.Grown(kLongestMove).Blocks(kCellsInBlock),
+               [&](int64_t x, int64_t z) {
+                 Block& block = blocks_[z * blocks_across_ + x];
+                 if (block.land != nullptr) return;
+                 block.land = context.Need(source_.block(level_, first_block_x_ + x, first_block_z_ + z));
+                 ready = ready && !context.stopped();
+                 if (block.land == nullptr) return;
+                 block.nodes.reserve(block.land->cells.size());
+                 for (const GuessCell& land : block.land->cells) block.nodes.push_back({land});
+               });
   return ready;
 }
 

@@ -27,7 +27,8 @@ Patch LargestPatch(unsigned open) {
     unsigned patch = 1U << std::countr_zero(open);
     for (unsigned before = 0; patch != before;) {
       before = patch;
-      patch = open & (patch | (patch & ~kEastColumn) << 1 | (patch & ~kWestColumn) >> 1 | patch << 4 | patch >> 4);
+      patch = open &
+              (patch | (patch & ~kEastColumn) << 1 | (patch & ~kWestColumn) >> 1 | patch << 4 | patch >> 4);
     }
     if (std::popcount(patch) > std::popcount(largest)) largest = patch;
     open &= ~patch;

@@ -1,8 +1,8 @@
 // A guess at where an agent can walk, from coarse ground alone. Its cells are 4 x 4 quads of that ground.
 //
-// Steep ground only makes a cell dear, since coarse heights cannot tell whether there is a way up. Cliffs, deep
-// water and holes part the land: a cell stands for its largest connected patch of quads, so a route can follow a
-// river's bank without crossing it.
+// Steep ground only makes a cell dear, since coarse heights cannot tell whether there is a way up. Cliffs,
+// deep water and holes part the land: a cell stands for its largest connected patch of quads, so a route can
+// follow a river's bank without crossing it.
 #pragma once
 
 #include <cstdint>

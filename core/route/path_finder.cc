@@ -16,7 +16,8 @@ constexpr int kTilesPerWidth = 8;  // and for the distance between its ends.
 constexpr double kNearby = 8;
 constexpr int kNearbyTiles = 192;
 constexpr double kGuessSlack = 192;
-// After so many without progress the goal is probed. After twice that, a search gives up on one that is shut in.
+// After so many without progress the goal is probed. After twice that, a search gives up on one that is shut
+// in.
 constexpr int kNearbyPatience = 12;
 constexpr int kPatience = 48;
 // The search goes this much further than a first stretch, so that the stretch leads into no nearby dead end.

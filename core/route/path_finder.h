@@ -1,5 +1,5 @@
-// The work of a resumed step that finds one path, on three levels: a Guess, a PortalSearch that it guides, and
-// a Corridor. Only the last two bake, and only the tiles that they come to.
+// The work of a resumed step that finds one path, on three levels: a Guess, a PortalSearch that it guides,
+// and a Corridor. Only the last two bake, and only the tiles that they come to.
 #pragma once
 
 #include <optional>

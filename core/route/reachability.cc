@@ -3,8 +3,8 @@
 namespace terrane::route {
 namespace {
 
-// In Detour tiles: all that it bakes; what it bakes around the start, to see whether that is shut in; and what
-// one place may take, beside so many for each tile's width to the start.
+// In Detour tiles: all that it bakes; what it bakes around the start, to see whether that is shut in; and
+// what one place may take, beside so many for each tile's width to the start.
 constexpr int kMostTiles = 8192;
 constexpr int kHomeTiles = 16;
 constexpr int kTilesForPlace = 2048;
@@ -47,10 +47,12 @@ Reachability::Answer Reachability::Reaches(const PathEnd& place, StepContext& co
     const std::optional<Foothold> feet = map_.Nearest(place.at, kRounding, context);
     // The lowest level there may be a deck over ground that is no good.
     const AgentInfo& agent = map_.source().agent;
-    if (!feet || feet->WithHeight()[1] - place.y.value_or(kInfinity) > agent.max_step + 2 * agent.detail_error)
+    if (!feet ||
+        feet->WithHeight()[1] - place.y.value_or(kInfinity) > agent.max_step + 2 * agent.detail_error)
       return Answer::kNo;
     const auto widths = static_cast<int>(Apart(place.at, start_.at) / map_.tile_width());
-    trial_.emplace(Trial{Flood(map_, *feet, start_.at), map_.size() + kTilesForPlace + kTilesForWidth * widths});
+    trial_.emplace(
+        Trial{Flood(map_, *feet, start_.at), map_.size() + kTilesForPlace + kTilesForWidth * widths});
   }
   const std::optional<Answer> answer = Pursue(*trial_, context);
   if (!answer) return Answer::kUnknown;

@@ -19,7 +19,8 @@ void TileSearch::Run(const WalkTile& tile, int first, Point from, int last, Poin
   tile_ = &tile;
   start_ = from;
   double least_cost = last < 0 ? 0 : kInfinity;
-  for (int i = 0; last >= 0 && i < std::ssize(tile.polygons); ++i) least_cost = std::min(least_cost, CostIn(i));
+  for (int i = 0; last >= 0 && i < std::ssize(tile.polygons); ++i)
+    least_cost = std::min(least_cost, CostIn(i));
   nodes_.assign(tile.polygons.size(), {});
   nodes_[first] = {.entry = from, .estimate = 0};
   for (open_ = {{0, first}}; !open_.empty();) {

@@ -25,7 +25,8 @@ const OpenTile* WalkMap::Open(NavSquare square, StepContext& context) {
   if (context.stopped()) return nullptr;
   const Point corner{static_cast<double>(square.x) * tile_width(),
                      static_cast<double>(square.z) * tile_width()};
-  OpenTile& tile = tiles_.emplace_back(OpenTile{square, corner, std::move(mesh), portal_count_, piece_count_});
+  OpenTile& tile =
+      tiles_.emplace_back(OpenTile{square, corner, std::move(mesh), portal_count_, piece_count_});
   by_square_[square] = &tile;
   portal_count_ += static_cast<int>(tile.mesh->portals.size());
   piece_count_ += tile.mesh->piece_count;

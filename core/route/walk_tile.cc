@@ -149,13 +149,12 @@ size_t ByteSize(const WalkTile& tile) {
 WalkTile ReadWalkTile(std::string_view bytes, std::span<const NavArea> areas) {
   const auto header = SectionOf<detour::Header>(bytes, 0, 1).front();
   const detour::Sections at = detour::LayOut(header);
-  WalkTile tile{
-      header.agent_climb,
-      SectionOf<detour::Vector>(bytes, at.vertices, header.vertex_count),
-      SectionOf<detour::Polygon>(bytes, at.polygons, header.polygon_count),
-      SectionOf<detour::DetailMesh>(bytes, at.detail_meshes, header.detail_mesh_count),
-      SectionOf<detour::Vector>(bytes, at.detail_vertices, header.detail_vertex_count),
-      SectionOf<detour::DetailTriangle>(bytes, at.detail_triangles, header.detail_triangle_count)};
+  WalkTile tile{header.agent_climb,
+                SectionOf<detour::Vector>(bytes, at.vertices, header.vertex_count),
+                SectionOf<detour::Polygon>(bytes, at.polygons, header.polygon_count),
+                SectionOf<detour::DetailMesh>(bytes, at.detail_meshes, header.detail_mesh_count),
+                SectionOf<detour::Vector>(bytes, at.detail_vertices, header.detail_vertex_count),
+                SectionOf<detour::DetailTriangle>(bytes, at.detail_triangles, header.detail_triangle_count)};
   FindPieces(tile);
   FindBorders(tile);
   FindPortals(tile, header.max[0], areas);

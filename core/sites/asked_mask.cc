@@ -22,12 +22,12 @@ absl::StatusOr<FieldPtr> ReadAskedMask(std::string_view text, const RecipeContex
   }
   const size_t first = text.find_first_not_of(" \t\r\n");
   if (first == text.npos || text[first] != '{') {
-    return absl::NotFoundError(NoneNamed("mask", text, masks, [](const auto& mask) -> std::string_view {
-                                 return mask.first;
-                               }) +
-                               "; or give a table, such as { slope = [0, 10] }");
+    return absl::NotFoundError(
+        NoneNamed("mask", text, masks, [](const auto& mask) -> std::string_view { return mask.first; }) +
+        "; or give a table, such as { slope = [0, 10] }");
   }
-  TERRANE_ASSIGN_OR_RETURN(const Value table, ParseToml(fmt::format("mask = {}", text.substr(first)), "request"));
+  TERRANE_ASSIGN_OR_RETURN(const Value table,
+                           ParseToml(fmt::format("mask = {}", text.substr(first)), "request"));
   Diagnostics diagnostics;
   Section root(table, "", diagnostics);
 
@@ -37,7 +37,8 @@ absl::StatusOr<FieldPtr> ReadAskedMask(std::string_view text, const RecipeContex
   shown.seed = 0;
   std::erase_if(shown.paths, [](const auto& path) { return !path.second->built; });
   shown.masks = Names("mask");
-  for (const auto& mask : masks) shown.masks.Define(root, mask.first, [field = mask.second] { return field; });
+  for (const auto& mask : masks)
+    shown.masks.Define(root, mask.first, [field = mask.second] { return field; });
   Scope scope(shown, 0);
   FieldPtr mask = ReadMask(root, {"mask", "", kRequired}, scope, Stage::kSurface);
   root.Finish();

@@ -21,7 +21,9 @@ constexpr int kChecksPerSite = 4;
 }  // namespace
 
 SitePicker::SitePicker(SiteSource source, SiteQuery query)
-    : source_(std::move(source)), query_(std::move(query)), checks_left_(kChecks + kChecksPerSite * query_.count) {
+    : source_(std::move(source)),
+      query_(std::move(query)),
+      checks_left_(kChecks + kChecksPerSite * query_.count) {
   if (source_.nav) reachability_.emplace(*source_.nav, *query_.reachable_from);
   Box area = Box::Around(query_.near, query_.within);
   if (const std::optional<Box>& bounds = source_.bounds) {
@@ -30,7 +32,8 @@ SitePicker::SitePicker(SiteSource source, SiteQuery query)
             {std::min(area.max.x, bounds->max.x), std::min(area.max.z, bounds->max.z)}};
   }
   const double across = std::max(area.max.x - area.min.x, area.max.z - area.min.z);
-  scan_ = Region{{}, 0, source_.cell_size}.Covering(area, LevelWithSpacing(across / kScanSamples, source_.cell_size));
+  scan_ = Region{{}, 0, source_.cell_size}.Covering(
+      area, LevelWithSpacing(across / kScanSamples, source_.cell_size));
   while (bin_ * kMostBinsAcross * scan_.spacing() < across) bin_ *= 2;
   QueueBlocks();
 }
@@ -42,14 +45,16 @@ void SitePicker::QueueBlocks() {
     const double distance = Apart(query_.near, {std::clamp(query_.near.x, box.min.x, box.max.x),
                                                 std::clamp(query_.near.z, box.min.z, box.max.z)});
     if (distance <= query_.within)
-      queue_.push({.turn = query_.seed == 0 ? distance : 0, .is_block = true, .x = samples.x, .z = samples.z});
+      queue_.push(
+          {.turn = query_.seed == 0 ? distance : 0, .is_block = true, .x = samples.x, .z = samples.z});
   });
 }
 
 double SitePicker::TurnOf(Point place) const {
   if (query_.seed == 0) return Apart(place, query_.near);
   return static_cast<double>(
-      HashCell(Scramble(query_.seed), std::bit_cast<int64_t>(place.x), std::bit_cast<int64_t>(place.z)) >> 11);
+      HashCell(Scramble(query_.seed), std::bit_cast<int64_t>(place.x), std::bit_cast<int64_t>(place.z)) >>
+      11);
 }
 
 bool SitePicker::HasRoomFor(Point place) const {

@@ -1,8 +1,8 @@
 // Picks sites greedily: the best place, then the best that is far enough from it, and so on.
 //
 // The circle is scanned in blocks, at the finest level at which it is at most kScanSamples across. A block
-// waits in the queue as though it held a perfect place, so the scan ends as soon as there are enough of those.
-// What a coarse level offers is checked on the finest before it is taken.
+// waits in the queue as though it held a perfect place, so the scan ends as soon as there are enough of
+// those. What a coarse level offers is checked on the finest before it is taken.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,9 @@ struct ScoredGround {
   Grid<float> heights;
 };
 
-inline size_t ByteSize(const ScoredGround& ground) { return ByteSize(ground.scores) + ByteSize(ground.heights); }
+inline size_t ByteSize(const ScoredGround& ground) {
+  return ByteSize(ground.scores) + ByteSize(ground.heights);
+}
 
 struct SiteSource {
   double cell_size = 1;

@@ -101,7 +101,7 @@ struct NavPath {
   bool doubtful = false;
 };
 
-inline size_t ByteSize(const NavPath& path) { 
+inline size_t ByteSize(const NavPath& path) {
   return (path.points.size() + path.route.size()) * sizeof(path.points[0]);
 }
 

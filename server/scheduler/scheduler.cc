@@ -314,7 +314,8 @@ void Scheduler::Store(const Job& job, const Product& product) {
     step_cache_.Put(info.key, product, info.costly);
     scratch_.Put(info.key, product, info.costly);
   }
-  // A long search has used its first inputs until now, while the terrain under its later ones pushed them out.
+  // A long search has used its first inputs until now, while the terrain under its later ones pushed them
+  // out.
   if (job.inputs.size() < kManyInputs) return;
   for (const auto& [key, input] : job.inputs) step_cache_.Put(key, input, /*costly=*/true);
 }

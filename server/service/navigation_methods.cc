@@ -89,9 +89,9 @@ std::vector<Method> NavigationMethods() {
       BulkWhenLong(StepMethod(service + "FindRandomPoints", PlanRandomPoints,
                               CopyAs<v1::FindRandomPointsResponse, PathPoints>),
                    RandomPointsMetres),
-      BulkWhenLong(
-          StepMethod("/terrane.v1.SiteService/FindSites", PlanSites, CopyAs<v1::FindSitesResponse, FoundSites>),
-          SitesMetres)};
+      BulkWhenLong(StepMethod("/terrane.v1.SiteService/FindSites", PlanSites,
+                              CopyAs<v1::FindSitesResponse, FoundSites>),
+                   SitesMetres)};
 }
 
 }  // namespace terrane

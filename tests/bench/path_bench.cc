@@ -48,9 +48,10 @@ void PathPairsBench(const Bench& bench) {
   bench.report({"paths/pairs/cost", "Detour", 1 / trial.mean_ratio, 1 / 1.05,
                 fmt::format("{:.3f} of its cost on average, and {:.3f} at worst", trial.mean_ratio,
                             trial.worst_ratio)});
-  bench.report({"paths/pairs/time", "Detour", trial.detour_seconds / trial.our_seconds, 0,
-                fmt::format("{:.2f} ms and {:.2f} ms a path, with every tile baked",
-                            1e3 * trial.our_seconds / trial.pairs, 1e3 * trial.detour_seconds / trial.pairs)});
+  bench.report(
+      {"paths/pairs/time", "Detour", trial.detour_seconds / trial.our_seconds, 0,
+       fmt::format("{:.2f} ms and {:.2f} ms a path, with every tile baked",
+                   1e3 * trial.our_seconds / trial.pairs, 1e3 * trial.detour_seconds / trial.pairs)});
 }
 
 void LongPathBench(const Bench& bench) {
@@ -66,10 +67,11 @@ void LongPathBench(const Bench& bench) {
         path = CompletePath(client, query);
       }
       const double seconds = (server.CpuSeconds() - before) / rounds;
-      bench.report({fmt::format("paths/long/{}", name), fmt::format("{} libnoise tiles", tiles),
-                    tiles * yardstick / seconds, 1,
-                    fmt::format("{:.3f} s of CPU, or {:.1f} tiles, for {:.1f} km; {:.0f} MB at the peak", seconds,
-                                seconds / yardstick, MetresOf(path) / 1000, server.Megabytes("VmHWM"))});
+      bench.report(
+          {fmt::format("paths/long/{}", name), fmt::format("{} libnoise tiles", tiles),
+           tiles * yardstick / seconds, 1,
+           fmt::format("{:.3f} s of CPU, or {:.1f} tiles, for {:.1f} km; {:.0f} MB at the peak", seconds,
+                       seconds / yardstick, MetresOf(path) / 1000, server.Megabytes("VmHWM"))});
     };
     measure("cold", 1000, 1);
     measure("warm", 5, 10);
@@ -94,8 +96,8 @@ void PathAndPlayerBench(const Bench& bench) {
   const double alone = walk(/*beside_path=*/false);
   const double shared = walk(/*beside_path=*/true);
   bench.report({"paths/player", "alone", alone / shared, 0.8,
-                fmt::format("10 km of new ground in {:.2f} s beside a cold 50 km path, and {:.2f} s alone", shared,
-                            alone)});
+                fmt::format("10 km of new ground in {:.2f} s beside a cold 50 km path, and {:.2f} s alone",
+                            shared, alone)});
 }
 
 }  // namespace terrane

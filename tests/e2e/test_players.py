@@ -78,7 +78,7 @@ def level(x, z, size, height):
 
 def test_a_flood_is_that_of_a_fresh_server_and_undo_restores_the_keys(serve, tmp_path):
     def tiles(server):
-        return [[(reply.header.key, reply.part) for reply in server.get(kind, x, z)]
+        return [[(reply.header.key, reply.part.SerializeToString()) for reply in server.get(kind, x, z)]
                 for kind in ["height", "water", "vegetation", "nav"] for x in range(-1, 2) for z in range(-1, 1)]
 
     server = serve(recipes=[MOATED])
@@ -101,8 +101,8 @@ def test_a_flood_is_that_of_a_fresh_server_and_undo_restores_the_keys(serve, tmp
 
 def test_world_put_reports_what_it_does_to_edits_unless_they_are_kept(serve, tmp_path):
     server = serve(recipes=[MOATED])
-    tree = cli(server, "find", "--near", "90,40")[0]
-    add(server, "[[obstacle]]\ncenter = [90, 40]\nsize = 4")
+    tree = cli(server, "find", "--near", "900,40")[0]
+    add(server, "[[obstacle]]\ncenter = [900, 40]\nsize = 4")
     add(server, f'[[remove]]\nid = "{tree["id"]}"\nat = [{tree["x"]}, {tree["z"]}]')
     recipe = tmp_path / "moated.toml"
     recipe.write_text(MOATED.replace("height = 20", "height = 23").replace("density = 50", "density = 51"))
@@ -110,12 +110,12 @@ def test_world_put_reports_what_it_does_to_edits_unless_they_are_kept(serve, tmp
     report = cli(server, "world", "put", recipe, "--check")["edits"]
     assert [one["id"] for one in report["idle"]] == ["2"] and report["moved"][0]["ground_rise"] == 3
 
-    add(server, "[[keep]]\nwhere.circle = { center = [90, 40], radius = 40 }")
-    near = cli(server, "find", "--near", "90,40", "--within", 39)
+    add(server, "[[keep]]\nwhere.circle = { center = [900, 40], radius = 40 }")
+    near = cli(server, "find", "--near", "900,40", "--within", 39)
     report = cli(server, "world", "put", recipe)["edits"]
     assert (report["idle_count"], report["moved_count"]) == (0, 0)
-    assert cli(server, "find", "--near", "90,40", "--within", 39) == near
-    assert [cli(server, "probe", "--at", at)["height"] for at in ["90,40", "400,40"]] == [20, 23]
+    assert cli(server, "find", "--near", "900,40", "--within", 39) == near
+    assert [cli(server, "probe", "--at", at)["height"] for at in ["900,40", "400,40"]] == [20, 23]
 
 
 def test_the_features_tile_has_a_roads_bridge_as_geojson(serve):

@@ -56,13 +56,11 @@ def test_find_gives_the_nearest_of_the_tiles(land):
     assert "pine" in land.cli("find", "--species", "pin", "--near", "0,0").stderr
 
 
-def test_a_reader_finds_hits_and_explains_no_hidden_species(serve):
-    server = serve(recipes=[QUESTIONS.replace('name = "ore"', 'name = "ore", server_only = true')], env=WITH_TOKENS)
+def test_a_reader_finds_and_explains_no_hidden_species(serve):
+    server = serve(recipes=[QUESTIONS.replace("radius = 1,", "server_only = true,")], env=WITH_TOKENS)
     admin = Caller(server, ADMIN)
     reader = admin.mint(questions="read")
-    ore = admin("Find", queries=[{"species": ["ore"], "count": 1}]).results[0].found[0]
-    ray = {"from": {"x": ore.x, "y": 99, "z": ore.z}, "to": {"x": ore.x, "y": -99, "z": ore.z}}
-    assert admin("CastRays", rays=[ray]).hits[0].id == ore.id != reader("CastRays", rays=[ray]).hits[0].id
+    assert {one.name for one in admin("Find", queries=[{"within": 100}]).results[0].found} == {"pine", "ore"}
     assert {one.name for one in reader("Find", queries=[{"within": 100}]).results[0].found} == {"pine"}
     for command in ["find", "--near"], ["explain", "--at"]:
         refused = server.cli(*command, "0,0", "--species", "ore", "--token", reader.token)

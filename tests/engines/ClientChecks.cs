@@ -92,8 +92,10 @@ internal static class ClientChecks
 
     private static double[] Numbers(WorldPosition at) => new[] { at.X, at.Y, at.Z };
 
-    private static IEnumerable<double> Numbers(RayHit hit) =>
-        new double[] { (int)hit.What, hit.Surface ?? -1, hit.Species ?? -1 }.Concat(Numbers(hit.Point)).Concat(Numbers(hit.Normal));
+    private static IEnumerable<double> Numbers(RayHit hit) => new double[] { (int)hit.What, hit.Surface ?? -1,
+                                                                             hit.Species ?? -1 }
+                                                                  .Concat(Numbers(hit.Point))
+                                                                  .Concat(Numbers(hit.Normal));
 
     private static void Questions()
     {
@@ -115,12 +117,16 @@ internal static class ClientChecks
         var why = new ExplainQuery { Species = "ore", Area = new MapArea { Max = new Point(99, 99) } };
         Print("explained", client.ExplainAsync(new[] { why }).Result.Select(one => one.Got));
         var here = new Point(9, 0);
-        var flat = new SiteQuery { Mask = "{ slope = [0, 8] }", Near = here, Within = 99, Count = 3, Spacing = 20, ReachableFrom = here };
+        var flat = new SiteQuery { Mask = "{ slope = [0, 8] }", Near = here, Within = 99, Count = 3, Spacing = 20,
+                                   ReachableFrom = here };
         Print("sites", client.FindSitesAsync(flat).Result.Sites.Select(site => site.X));
-        NavPath path = client.FindPathsAsync(new[] { new PathQuery { From = here, To = new Point(90, -20) } }).Result[0];
+        NavPath path =
+            client.FindPathsAsync(new[] { new PathQuery { From = here, To = new Point(90, -20) } }).Result[0];
         Check(path.Outcome == PathOutcome.Complete, "the path");
         Print("path", path.Points.SelectMany(Numbers));
-        WorldPosition?[] stands = client.FindWalkableAsync(new PathEnd[] { new WorldPosition(30, 17, 30), new WorldPosition(0, 900, 0) }).Result;
+        WorldPosition?[] stands =
+            client.FindWalkableAsync(new PathEnd[] { new WorldPosition(30, 17, 30), new WorldPosition(0, 900, 0) })
+                .Result;
         Check(stands[1] == null, "nothing is walkable up there");
         Print("walkable", Numbers(stands[0].Value));
         Print("random", client.FindRandomPointsAsync(here, 30, 4).Result.SelectMany(Numbers));

@@ -61,7 +61,8 @@ class CountingRunner {
 constexpr const char* kPlain = "sea_level = -5\n[[height]]\ntype = 'constant'\nheight = 0\n";
 
 std::string Sunk(std::string_view shape, int height = -20) {
-  return fmt::format("[[height]]\ntype = 'constant'\nblend = 'replace'\nheight = {}\nwhere = {}\n", height, shape);
+  return fmt::format("[[height]]\ntype = 'constant'\nblend = 'replace'\nheight = {}\nwhere = {}\n", height,
+                     shape);
 }
 
 const std::string kLake = kPlain + Sunk("{ circle = { center = [0, 0], radius = 1000 } }");
@@ -87,7 +88,9 @@ TEST(LongPath, GoesRoundALakeAndBakesLittleBesideItsWay) {
 
 TEST(LongPath, FindsAFarPassBridgeOrDeck) {
   constexpr const char* kStrip = "{ box = { center = [0, 0], size = [%, 1000000] } }";
-  const auto strip = [&](std::string_view width) { return std::string(kStrip).replace(std::string_view(kStrip).find('%'), 1, width); };
+  const auto strip = [&](std::string_view width) {
+    return std::string(kStrip).replace(std::string_view(kStrip).find('%'), 1, width);
+  };
   const std::string strait = kPlain + Sunk(strip("40"));
   const std::string river = R"(
     [[height]]
@@ -102,7 +105,8 @@ TEST(LongPath, FindsAFarPassBridgeOrDeck) {
   const std::string road = "[[height]]\ntype = 'path'\npoints = [[-150, 3000], [150, 3000]]\n";
   const std::string deck = "[[platform]]\ncenter = [0, 3000]\nsize = [50, 3]\ntop = 0\n";
   for (const WorldPtr& world :
-       {NavWorld(kPlain + Sunk(strip("400"), 900) + Sunk("{ box = { center = [0, 3000], size = [500, 100] } }", 0)),
+       {NavWorld(kPlain + Sunk(strip("400"), 900) +
+                 Sunk("{ box = { center = [0, 3000], size = [500, 100] } }", 0)),
         NavWorld(strait + deck), Edited(NavWorld(strait), deck), NavWorld(river + road)}) {
     CountingRunner runner;
     const NavPath path = runner.Find(world, {{-300, 0}, {300, 0}});
@@ -161,9 +165,11 @@ TEST(LongPath, AnEditRedoesOnlyItsOwnTiles) {
   EXPECT_EQ(runner.Find(world, query).points, before.points) << "with no need to wait for tiles";
   const auto [x, y, z] = before.points[before.points.size() / 2];
   const NavPath after = runner.Find(
-      Edited(world, fmt::format("[[obstacle]]\ncenter = [{}, {}]\nsize = [20, 20]\nheight = 9", x, z)), query);
+      Edited(world, fmt::format("[[obstacle]]\ncenter = [{}, {}]\nsize = [20, 20]\nheight = 9", x, z)),
+      query);
   EXPECT_EQ(after.outcome, NavPath::Outcome::kComplete);
-  for (const PathPoint& point : after.points) EXPECT_GT(std::max(std::abs(point[0] - x), std::abs(point[2] - z)), 10);
+  for (const PathPoint& point : after.points)
+    EXPECT_GT(std::max(std::abs(point[0] - x), std::abs(point[2] - z)), 10);
   EXPECT_LT(runner.made["nav_graph"], 20);
   EXPECT_EQ(runner.made["nav_guess"], 0);
 }
@@ -178,8 +184,10 @@ TEST(LongPath, KeepsToItsLimits) {
   EXPECT_THAT(FindPathStep(world, {{}, {}, 0, 32769}, ""), FailsWith(kInvalid, "max_tiles is 32769"));
   EXPECT_THAT(FindPathStep(world, {{}, {}, NAN}, ""), FailsWith(kInvalid, "detail_distance is nan"));
   EXPECT_THAT(FindPathsStep(world, std::vector<PathQuery>(257), ""), FailsWith(kInvalid, "the limit is 256"));
-  EXPECT_THAT(FindPathsStep(world, std::vector<PathQuery>(3, {{}, {9e4, 0}}), ""), FailsWith(kInvalid, "in all"));
-  EXPECT_THAT(FindPathsStep(world, std::vector<PathQuery>{{}, {{}, {2e5, 0}}}, ""), FailsWith(kInvalid, "paths[1]: "));
+  EXPECT_THAT(FindPathsStep(world, std::vector<PathQuery>(3, {{}, {9e4, 0}}), ""),
+              FailsWith(kInvalid, "in all"));
+  EXPECT_THAT(FindPathsStep(world, std::vector<PathQuery>{{}, {{}, {2e5, 0}}}, ""),
+              FailsWith(kInvalid, "paths[1]: "));
 }
 
 }  // namespace

@@ -19,8 +19,10 @@ using Floats = std::array<float, 3>;
 // Detour's search, and its own measure of any line over the navmesh.
 class DetourJudge {
  public:
-  DetourJudge(const StockNavMesh& mesh, const AgentInfo& agent) : mesh_(mesh), query_(mesh.query()), agent_(agent) {
-    for (int area = 0; area < std::ssize(agent.areas); ++area) filter_.setAreaCost(area, agent.areas[area].cost);
+  DetourJudge(const StockNavMesh& mesh, const AgentInfo& agent)
+      : mesh_(mesh), query_(mesh.query()), agent_(agent) {
+    for (int area = 0; area < std::ssize(agent.areas); ++area)
+      filter_.setAreaCost(area, agent.areas[area].cost);
   }
 
   // None if there is no way.
@@ -35,7 +37,8 @@ class DetourJudge {
     const dtStatus status =
         query_.findPath(first, last, start.data(), end.data(), &filter_, corridor.data(), &length, kLongest);
     if (corridor[length - 1] != last) {
-      if (dtStatusDetail(status, DT_OUT_OF_NODES)) throw std::runtime_error("Detour's search ran out of nodes");
+      if (dtStatusDetail(status, DT_OUT_OF_NODES))
+        throw std::runtime_error("Detour's search ran out of nodes");
       return {};
     }
     std::vector<Floats> corners(kLongest);
@@ -57,7 +60,8 @@ class DetourJudge {
       const int64_t steps = CeilToInt(length);
       for (int64_t step = 0; step < steps; ++step) {
         const double share = (static_cast<double>(step) + 0.5) / static_cast<double>(steps);
-        const std::optional<float> here = CostAt({line[i - 1].x + share * run.x, line[i - 1].z + share * run.z});
+        const std::optional<float> here =
+            CostAt({line[i - 1].x + share * run.x, line[i - 1].z + share * run.z});
         if (!here) return std::nullopt;
         cost += *here * length / static_cast<double>(steps);
       }
@@ -69,7 +73,8 @@ class DetourJudge {
   static constexpr Floats kTouch = {0.02f, 1e4f, 0.02f};
 
   dtPolyRef Locate(Point place, Floats& at) const {
-    const Floats center = {static_cast<float>(place.x), mesh_.HeightAt(place).value(), static_cast<float>(place.z)};
+    const Floats center = {static_cast<float>(place.x), mesh_.HeightAt(place).value(),
+                           static_cast<float>(place.z)};
     dtPolyRef polygon = 0;
     query_.findNearestPoly(center.data(), kTouch.data(), &filter_, &polygon, at.data());
     return polygon;

@@ -44,7 +44,8 @@ TEST(Sites, AreThoseOfAGreedyPassOverEverySample) {
       const FoundSite site{static_cast<double>(x), 0, static_cast<double>(z), scores.at(x, z)};
       if (site.score >= 0.5f && Between(site, query.near) <= query.within) all.push_back(site);
     });
-    std::ranges::stable_sort(all, {}, [&](const FoundSite& site) { return std::pair(-site.score, Between(site, query.near)); });
+    std::ranges::stable_sort(
+        all, {}, [&](const FoundSite& site) { return std::pair(-site.score, Between(site, query.near)); });
     std::vector<Point> expected;
     for (const FoundSite& site : all) {
       if (std::ranges::all_of(expected, [&](Point taken) { return Between(site, taken) >= query.spacing; }))
@@ -66,24 +67,30 @@ TEST(Sites, HoldOnTheFinestGroundWhenTheScanIsCoarse) {
     const FoundSites found = *generator.Run(FindSitesStep(generator.world(), query));
     ASSERT_EQ(found.sites.size(), 30);
     ExpectSound(found.sites, query, generator);
-    EXPECT_EQ(std::ranges::any_of(found.sites, [&](const auto& site) { return Between(site, query.near) > 5000; }),
-              seed != 0);
+    EXPECT_EQ(
+        std::ranges::any_of(found.sites, [&](const auto& site) { return Between(site, query.near) > 5000; }),
+        seed != 0);
   }
   const SiteQuery small{"{ circle = { center = [9000, 5], radius = 2 } }", {}, 60000, 1};
   EXPECT_NEAR(Make(FindSitesStep(generator.world(), small)).sites.at(0).x, 8998.5, 1);
 }
 
 TEST(Sites, CanBeReachedIfThatIsAskedFor) {
-  const WorldPtr world = NavWorld(kCamps + "[[hole]]\nwhere = { not = { circle = { center = [0, 0], radius = 250 } } }\n"
- "[[hole]]\nwhere = { box = { center = [90, 0], size = [3, 900] } }");
+  const WorldPtr world =
+      NavWorld(kCamps +
+               "[[hole]]\nwhere = { not = { circle = { center = [0, 0], radius = 250 } } }\n"
+               "[[hole]]\nwhere = { box = { center = [90, 0], size = [3, 900] } }");
   const StockNavMesh mesh(BakeTileSet(world, {-1, -1, 2, 2}));
   SiteQuery query{"camp", {}, 240, 1000, /*spacing=*/25};
   const std::vector<FoundSite> anywhere = Make(FindSitesStep(world, query)).sites;
-  const FoundSite& home = *std::ranges::find_if(anywhere, [&](const FoundSite& site) { return mesh.HeightAt({site.x, site.z}).has_value(); });
+  const FoundSite& home = *std::ranges::find_if(anywhere, [&](const FoundSite& site) {
+    return mesh.HeightAt({site.x, site.z}).has_value();
+  });
   const auto is_reached = [&](const FoundSite& site) {
-    return std::ranges::any_of(std::array{Point{1, 2}, Point{-2, 1}, Point{-1, -2}, Point{2, -1}}, [&](Point off) {
-      return mesh.FindPath({home.x, home.z}, {site.x + 1e-3 * off.x, site.z + 1e-3 * off.z}).complete;
-    });
+    return std::ranges::any_of(
+        std::array{Point{1, 2}, Point{-2, 1}, Point{-1, -2}, Point{2, -1}}, [&](Point off) {
+          return mesh.FindPath({home.x, home.z}, {site.x + 1e-3 * off.x, site.z + 1e-3 * off.z}).complete;
+        });
   };
   query.reachable_from = PathEnd(home.x, home.z);
   const FoundSites found = Make(FindSitesStep(world, query));
@@ -96,13 +103,16 @@ TEST(Sites, CanBeReachedIfThatIsAskedFor) {
 }
 
 TEST(Sites, FollowEditsAndTakeTheirOwnMask) {
-  const WorldPtr world = NavWorld("[[mask]]\nname = 'east'\nbox = { center = [500, 0], size = [1000, 1000] }");
+  const WorldPtr world =
+      NavWorld("[[mask]]\nname = 'east'\nbox = { center = [500, 0], size = [1000, 1000] }");
   const SiteQuery query{"{ mask = 'east', height = [3, inf] }", {}, 300, 2, 100};
   EXPECT_THAT(Make(FindSitesStep(world, query)).sites, testing::IsEmpty());
   const auto mound = [](const std::string& x) {
-    return "[[height]]\ntype = 'constant'\nheight = 5\nwhere = { circle = { center = [" + x + ", 0], radius = 9 } }\n";
+    return "[[height]]\ntype = 'constant'\nheight = 5\nwhere = { circle = { center = [" + x +
+           ", 0], radius = 9 } }\n";
   };
-  const std::vector<FoundSite> sites = Make(FindSitesStep(Edited(world, mound("-50") + mound("120")), query)).sites;
+  const std::vector<FoundSite> sites =
+      Make(FindSitesStep(Edited(world, mound("-50") + mound("120")), query)).sites;
   ASSERT_EQ(sites.size(), 1);
   EXPECT_LE(Between(sites[0], {120, 0}), 9.5);
   EXPECT_GE(sites[0].y, 3);

@@ -29,7 +29,8 @@ TEST(Walkable, IsTheNearestPlaceOfDetoursNavmesh) {
   const StockNavMesh mesh(BakeTileSet(world, {-1, -1, 2, 2}));
   std::vector<PathEnd> places;
   places.reserve(250);
-  for (int i = 0; i < 250; ++i) places.emplace_back(200 * SignedDraw(SubSeed(1, i), 0), 200 * SignedDraw(SubSeed(1, i), 1));
+  for (int i = 0; i < 250; ++i)
+    places.emplace_back(200 * SignedDraw(SubSeed(1, i), 0), 200 * SignedDraw(SubSeed(1, i), 1));
   const std::vector<Walkable> found = Make(FindWalkableStep(world, places, 15, "")).places;
   ASSERT_EQ(found.size(), places.size());
   int moved = 0;
@@ -61,7 +62,8 @@ TEST(Walkable, LooksFarAndPicksALevel) {
   EXPECT_EQ(found[1].point, (PathPoint{600, 0, 0}));
   EXPECT_EQ(found[2].point, (PathPoint{600, 5, 0}));
   EXPECT_EQ(Make(FindWalkableStep(world, places, 0, "")).places[0].point, std::nullopt);
-  EXPECT_THAT(FindWalkableStep(world, places, 513, ""), FailsWith(absl::StatusCode::kInvalidArgument, "512 m"));
+  EXPECT_THAT(FindWalkableStep(world, places, 513, ""),
+              FailsWith(absl::StatusCode::kInvalidArgument, "512 m"));
 }
 
 TEST(RandomPoints, CanAllBeReachedByDetour) {
@@ -94,8 +96,10 @@ TEST(RandomPoints, AreEvenOverWhatCanBeReached) {
   EXPECT_NEAR(rings[0], rings[1], 250);
   EXPECT_NEAR(north, 2000, 125);
   EXPECT_THAT(Make(RandomPointsStep(world, {{-12, 0}, 100, 9}, "")).points, testing::IsEmpty());
-  EXPECT_THAT(RandomPointsStep(world, {{0, 0}, 2049, 9}, ""), FailsWith(absl::StatusCode::kInvalidArgument, "2048 m"));
-  EXPECT_THAT(RandomPointsStep(world, {{0, 0}, 9, 0}, ""), FailsWith(absl::StatusCode::kInvalidArgument, "count is 0"));
+  EXPECT_THAT(RandomPointsStep(world, {{0, 0}, 2049, 9}, ""),
+              FailsWith(absl::StatusCode::kInvalidArgument, "2048 m"));
+  EXPECT_THAT(RandomPointsStep(world, {{0, 0}, 9, 0}, ""),
+              FailsWith(absl::StatusCode::kInvalidArgument, "count is 0"));
 }
 
 }  // namespace

@@ -111,8 +111,10 @@ namespace Terrane
                                                   CancellationToken cancel = default(CancellationToken))
         {
             var request = new V1.CastRaysRequest { World = World, Rays = rays.Select(ray => ray.Write()).ToArray() };
-            V1.CastRaysResponse reply = await AskAsync<V1.CastRaysResponse>("QueryService/CastRays", request,
-                wanted => request.Revision = wanted, rays.Select(ray => new Point(ray.From.X, ray.From.Z)), cancel).ConfigureAwait(false);
+            V1.CastRaysResponse reply = await AskAsync<V1.CastRaysResponse>(
+                                            "QueryService/CastRays", request, wanted => request.Revision = wanted,
+                                            rays.Select(ray => new Point(ray.From.X, ray.From.Z)), cancel)
+                                            .ConfigureAwait(false);
             return Answers(Array.ConvertAll(reply.Hits, RayHit.Read), rays.Count, reply.Revision);
         }
 
@@ -123,7 +125,8 @@ namespace Terrane
                 new V1.FindRequest { World = World, Queries = queries.Select(query => query.Write()).ToArray() };
             IEnumerable<Point> places = queries.Select(query => query.Near ?? query.Area.GetValueOrDefault().Min);
             V1.FindResponse reply = await AskAsync<V1.FindResponse>("QueryService/Find", request,
-                wanted => request.Revision = wanted, places, cancel).ConfigureAwait(false);
+                                                                    wanted => request.Revision = wanted, places, cancel)
+                                        .ConfigureAwait(false);
             return Answers(reply.Results, queries.Count, reply.Revision);
         }
 
@@ -132,8 +135,10 @@ namespace Terrane
         {
             var request =
                 new V1.ExplainRequest { World = World, Queries = queries.Select(query => query.Write()).ToArray() };
-            V1.ExplainResponse reply = await AskAsync<V1.ExplainResponse>("QueryService/Explain", request,
-                wanted => request.Revision = wanted, queries.Select(query => query.Area?.Min ?? query.At), cancel).ConfigureAwait(false);
+            V1.ExplainResponse reply =
+                await AskAsync<V1.ExplainResponse>("QueryService/Explain", request, wanted => request.Revision = wanted,
+                                                   queries.Select(query => query.Area?.Min ?? query.At), cancel)
+                    .ConfigureAwait(false);
             return Answers(reply.Explanations, queries.Count, reply.Revision);
         }
 

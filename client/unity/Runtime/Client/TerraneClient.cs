@@ -125,8 +125,10 @@ namespace Terrane
         {
             var request =
                 new V1.GetEnvironmentRequest { World = World, Point = at.Write(), Height = height, Time = time };
-            V1.GetEnvironmentResponse reply = await AskAsync<V1.GetEnvironmentResponse>("PlaceService/GetEnvironment", request,
-                wanted => request.Revision = wanted, new[] { at }, cancel).ConfigureAwait(false);
+            V1.GetEnvironmentResponse reply =
+                await AskAsync<V1.GetEnvironmentResponse>("PlaceService/GetEnvironment", request,
+                                                          wanted => request.Revision = wanted, new[] { at }, cancel)
+                    .ConfigureAwait(false);
             Note(Revision.Read(reply.Revision));
             return Weather.Read(reply);
         }

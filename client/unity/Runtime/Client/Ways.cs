@@ -15,7 +15,8 @@ namespace Terrane
 
         public static implicit operator PathEnd(Point at) => new PathEnd { At = at };
 
-        public static implicit operator PathEnd(WorldPosition at) => new PathEnd { At = new Point(at.X, at.Z), Y = at.Y };
+        public static implicit operator PathEnd(WorldPosition at) => new PathEnd { At = new Point(at.X, at.Z),
+                                                                                   Y = at.Y };
 
         internal V1.PathEnd Write()
         {
@@ -34,7 +35,10 @@ namespace Terrane
         public int MaxTiles;
 
         internal V1.PathQuery Write() => new V1.PathQuery {
-            From = From.Write(), To = To.Write(), DetailDistance = DetailDistance, MaxTiles = MaxTiles,
+            From = From.Write(),
+            To = To.Write(),
+            DetailDistance = DetailDistance,
+            MaxTiles = MaxTiles,
         };
     }
 
@@ -74,31 +78,43 @@ namespace Terrane
         {
             var request = new V1.FindPathsRequest { World = World, Agent = agent,
                                                     Paths = queries.Select(query => query.Write()).ToArray() };
-            V1.FindPathsResponse reply = await AskAsync<V1.FindPathsResponse>("NavigationService/FindPaths", request,
-                wanted => request.Revision = wanted, queries.Select(query => query.From.At), cancel).ConfigureAwait(false);
+            V1.FindPathsResponse reply =
+                await AskAsync<V1.FindPathsResponse>("NavigationService/FindPaths", request,
+                                                     wanted => request.Revision = wanted,
+                                                     queries.Select(query => query.From.At), cancel)
+                    .ConfigureAwait(false);
             return Answers(Array.ConvertAll(reply.Paths, NavPath.Read), queries.Count, reply.Revision);
         }
 
         /// <summary>The nearest place on the navmesh to each, or null. By default it looks as far as a Detour
         /// tile is wide.</summary>
-        public async Task<WorldPosition?[]> FindWalkableAsync(IList<PathEnd> places, double within = 0, string agent = "",
+        public async Task<WorldPosition?[]> FindWalkableAsync(IList<PathEnd> places, double within = 0,
+                                                              string agent = "",
                                                               CancellationToken cancel = default(CancellationToken))
         {
             var request = new V1.FindWalkableRequest { World = World, Agent = agent, Within = within,
                                                        Places = places.Select(place => place.Write()).ToArray() };
-            V1.FindWalkableResponse reply = await AskAsync<V1.FindWalkableResponse>("NavigationService/FindWalkable", request,
-                wanted => request.Revision = wanted, places.Select(place => place.At), cancel).ConfigureAwait(false);
-            Converter<V1.Walkable, WorldPosition?> read = one => one.HasPoint ? WorldPosition.Read(one.Point) : default(WorldPosition?);
+            V1.FindWalkableResponse reply =
+                await AskAsync<V1.FindWalkableResponse>("NavigationService/FindWalkable", request,
+                                                        wanted => request.Revision = wanted,
+                                                        places.Select(place => place.At), cancel)
+                    .ConfigureAwait(false);
+            Converter<V1.Walkable, WorldPosition?> read = one =>
+                one.HasPoint ? WorldPosition.Read(one.Point) : default(WorldPosition?);
             return Answers(Array.ConvertAll(reply.Places, read), places.Count, reply.Revision);
         }
 
         /// <summary>Places that the agent can walk to. None if there is no walkable ground near the start.</summary>
         public async Task<WorldPosition[]> FindRandomPointsAsync(PathEnd from, double within, int count, ulong seed = 0,
-            string agent = "", CancellationToken cancel = default(CancellationToken))
+                                                                 string agent = "",
+                                                                 CancellationToken cancel = default(CancellationToken))
         {
-            var request = new V1.FindRandomPointsRequest { World = World, Agent = agent, From = from.Write(), Within = within, Count = count, Seed = seed };
-            V1.FindRandomPointsResponse reply = await AskAsync<V1.FindRandomPointsResponse>("NavigationService/FindRandomPoints", request,
-                wanted => request.Revision = wanted, new[] { from.At }, cancel).ConfigureAwait(false);
+            var request = new V1.FindRandomPointsRequest { World = World,   Agent = agent, From = from.Write(),
+                                                           Within = within, Count = count, Seed = seed };
+            V1.FindRandomPointsResponse reply = await AskAsync<V1.FindRandomPointsResponse>(
+                                                    "NavigationService/FindRandomPoints", request,
+                                                    wanted => request.Revision = wanted, new[] { from.At }, cancel)
+                                                    .ConfigureAwait(false);
             Note(Revision.Read(reply.Revision));
             return Array.ConvertAll(reply.Points, WorldPosition.Read);
         }
@@ -107,12 +123,21 @@ namespace Terrane
                                                                CancellationToken cancel = default(CancellationToken))
         {
             var request = new V1.FindSitesRequest {
-                World = World, Mask = query.Mask, Near = query.Near.Write(), Within = query.Within, Count = query.Count,
-                Spacing = query.Spacing, LeastScore = query.LeastScore, Seed = query.Seed,
-                ReachableFrom = query.ReachableFrom?.Write(), Agent = query.Agent,
+                World = World,
+                Mask = query.Mask,
+                Near = query.Near.Write(),
+                Within = query.Within,
+                Count = query.Count,
+                Spacing = query.Spacing,
+                LeastScore = query.LeastScore,
+                Seed = query.Seed,
+                ReachableFrom = query.ReachableFrom?.Write(),
+                Agent = query.Agent,
             };
-            V1.FindSitesResponse reply = await AskAsync<V1.FindSitesResponse>("SiteService/FindSites", request,
-                wanted => request.Revision = wanted, new[] { query.Near }, cancel).ConfigureAwait(false);
+            V1.FindSitesResponse reply =
+                await AskAsync<V1.FindSitesResponse>("SiteService/FindSites", request,
+                                                     wanted => request.Revision = wanted, new[] { query.Near }, cancel)
+                    .ConfigureAwait(false);
             Note(Revision.Read(reply.Revision));
             return reply;
         }
