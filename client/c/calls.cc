@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "absl/strings/str_cat.h"
 #include "client/c/boundary.h"
 #include "client/cpp/channel.h"
 #include "client/cpp/retries.h"
@@ -25,8 +26,8 @@ absl::StatusOr<const pb::MethodDescriptor*> FindQuestion(const std::string& name
   if (method != nullptr && !method->server_streaming() &&
       method->input_type()->FindFieldByName("priority") != nullptr)
     return method;
-  return absl::InvalidArgumentError(
-      "\"" + name + "\" is not a call that reads a world and has one reply, such as QueryService/Find");
+  return absl::InvalidArgumentError(absl::StrCat(
+      "\"", name, "\" is not a call that reads a world and has one reply, such as QueryService/Find"));
 }
 
 std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor* type) {
@@ -37,13 +38,11 @@ absl::StatusOr<std::string> CallInJson(Channel& channel, const std::string& name
   TERRANE_ASSIGN_OR_RETURN(const pb::MethodDescriptor* method, FindQuestion(name));
   const auto request = NewMessage(method->input_type());
   if (const auto status = pb::util::JsonStringToMessage(json, request.get()); !status.ok()) {
-    return absl::InvalidArgumentError("the request is not a valid " +
-                                      std::string(method->input_type()->name()) + ": " +
-                                      std::string(status.message()));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the request is not a valid ", method->input_type()->name(), ": ", std::string(status.message())));
   }
   const auto response = NewMessage(method->output_type());
-  const std::string path =
-      "/" + std::string(method->service()->full_name()) + "/" + std::string(method->name());
+  const std::string path = absl::StrCat("/", method->service()->full_name(), "/", method->name());
   TERRANE_RETURN_IF_ERROR(Retries(channel).Run([&] { return channel.Call(path, *request, *response); }));
   return ToJson(*response);
 }

@@ -21,6 +21,7 @@ void View::Request(const v1::StreamViewRequest& request) {
   }
   viewers_.assign(request.viewers().begin(), request.viewers().end());
   sequence_ = request.sequence();
+  pinged_ = pinged_ || request.ping();
   moved_ = true;
 }
 
@@ -204,7 +205,8 @@ std::optional<v1::ViewUpdate> View::TakeUpdate() {
     if (group.snapshot().revision < oldest->revision) oldest = &group.snapshot();
   }
   const Reported now = {complete(), planned_sequence_, oldest->revision_hash};
-  if (!listed && (!now.complete || now == reported_) && wait_ == reported_wait_) return std::nullopt;
+  const bool has_news = listed || (now.complete && now != reported_) || wait_ != reported_wait_;
+  if (!std::exchange(pinged_, false) && !has_news) return std::nullopt;
   reported_ = now;
   reported_wait_ = wait_;
 

@@ -122,6 +122,7 @@ class View {
   int times_stuck_ = 0;
   Reported reported_;
   JoinWait reported_wait_;
+  bool pinged_ = false;
 };
 
 }  // namespace terrane

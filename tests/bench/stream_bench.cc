@@ -186,7 +186,8 @@ void MoatBench(const Bench& bench) {
     return 1e3 * SecondsSince(start);
   };
   const auto far_end_is_wet = [&] {
-    const auto probes = client::Client::Connect(server.address()).value().Probe({{sluice.x + 100, sluice.z}});
+    const Point far_end{sluice.x + 100, sluice.z};
+    const auto probes = client::Client::Connect(server.address()).value().Probe({&far_end, 1});
     return probes.value().at(0).water_depth > 0;
   };
   dig(sluice.x + 4, sluice.x + 104, 4);

@@ -176,3 +176,12 @@ def test_an_edit_over_http_reaches_a_subscriber_as_one_swap(serve, connect):
     assert any(update.edited and {tile.id for tile in changed.values()} <= set(update.show)
                for update in viewer.updates)
     assert changed[1, 0, 0].content.height == server.get("height", 1, 0)[0].part
+
+
+def test_a_ping_gets_an_update_when_nothing_is_new(hills):
+    viewer = Viewer(OverGrpc(hills)).ask(at(0, 0), settings={"feeds": feeds("height"), "view_distance": 50})
+    viewer.settle()
+    viewer.sequence -= 1
+    count = len(viewer.updates)
+    assert viewer.ask(at(0, 0), ping=True).step() and len(viewer.updates) == count + 1
+    viewer.transport.close()

@@ -129,7 +129,9 @@ TEST_P(Roads, CanBeDrivenRoundHairpins) {
     // Nor is there a cliff between the legs.
     const Grid<float>& heights = traveller.ground().height;
     float steepest = 0;
-    ForEachPoint({-40, -40, 130, 80}, [&](int64_t x, int64_t z) { steepest = Max(steepest, std::abs(heights.at(x, z + 1) - heights.at(x, z))); });
+    ForEachPoint({-40, -40, 130, 80}, [&](int64_t x, int64_t z) {
+      steepest = Max(steepest, std::abs(heights.at(x, z + 1) - heights.at(x, z)));
+    });
     EXPECT_LT(steepest, 2.4) << points;
   }
 }
@@ -249,8 +251,8 @@ TEST_P(Roads, NeitherSinkNorDamWhereverTheyCrossGeneratedWater) {
     if (rivers.empty()) continue;
     ++tried;
     const RiverPoint& point = rivers[0].points[rivers[0].points.size() / 2];
-    const Point at{static_cast<double>(tile % 8 * 256) + point.x,
-                   static_cast<double>(tile / 8 * 256) + point.z};
+    const int64_t row = tile / 8;
+    const Point at{static_cast<double>(tile % 8 * 256) + point.x, static_cast<double>(row * 256) + point.z};
     const auto angle = static_cast<double>(random() % 180);
     const Point half{70 * CosDegrees(angle), 70 * SinDegrees(angle)};
     const std::string road = Table("path", fmt::format("points = [[{}, {}], [{}, {}]]", at.x - half.x,

@@ -24,7 +24,8 @@ struct ArrayPrinter {
                absl::Base64Escape({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
   }
 
-  void operator()(std::monostate /*nothing*/) const {}
+  // No recording has the other kinds.
+  void operator()(const auto& /*tile*/) const {}
   void operator()(const HeightTile& tile) const { Print("heights", tile.heights); }
   void operator()(const SplatTile& tile) const { Print("samples", tile.weights); }
   void operator()(const MaskTile& tile) const { Print("samples", tile.values); }
