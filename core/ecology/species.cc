@@ -114,7 +114,8 @@ void WarnOfCrowding(const Section& section, double density, double spacing) {
 }
 
 // 0 if the species is scattered by density.
-double ReadCell(Section& section, const GridSpec& grid) {
+double ReadCell(TableGroup& group, const GridSpec& grid) {
+  Section& section = group.table();
   constexpr double kLargestCell = 1e6;
   const std::optional<double> cell = section.OptionalNumber(
       {"one_per_cell", "In place of `density`: one on the best spot of each square of this many metres.",
@@ -125,8 +126,10 @@ double ReadCell(Section& section, const GridSpec& grid) {
   if (*cell < least) section.Refuse("one_per_cell", fmt::format("at least {} m on this grid", least));
   if (section.Has("near"))
     section.Error("near", "a species with `one_per_cell` cannot have `near`; take one out");
-  if (section.Has("density"))
-    section.Warn("density", "`one_per_cell` decides how many there are, so this has no effect");
+  for (const TableGroup::Member& member : group.members) {
+    if (!member.biome && member.table.Has("density"))
+      member.table.Warn("density", "`one_per_cell` decides how many there are, so this has no effect");
+  }
   return std::max(*cell, least);
 }
 
@@ -135,7 +138,7 @@ Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& bi
       group, {{"density", "Per hectare, where it is most at home."}, 50, {1e-6, 1e5}}, biomes, scope);
   Section& section = group.table();
   section.Mix(scope.seed(), habitat.digest, habitat.density);
-  const double cell = ReadCell(section, scope.recipe().grid);
+  const double cell = ReadCell(group, scope.recipe().grid);
   if (cell > 0) habitat.density = kSquareMetresPerHectare / (cell * cell);
   const double spacing = section.Number({"spacing", "The least metres between two."}, 2, {0, 1e5});
   if (cell == 0) WarnOfCrowding(section, habitat.density, spacing);

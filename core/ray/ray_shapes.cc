@@ -1,5 +1,6 @@
 #include "core/ray/ray_shapes.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace terrane {
@@ -78,6 +79,10 @@ bool CrossSlab(const RayLine& line, const RaySlab& slab, int triangle, RayCrossi
   const Position normal = Cross(first, second);
   const double facing = Dot(line.delta, normal);
   if (facing == 0) return false;
+  // A level line along the top or the underside only touches the sides.
+  if (line.delta.y == 0 && (line.from.y > corner.y + std::max({first.y, second.y, 0.0}) - kRaySkin ||
+                            line.from.y < corner.y + std::min({first.y, second.y, 0.0}) + kRaySkin))
+    return false;
   const Position offset = Minus(corner, line.from);
   const Position turn = Cross(offset, line.delta);
   const double u = Dot(second, turn) / facing;

@@ -87,7 +87,7 @@ def test_questions_get_the_answers_that_other_clients_do(command, serve, tmp_pat
         assert arrays[caster].reshape(-1, 9).tolist() == cast(server, rays)
     found = cli(server, "find", "--species", "ore", "--near", "5,0", "--count", 3)
     assert list(arrays["found"]) == [one["x"] for one in found]
-    assert arrays["explained"] == pytest.approx(cli(server, "explain", "--species", "ore", "--area", "0,0:99,99")["got"])
+    assert list(arrays["explained"]) == [cli(server, "explain", "--species", "ore", "--area", "0,0:99,99")["got"]]
     sites = cli(server, "sites", "--mask", "{ slope = [0, 8] }", "--near", "9,0", "--within", 99, "--count", 3,
                 "--spacing", 20, "--reachable-from", "9,0")
     assert list(arrays["sites"]) == [site["x"] for site in sites]

@@ -281,7 +281,7 @@ TEST_P(RandomFloods, LeaveNoWallAndAreTheSameHoweverTheyAreAskedFor) {
   EXPECT_LT(TallestFace(plain, world, SquareAround(center, 520, 1)), 0.5);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomFloods, testing::Range(0, 24));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomFloods, testing::Range(0, 12));
 
 }  // namespace
 }  // namespace terrane

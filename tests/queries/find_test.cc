@@ -12,7 +12,7 @@ using testing::ElementsAre;
 
 const std::string kWoodEdits = R"(
 height = [{ type = "stamp", shape = "crater", center = [10, -20], size = 60, height = 12 }]
-paint = [{ surface = "rock", where = { circle = { center = [-30, -10], radius = 25 } } }]
+surface = [{ name = "rock", where = { circle = { center = [-30, -10], radius = 25 } } }]
 clear = [{ where = { circle = { center = [40, -50], radius = 20 } } }]
 place = [{ species = "ore", at = [3, 3] }, { species = "hut", at = [-64, -30] }]
 keep = [{ where = { circle = { center = [-40, 50], radius = 20 } } }]
@@ -125,7 +125,7 @@ TEST(Find, HidesServerOnlySpeciesFromReaders) {
 TEST(Find, GivesEachFeatureOnceAtItsNearestPoint) {
   Generator world(Edited(
       WorldFrom(Small("platform = [{ center = [200, 0], size = [100, 20], top = 4 }]\n"
-                      "height = [{ type = 'road', name = 'lane', points = [[-500, 90], [500, 90]] }]")),
+                      "height = [{ type = 'path', name = 'lane', points = [[-500, 90], [500, 90]] }]")),
       "platform = [{ center = [0, -300], size = [10, 10], top = 7 }]"));
   const auto places = [&](FindQuery query) {
     query.features = {FeatureKind::kRoad, FeatureKind::kPlatform};

@@ -55,7 +55,7 @@ TEST(OnePerCell, FillsEveryCellOnceAndKeepsEveryRule) {
   });
   EXPECT_GT(Only(world, all, "guard").size(), 100U);
   Generator reader(ForReaders(world.world()));
-  EXPECT_EQ(InstancesIn(reader, {-6, -6, 12, 12}).size(), all.size() - 64);
+  EXPECT_EQ(InstancesIn(reader, {-6, -6, 12, 12}).size(), all.size() - 64 - Only(world, all, "ore").size());
 }
 
 TEST(OnePerCell, TakesTheBestSpot) {
@@ -90,11 +90,10 @@ TEST(OnePerCell, NoEditMovesIt) {
   const Found before = FindIn(wild, "tower", cell).at(0);
   const std::string where =
       fmt::format("where = {{ circle = {{ center = [{}, {}], radius = 40 }} }}", before.x, before.z);
-  Generator edited(
-      Edited(wild.world(),
-             fmt::format(
-                 "paint = [{{ surface = 'rock', {0} }}]\nheight = [{{ type = 'constant', height = 5, {0} }}]",
-                 where)));
+  Generator edited(Edited(
+      wild.world(),
+      fmt::format("surface = [{{ name = 'rock', {0} }}]\nheight = [{{ type = 'constant', height = 5, {0} }}]",
+                  where)));
   const Found after = FindIn(edited, "tower", cell).at(0);
   EXPECT_EQ(std::tie(after.id, after.x, after.z), std::tie(before.id, before.x, before.z));
   EXPECT_NEAR(after.y, before.y + 5, 1);

@@ -149,8 +149,8 @@ TEST(Rays, NameWhatTheyHitAndPassWhatTheyAreToldTo) {
 
 TEST(Rays, StopAtWaterAndBridges) {
   Generator lake(Small("sea_level = -40\n") + Hill({100, 0}, 40, -60) +
-                 "[[height]]\ntype = 'lake'\ncenter = [0, 0]\nradius = 25\ndepth = 6\n"
-                 "[[height]]\ntype = 'road'\npoints = [[0, -90], [0, 90]]\n");
+                 "[[height]]\ntype = 'lake'\ncenter = [0, 0]\nsize = 50\nroughness = 0\ndepth = 6\n"
+                 "[[height]]\ntype = 'path'\npoints = [[0, -90], [0, 90]]\n");
   std::map<HitKind, int> kinds;
   ForEachPoint({-40, 7, 190, 2}, [&](int64_t x, int64_t z) {
     Ray ray = Down(static_cast<double>(x), static_cast<double>(z), /*water=*/true);
@@ -205,7 +205,7 @@ TEST(Rays, PastALimitAreRefused) {
 
 TEST(RaysTile, GivesTheSameHitsAfterItsJourneyInParts) {
   Generator world(
-      "name = 'wide'\nsea_level = 45\ngrid.cells = 512\nplatform = [{ center = [99, 99], size = [80, 80], "
+      "name = 'wide'\nsea_level = 45\ngrid.cells = 512\nplatform = [{ center = [99, 160], size = [80, 80], "
       "top = 150 }]\n"
       "species = [{ name = 'post', density = 1500, spacing = 1, radius = 0.1, in_water = true }]\n" +
       kHills);

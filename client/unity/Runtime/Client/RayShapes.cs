@@ -155,6 +155,10 @@ namespace Terrane
             double u = Dot(second, turn) / facing;
             double v = -Dot(first, turn) / facing;
             crossing = new RayCrossing { T = Dot(offset, normal) / facing, Normal = normal };
+            if (delta.Y == 0 &&
+                (start.Y > corner.Y + Math.Max(Math.Max(first.Y, second.Y), 0) - RayCrossing.Skin ||
+                 start.Y < corner.Y + Math.Min(Math.Min(first.Y, second.Y), 0) + RayCrossing.Skin))
+                return false;
             return facing != 0 && u >= -Overlap && v >= -Overlap && u + v <= 1 + Overlap;
         }
 
