@@ -9,6 +9,7 @@ import pytest
 from cluster import local_cluster
 from harness import ROOT, cli
 from programs import output
+from test_promises import assert_answers_as_it_did
 
 PROMISES = ROOT / "tests/promises"
 sys.path.append(str(PROMISES))
@@ -96,8 +97,7 @@ def test_a_postgresql_store_opens_whole(start_cluster, serve, release):
            release / "postgresql.dump")
     server = serve("--store", cluster.store.url, recipes=['name = "other"'])
     assert_as_recorded(server, release, "edited", "stored edited")
-    answers = output(sys.executable, PROMISES / "old_client.py", release / "api.binpb", server.address)
-    assert json.loads(answers) == json.loads((release / "answers.json").read_text())
+    assert_answers_as_it_did(server, release)
     assert cli(server, "world", "verify")["findings"] == []
 
 
