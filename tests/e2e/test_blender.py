@@ -54,7 +54,7 @@ def test_a_tilted_plane_lands_the_right_way_round(fetch, serve, tmp_path):
 
 
 def test_a_refresh_takes_only_what_changed_and_keeps_the_artists_work(fetch, serve):
-    server = serve(recipes=[HILLS])
+    server = serve(recipes=[HILLS.replace("sea_level = 0", "sea_level = -99")])  # Water would carry the edit further.
     far = 10**7
     region = {"first": [far, -1], "last": [far + 3, -1]}
 

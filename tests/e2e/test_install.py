@@ -77,6 +77,6 @@ def test_a_project_fetches_the_client_without_the_servers_dependencies(serve, tm
     configure_game(tmp_path, f"-DTERRANE_GIT_URL={ROOT.as_uri()}", f"-DTERRANE_GIT_TAG={commit}")
     commands = output("ninja", "-C", tmp_path, "-t", "commands")
     folders = set(re.findall(r"-o \S+/terrane-build/(core/\w+|\w+)\S+\.o ", commands))
-    assert folders == {"client", "core/base", "core/tile", "proto", "support"}
+    assert folders == {"client", "core/base", "core/ray", "core/tile", "proto", "support"}
     if os.environ.get("TERRANE_BUILD_FETCHED"):
         assert_game_builds_and_runs(tmp_path, serve)

@@ -3,13 +3,12 @@
 import json
 import shutil
 import sys
-import tomllib
 
 import pytest
 from cluster import local_cluster
 from harness import ROOT, cli
 from programs import output
-from test_promises import assert_answers_as_it_did
+from test_promises import FAULTS, assert_answers_as_it_did
 
 PROMISES = ROOT / "tests/promises"
 sys.path.append(str(PROMISES))
@@ -20,7 +19,6 @@ from terrain import digests  # noqa: E402
 
 RELEASES = sorted(PROMISES.glob("[0-9]*"))
 RECIPES = [recipe for release in RELEASES for recipe in sorted(release.glob("recipes/*.toml"))]
-FAULTS = tomllib.loads((PROMISES / "corrections.toml").read_text()).get("fault", [])
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 

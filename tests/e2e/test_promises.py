@@ -4,14 +4,15 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from harness import BIN, ROOT
 from programs import c_compiler, output, tool
 
 PROMISES = ROOT / "tests/promises"
+FAULTS = tomllib.loads((PROMISES / "corrections.toml").read_text())["fault"]
 OTHER = 'name = "other"'
-RISING_LIMITS = ["maxPathDistance", "maxPathTiles"]
 
 
 @pytest.fixture(params=sorted(folder.name for folder in PROMISES.glob("[0-9]*")))
@@ -23,20 +24,26 @@ def serve_data_folder(serve, release, tmp_path):
     return serve("--data", shutil.copytree(release / "data", tmp_path / "data"), recipes=[OTHER])
 
 
-def with_limits_of(recorded, answers):
-    """The answers, with each limit that has risen put back to what was recorded."""
-    if isinstance(recorded, list) and isinstance(answers, list) and len(recorded) == len(answers):
-        return [with_limits_of(old, new) for old, new in zip(recorded, answers)]
-    if not (isinstance(recorded, dict) and isinstance(answers, dict)):
-        return answers
-    return {key: min(value, recorded[key]) if key in RISING_LIMITS else with_limits_of(recorded.get(key), value)
-            for key, value in answers.items()}
+def as_corrected(recorded):
+    """A release's answers with what CHANGELOG.md names: higher limits for paths, and costs divided by the least."""
+    if isinstance(recorded, list):
+        return [as_corrected(item) for item in recorded]
+    if not isinstance(recorded, dict):
+        return recorded
+    if "maxPathTiles" not in recorded:
+        return {key: as_corrected(value) for key, value in recorded.items()}
+    least = min(1, *(area["cost"] for area in recorded["areas"]))
+    return recorded | {"maxPathTiles": 32768, "maxPathDistance": 100000,
+                       "areas": [area | {"cost": pytest.approx(area["cost"] / least)} for area in recorded["areas"]]}
 
 
 def assert_answers_as_it_did(server, release):
     answers = json.loads(output(sys.executable, PROMISES / "old_client.py", release / "api.binpb", server.address))
-    recorded = json.loads((release / "answers.json").read_text())
-    assert with_limits_of(recorded, answers) == recorded
+    expected = as_corrected(json.loads((release / "answers.json").read_text()))
+    for fault in FAULTS:
+        corrected = fault.get("answers", {}).get(release.name, {})
+        expected |= corrected | {"tiles": expected["tiles"] | corrected.get("tiles", {})}
+    assert answers == expected
     # These follow from edits.toml and record.py, so a wrong recording cannot pass.
     assert answers["patch_height"] == 77.5
     assert (answers["first_request"], answers["another_request"]) == ("ALREADY_EXISTS", "11")

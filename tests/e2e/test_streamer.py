@@ -15,8 +15,8 @@ from viewer import slow_joiner
 
 def test_the_c_library_hands_over_what_the_server_sends(hills, library):
     kinds = ["height", "splat", "vegetation", "water", "nav", "mesh", "collision", "color"]
-    settings = {"view_distance": 20, "feeds": [{"query": {"kind": f"TILE_KIND_{kind.upper()}"}, "reach": 5}
-                                               for kind in kinds]}
+    settings = {"view_distance": 20, "feeds": [{"query": {"kind": f"TILE_KIND_{kind.upper()}"}, "reach": 5,
+                                                "without_skirts": kind == "mesh"} for kind in kinds]}
     zero = c.c_size_t(0)
     streamer = open_streamer(library, hills.address, settings)
     assert library.terrane_set_viewers(streamer, (c.c_double * 5)(-30, 90, 0, 0, 0), c.c_size_t(1))
