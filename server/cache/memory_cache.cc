@@ -4,14 +4,20 @@
 
 namespace terrane {
 
-Product MemoryCache::Get(const Key& key) {
-  const std::lock_guard lock(mutex_);
+const MemoryCache::Entry* MemoryCache::Touch(const Key& key) {
   const auto found = index_.find(key);
-  if (found == index_.end()) return {};
-  ++hits_;
+  if (found == index_.end()) return nullptr;
   std::list<Entry>& entries = ShelfFor(found->second->costly).entries;
   entries.splice(entries.begin(), entries, found->second);
-  return found->second->product;
+  return &*found->second;
+}
+
+Product MemoryCache::Get(const Key& key) {
+  const std::lock_guard lock(mutex_);
+  const Entry* entry = Touch(key);
+  if (entry == nullptr) return {};
+  ++hits_;
+  return entry->product;
 }
 
 void MemoryCache::Put(const Key& key, const Product& product, bool costly) {
@@ -20,7 +26,7 @@ void MemoryCache::Put(const Key& key, const Product& product, bool costly) {
   // Declared before the lock, so that large products are freed after it is released.
   std::list<Entry> evicted;
   const std::lock_guard lock(mutex_);
-  if (index_.contains(key)) return;
+  if (Touch(key) != nullptr) return;
   while (bytes() + charge > capacity_) {
     const bool from_costly = ShelfFor(false).entries.empty() || ShelfFor(true).bytes > capacity_ / 3 * 2;
     Shelf& shelf = ShelfFor(from_costly);

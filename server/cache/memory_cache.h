@@ -30,7 +30,7 @@ class MemoryCache {
 
   // The product, which stays valid after eviction, or none.
   Product Get(const Key& key);
-  // Does nothing if the key is present or the product alone is over the budget.
+  // A key that is present only counts as used. Does nothing if the product alone is over the budget.
   void Put(const Key& key, const Product& product, bool costly);
   void Clear();
 
@@ -48,6 +48,8 @@ class MemoryCache {
     size_t bytes = 0;
   };
 
+  // Makes the entry the most recently used. Null if there is none.
+  const Entry* Touch(const Key& key);
   Shelf& ShelfFor(bool costly) { return shelves_[costly ? 1 : 0]; }
   size_t bytes() const { return shelves_[0].bytes + shelves_[1].bytes; }
 

@@ -57,7 +57,8 @@ class WebSocket : public HttpPeer {
  public:
   virtual void Read(std::function<void(std::string message, bool text)> done) = 0;
   virtual void Write(std::string message, bool text, std::function<void()> done) = 0;
-  virtual void Close(int code) = 0;
+  // The reason is cut to the whole characters that a close frame can hold.
+  virtual void Close(int code, std::string_view reason) = 0;
   // Runs a task on the server's thread.
   virtual void Run(std::function<void()> task) = 0;
 };

@@ -66,8 +66,9 @@ class SocketCall final : public std::enable_shared_from_this<SocketCall> {
     constexpr int kNormalClosure = 1000;
     constexpr int kFirstPrivateCode = 4000;
     const int code = status.ok() ? kNormalClosure : kFirstPrivateCode + status.raw_code();
-    socket_->Write(JsonString(ErrorJson(status)), /*text=*/true,
-                   [socket = socket_, code] { socket->Close(code); });
+    socket_->Write(
+        JsonString(ErrorJson(status)), /*text=*/true,
+        [socket = socket_, code, reason = std::string(status.message())] { socket->Close(code, reason); });
   }
 
   Service& service_;

@@ -78,14 +78,17 @@ class SocketConnection final : public Connection, public WebSocket {
 
   void Run(std::function<void()> task) override { Post(std::move(task)); }
 
-  void Close(int code) override {
-    Post([this, code] {
+  void Close(int code, std::string_view reason) override {
+    size_t size = std::min(reason.size(), beast::websocket::reason_string::max_size_n);
+    while (size > 0 && size < reason.size() && (reason[size] & 0xC0) == 0x80) --size;
+    beast::websocket::close_reason frame(static_cast<uint16_t>(code));
+    frame.reason.assign(reason.data(), size);
+    Post([this, frame] {
       SetOnGone(nullptr);
       if (gone()) return;
       closing_ = true;
       SetBusy(false);
-      stream_.async_close(static_cast<uint16_t>(code),
-                          [this, self = shared_from_this()](error_code) { Abandon(); });
+      stream_.async_close(frame, [this, self = shared_from_this()](error_code) { Abandon(); });
     });
   }
 

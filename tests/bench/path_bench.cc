@@ -46,8 +46,8 @@ void PathPairsBench(const Bench& bench) {
   bench.report({"paths/pairs/reachability", "Detour", static_cast<double>(trial.agreed) / trial.pairs, 0.99,
                 fmt::format("{} of {} agree; {} are reachable", trial.agreed, trial.pairs, trial.reachable)});
   bench.report({"paths/pairs/cost", "Detour", 1 / trial.mean_ratio, 1 / 1.05,
-                fmt::format("{:.3f} of its cost on average, and {:.3f} at worst", trial.mean_ratio,
-                            trial.worst_ratio)});
+                fmt::format("{:.3f} of its cost on average, and {:.3f} at worst, over {} paths",
+                            trial.mean_ratio, trial.worst_ratio, trial.compared)});
   bench.report(
       {"paths/pairs/time", "Detour", trial.detour_seconds / trial.our_seconds, 0,
        fmt::format("{:.2f} ms and {:.2f} ms a path, with every tile baked",

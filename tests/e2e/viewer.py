@@ -62,7 +62,9 @@ class OverSocket:
         if isinstance(frame, bytes):
             return api.StreamViewResponse.FromString(frame)
         self.status = json.loads(frame)
-        self.close_code = int.from_bytes(self.socket.recv_data(control_frame=True)[1][:2], "big")
+        closing = self.socket.recv_data(control_frame=True)[1]
+        self.close_code = int.from_bytes(closing[:2], "big")
+        assert closing[2:].decode() == self.status["message"].encode()[:123].decode(errors="ignore")
         return None
 
     def end_requests(self):

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <ctime>
-#include <stdexcept>
+#include <unordered_map>
 
 #include "core/base/random.h"
 #include "core/pipeline/nav_steps.h"
@@ -25,7 +25,13 @@ class DetourJudge {
       filter_.setAreaCost(area, agent.areas[area].cost);
   }
 
-  // None if there is no way.
+  // By a flood over Detour's own links, since its search holds too few nodes to try a whole large navmesh.
+  bool Joins(Point from, Point to) {
+    Floats at;
+    return IslandOf(Locate(from, at)) == IslandOf(Locate(to, at));
+  }
+
+  // None if it finds no way.
   std::vector<Point> Search(Point from, Point to) const {
     constexpr int kLongest = 16384;
     Floats start;
@@ -34,13 +40,8 @@ class DetourJudge {
     const dtPolyRef last = Locate(to, end);
     std::vector<dtPolyRef> corridor(kLongest);
     int length = 0;
-    const dtStatus status =
-        query_.findPath(first, last, start.data(), end.data(), &filter_, corridor.data(), &length, kLongest);
-    if (corridor[length - 1] != last) {
-      if (dtStatusDetail(status, DT_OUT_OF_NODES))
-        throw std::runtime_error("Detour's search ran out of nodes");
-      return {};
-    }
+    query_.findPath(first, last, start.data(), end.data(), &filter_, corridor.data(), &length, kLongest);
+    if (corridor[length - 1] != last) return {};
     std::vector<Floats> corners(kLongest);
     int count = 0;
     query_.findStraightPath(start.data(), end.data(), corridor.data(), length, corners[0].data(), nullptr,
@@ -72,6 +73,21 @@ class DetourJudge {
  private:
   static constexpr Floats kTouch = {0.02f, 1e4f, 0.02f};
 
+  dtPolyRef IslandOf(dtPolyRef first) {
+    std::vector<dtPolyRef> open;
+    if (islands_.try_emplace(first, first).second) open.push_back(first);
+    while (!open.empty()) {
+      const dtMeshTile* tile = nullptr;
+      const dtPoly* polygon = nullptr;
+      mesh_.mesh().getTileAndPolyByRefUnsafe(open.back(), &tile, &polygon);
+      open.pop_back();
+      for (unsigned link = polygon->firstLink; link != DT_NULL_LINK; link = tile->links[link].next) {
+        if (islands_.try_emplace(tile->links[link].ref, first).second) open.push_back(tile->links[link].ref);
+      }
+    }
+    return islands_.at(first);
+  }
+
   dtPolyRef Locate(Point place, Floats& at) const {
     const Floats center = {static_cast<float>(place.x), mesh_.HeightAt(place).value(),
                            static_cast<float>(place.z)};
@@ -102,6 +118,7 @@ class DetourJudge {
   const dtNavMeshQuery& query_;
   const AgentInfo& agent_;
   dtQueryFilter filter_;
+  std::unordered_map<dtPolyRef, dtPolyRef> islands_;
 };
 
 template <class Work>
@@ -143,7 +160,7 @@ WorldPtr LakesAndCliffs(int metres) {
 PathTrial TryPaths(const WorldPtr& world, int metres, int pairs, uint64_t seed) {
   const auto tiles = static_cast<int>(CeilToInt(metres / world->info.grid.TileSize(0)));
   const StockNavMesh mesh(BakeTileSet(world, {0, 0, tiles, tiles}));
-  const DetourJudge judge(mesh, world->info.agents.front());
+  DetourJudge judge(mesh, world->info.agents.front());
   uint64_t draws = 0;
   const auto walkable_place = [&] {
     while (true) {
@@ -154,7 +171,6 @@ PathTrial TryPaths(const WorldPtr& world, int metres, int pairs, uint64_t seed) 
   };
   InlineRunner runner;
   PathTrial trial{pairs};
-  int compared = 0;
   for (int i = 0; i < pairs; ++i) {
     const Point from = walkable_place();
     const Point to = walkable_place();
@@ -168,11 +184,12 @@ PathTrial TryPaths(const WorldPtr& world, int metres, int pairs, uint64_t seed) 
     const std::optional<double> cost = judge.CostOf(ours);
     const bool arrives = path.outcome == NavPath::Outcome::kComplete;
     trial.walls_cut += cost ? 0 : 1;
-    trial.reachable += theirs.empty() ? 0 : 1;
-    trial.agreed += arrives != theirs.empty() ? 1 : 0;
+    const bool is_joined = judge.Joins(from, to);
+    trial.reachable += is_joined ? 1 : 0;
+    trial.agreed += arrives == is_joined ? 1 : 0;
     if (!arrives || theirs.empty() || !cost) continue;
     const double ratio = *cost / judge.CostOf(theirs).value();
-    trial.mean_ratio += (ratio - trial.mean_ratio) / ++compared;
+    trial.mean_ratio += (ratio - trial.mean_ratio) / ++trial.compared;
     trial.worst_ratio = std::max(trial.worst_ratio, ratio);
   }
   return trial;

@@ -13,6 +13,7 @@ struct PathTrial {
   int agreed = 0;         // On whether there is a way.
   int reachable = 0;      // By Detour.
   int walls_cut = 0;      // Of our paths, those that leave the navmesh.
+  int compared = 0;       // Those that both searches find.
   double mean_ratio = 0;  // Of our cost to Detour's, where both arrive.
   double worst_ratio = 0;
   double our_seconds = 0;  // For all the searches, with every tile baked.

@@ -122,13 +122,19 @@ class SqliteBackend final : public Backend {
                       const std::set<std::string>& files, uint64_t first) override {
     const std::lock_guard lock(mutex_);
     TERRANE_ASSIGN_OR_RETURN(const WorldRow before, Find(world));
-    TERRANE_RETURN_IF_ERROR(Write(/*durable=*/!before.preview, [&]() -> absl::Status {
+    const auto append = [&]() -> absl::Status {
       TERRANE_ASSIGN_OR_RETURN(const WorldRow row, Find(world));
       if (revision != row.newest + 1 || first != row.first)
         return absl::AbortedError("the world has changed");
       TERRANE_RETURN_IF_ERROR(Insert(world, revision, entry));
       return Use(world, files);
-    }));
+    };
+    absl::Status status = Write(/*durable=*/!before.preview, append);
+    // The database may have free pages though the write-ahead log cannot grow. Once moved, the log starts
+    // again.
+    if (LacksRoom(status) && sqlite_->Script("PRAGMA wal_checkpoint").ok())
+      status = Write(/*durable=*/!before.preview, append);
+    TERRANE_RETURN_IF_ERROR(status);
     sqlite_->NoteWritable();
     return absl::OkStatus();
   }
