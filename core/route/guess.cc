@@ -157,14 +157,22 @@ std::optional<double> Guess::CostFrom(Point place) const {
   return CostFrom(*cell, place);
 }
 
+bool Guess::IsBarred(Cell cell) const { return At(cell).move < kStraightMoves && !Joins(cell, Next(cell)); }
+
+bool Guess::BarsTheStart() const {
+  for (Cell cell = start_cell_; At(cell).move >= 0; cell = Next(cell)) {
+    if (IsBarred(cell)) return true;
+  }
+  return false;
+}
+
 std::vector<std::array<double, 3>> Guess::RouteFrom(Point place, bool& is_barred) const {
   std::vector<std::array<double, 3>> route;
   is_barred = false;
   if (!CostFrom(place)) return route;
   for (Cell cell = *Owner(place); At(cell).move >= 0;) {
-    const Cell next = Next(cell);
-    is_barred = is_barred || (At(cell).move < kStraightMoves && !Joins(cell, next));
-    cell = next;
+    is_barred = is_barred || IsBarred(cell);
+    cell = Next(cell);
     const GuessCell& land = At(cell).land;
     const auto within = [this](int quad) { return (quad + 0.5) / kQuadsInCell * width_ - width_ / 2; };
     route.push_back({Middle(cell).x + within(land.quad % kQuadsInCell), land.height,

@@ -45,6 +45,7 @@ class Guess {
   // These REQUIRE a finished search.
   std::optional<double> CostFrom(Point place) const;
   double CostFromStart() const { return CostFrom(start_cell_, start_); }
+  bool BarsTheStart() const;
   // The middles of the cells on the way from a place, and whether that crosses a barrier. None unless the
   // place has a cost.
   std::vector<std::array<double, 3>> RouteFrom(Point place, bool& is_barred) const;
@@ -74,7 +75,8 @@ class Guess {
   }
   // Whether neighbours to the east, south, west or north are joined.
   bool Joins(Cell a, Cell b) const;
-  Cell Next(Cell cell) const;  // Towards the goal.
+  bool IsBarred(Cell cell) const;  // In its step towards the goal.
+  Cell Next(Cell cell) const;      // Towards the goal.
 
   bool LoadAround(Cell cell, StepContext& context);
   std::optional<Cell> Owner(Point place) const;

@@ -20,6 +20,10 @@ constexpr double kGuessSlack = 192;
 // in.
 constexpr int kNearbyPatience = 12;
 constexpr int kPatience = 48;
+// A long way that the guess found barred is given up after so many without progress, unless it has a limit of
+// its own.
+constexpr double kLongWay = 128;
+constexpr int kBarredPatience = 1024;
 // The search goes this much further than a first stretch, so that the stretch leads into no nearby dead end.
 constexpr double kLookAhead = 8;
 // Straightening may bake so many more, for a path whose ends are at most as far apart.
@@ -100,6 +104,7 @@ void PathFinder::MakeGuess(StepContext& context) {
   }
   guess_->Search(*start_cell_, *goal_cell_, context);
   if (context.stopped()) return;
+  if (tiles_apart_ > kLongWay && query_.max_tiles == 0) is_barred_ = guess_->BarsTheStart();
   PortalSearch::Guide guide{[this](Point place) { return guess_->CostFrom(place); }, guess_->CostFromStart(),
                             aim, PlainCost(agent), GuideWeight(tiles_apart_)};
   search_.emplace(map_, *start_, goal_, std::move(guide), /*may_open=*/true);
@@ -130,7 +135,8 @@ void PathFinder::Search(StepContext& context) {
     if (is_shut_in && (search_->tiles_in_vain() > 2 * patience || map_.Holds(most_tiles_)))
       return Conclude(Outcome::kUnreachable, context);
     if (search_->metres_to_foremost() >= horizon) return Conclude(Outcome::kPartial, context);
-    if (map_.Holds(most_tiles_)) return Conclude(Outcome::kLimitReached, context);
+    if (map_.Holds(most_tiles_) || (is_barred_ && search_->tiles_in_vain() > kBarredPatience))
+      return Conclude(Outcome::kLimitReached, context);
     if (is_nearby && map_.Holds(kNearbyTiles)) {
       stage_ = Stage::kGuess;
       return;

@@ -45,6 +45,7 @@ class PathFinder {
   std::optional<Guess> guess_;
   std::optional<Guess::Cell> start_cell_;
   std::optional<Guess::Cell> goal_cell_;
+  bool is_barred_ = false;
   std::optional<PortalSearch> search_;
 
   // The flood from the goal tells whether that is shut in, or meets the search.

@@ -14,8 +14,8 @@
 namespace terrane {
 namespace {
 
-// Each 50 km apart, on the land of `continent`.
-const PathQuery kLongWays[] = {{{0, 0}, {-40000, -30000}}};
+// Of `continent`: over its mountains, and round its bay.
+const PathQuery kLongWays[] = {{{0, 0}, {-40000, -30000}}, {{0, 0}, {50000, -4000}}};
 
 double MetresOf(const NavPath& path) {
   double metres = 0;

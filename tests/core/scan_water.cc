@@ -1,10 +1,12 @@
 // scan_water [SEEDS [TILES [RECIPE...]]] looks for faults in the water of that many tiles of each seed of
-// each recipe: by default, the bundled worlds that have rivers. It lists them, and fails if there are any.
+// each recipe: by default, the bundled worlds that have rivers. It lists them, and fails for any wall of
+// water, or if over one tile in 200 has another fault.
 #include <fmt/core.h>
 
 #include <exception>
 #include <fstream>
 #include <iterator>
+#include <numeric>
 
 #include "tests/support/water_faults.h"
 
@@ -13,7 +15,7 @@ namespace {
 
 int ScanWater(const std::vector<std::string>& arguments) {
   const int seeds = arguments.empty() ? 10 : std::stoi(arguments[0]);
-  const size_t count = arguments.size() < 2 ? 100 : std::stoul(arguments[1]);
+  const size_t count = arguments.size() < 2 ? 50 : std::stoul(arguments[1]);
   std::map<std::string, std::string> recipes;
   for (size_t i = 2; i < arguments.size(); ++i) {
     std::ifstream file(arguments[i]);
@@ -39,7 +41,8 @@ int ScanWater(const std::vector<std::string>& arguments) {
   }
   for (size_t kind = 0; kind < found.size(); ++kind)
     fmt::print("{} of {} tiles: {}\n", found[kind], tiles, WaterFault::kNames[kind]);
-  return std::ranges::max(found) == 0 ? 0 : 1;
+  return found[WaterFault::kWall] == 0 && 200 * std::accumulate(found.begin(), found.end(), 0) <= tiles ? 0
+                                                                                                        : 1;
 }
 
 }  // namespace

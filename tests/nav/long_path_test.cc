@@ -157,6 +157,15 @@ TEST(LongPath, KnowsAnIslandFromAfar) {
   EXPECT_LT(runner.made["nav_part"], 500);
 }
 
+TEST(LongPath, SoonGivesUpAtAnEndlessStrait) {
+  CountingRunner runner;
+  const WorldPtr world = NavWorld(kPlain + Sunk("{ box = { center = [0, 0], size = [400, 1000000] } }"));
+  const NavPath path = runner.Find(world, {{-9000, 0}, {9000, 0}});
+  EXPECT_EQ(path.outcome, NavPath::Outcome::kLimitReached);
+  EXPECT_NEAR(path.points.back()[0], -200, 3);
+  EXPECT_LT(runner.made["nav_part"], 2500);
+}
+
 TEST(LongPath, AnEditRedoesOnlyItsOwnTiles) {
   const WorldPtr world = NavWorld(kForest);
   const PathQuery query{{0, 0}, {3000, 0}};
