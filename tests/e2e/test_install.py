@@ -80,3 +80,9 @@ def test_a_project_fetches_the_client_without_the_servers_dependencies(serve, tm
     assert folders == {"client", "core/base", "core/ray", "core/tile", "proto", "support"}
     if os.environ.get("TERRANE_BUILD_FETCHED"):
         assert_game_builds_and_runs(tmp_path, serve)
+
+
+def test_a_checkout_with_windows_settings_has_the_same_scripts(tmp_path):
+    output("git", "-C", ROOT, "-c", "core.autocrlf=true", "checkout-index", "--all", f"--prefix={tmp_path}/")
+    scripts = [path for path in (tmp_path / "scripts").rglob("*") if path.is_file()]
+    assert scripts and not [path for path in scripts if b"\r" in path.read_bytes()]

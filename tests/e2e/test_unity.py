@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -119,6 +120,47 @@ def test_a_stream_resumes_after_a_restart(command, serve):
         assert client.stdout.readline() == "lost\n"
         serve("--http", server.http_address, recipes=[HILLS])
     assert client.returncode == 0
+
+
+def test_a_stream_notices_a_dead_link_but_not_an_idle_one(command, serve):
+    server = serve(recipes=[HILLS])
+    with subprocess.Popen(command("silence", server), stdout=subprocess.PIPE, text=True) as client:
+        idle = client.stdout.readline()
+        server.process.send_signal(signal.SIGSTOP)
+        lost = client.stdout.readline()
+        server.process.send_signal(signal.SIGCONT)
+    assert (idle, client.returncode) == ("idle\n", 0) and "has stopped answering" in lost
+
+
+def test_water_and_slabs_are_meshes_that_face_outwards_in_unitys_axes(command, serve):
+    arrays = printed(command("meshes", serve(recipes=["""
+        name = "pool"
+        grid.cells = 64
+        sea_level = -1
+        height = [{ type = "constant", height = -3, where = { box = { center = [20, 10], size = [21, 11] } } }]
+        platform = [{ center = [40, 50], size = [10, 4], top = 7, thickness = 0.5, yaw = 30 }]
+    """])))
+    water, slabs = (arrays[name].reshape(-1, 6) for name in ["water", "slabs"])
+    # 21 x 11 samples are wet, and each cell that touches one is covered.
+    assert water[:, 1].min() > 0 and water[:, 1].sum() == pytest.approx(22 * 12) and len(water) < 22 * 12
+    assert np.average(water[:, 3:], 0, water[:, 1]) == pytest.approx([20, -1, 64 - 10])
+    assert slabs[:, :3].sum(0) == pytest.approx(0, abs=1e-3)
+    assert (slabs[:, :3] * slabs[:, 3:]).sum() / 3 == pytest.approx(10 * 4 * 0.5, rel=1e-3)
+    assert slabs[:, 3:].mean(0) == pytest.approx([40, 6.75, 64 - 50], abs=1e-3)
+
+
+def test_a_layer_too_many_goes_to_its_nearest_colour_and_grass_has_its_density(command, serve):
+    arrays = printed(command("layers", serve(recipes=["""
+        name = "lawn"
+        grid.cells = 64
+        surface = [{ name = "grass", color = "#008000" },
+                   { name = "ice", color = "#e0e0ff", where = { circle = { center = [10, 32], radius = 4 } } },
+                   { name = "snow", color = "#ffffff", where = { circle = { center = [45, 32], radius = 15 } } }]
+        cover = [{ name = "clover", density = 2.3 }]
+    """])))
+    maps = arrays["alphamaps"].reshape(64, 64, 2)
+    assert list(arrays["surfaces"]) == [0, 2] and np.allclose(maps.sum(2), 1) and maps[32, 10, 1] == pytest.approx(1)
+    assert arrays["counts"].mean() == pytest.approx(2.3, rel=0.01)
 
 
 def test_calls_and_streams_take_a_token_and_use_tls(command, serve, tmp_path):

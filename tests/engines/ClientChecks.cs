@@ -20,7 +20,8 @@ internal static class ClientChecks
             ["layouts"]
             = Layouts, ["sculpt"] = Sculpt, ["calls"] = Calls, ["crowd"] = Crowd, ["budget"] = Budget,
                        ["resume"] = Resume, ["terrains"] = Terrains, ["guarded"] = Guarded, ["replicas"] = Replicas,
-                       ["waiting"] = Waiting, ["tool"] = Tool, ["questions"] = Questions,
+                       ["waiting"] = Waiting, ["tool"] = Tool, ["questions"] = Questions, ["silence"] = Silence,
+                       ["meshes"] = Meshes, ["layers"] = Layers,
         }
         [arguments[0]]
         ();
@@ -351,6 +352,50 @@ internal static class ClientChecks
               "nothing is fetched again");
     }
 
+    private static void Silence()
+    {
+        ViewSettings settings = Heights(100);
+        settings.SilenceDeadline = TimeSpan.FromSeconds(3);
+        var streamer = new Streamer(client, settings);
+        streamer.SetViewers(At(0, 0));
+        Settle(streamer);
+        DateTime idleUntil = DateTime.UtcNow.AddSeconds(4);
+        Until(() => streamer.Status.Error != null || DateTime.UtcNow > idleUntil);
+        Console.WriteLine(streamer.Status.Error?.Message ?? "idle");
+        Until(() => streamer.Status.Error != null);
+        Console.WriteLine(streamer.Status.Error.Message);
+        Until(() => streamer.Status.Error == null);
+    }
+
+    // For each triangle: its area times its outward normal, and then its middle.
+    private static IEnumerable<float[]> Faces(TerrainMesh mesh)
+    {
+        for (int i = 0; i < mesh.Triangles.Count; i += 3)
+        {
+            Float3 a = mesh.Vertices[mesh.Triangles[i]], b = mesh.Vertices[mesh.Triangles[i + 1]],
+                   c = mesh.Vertices[mesh.Triangles[i + 2]];
+            Float3 u = new Float3(b.X - a.X, b.Y - a.Y, b.Z - a.Z), v = new Float3(c.X - a.X, c.Y - a.Y, c.Z - a.Z);
+            yield return new[] { (u.Y * v.Z - u.Z * v.Y) / 2, (u.Z * v.X - u.X * v.Z) / 2, (u.X * v.Y - u.Y * v.X) / 2,
+                                 (a.X + b.X + c.X) / 3,       (a.Y + b.Y + c.Y) / 3,       (a.Z + b.Z + c.Z) / 3 };
+        }
+    }
+
+    private static void Meshes()
+    {
+        TerrainUpdate terrain = Fetch(0, new Dictionary<TileAddress, string[]>())[0].Update;
+        Print("water", Faces(terrain.Water).SelectMany(face => face));
+        Print("slabs", Faces(terrain.Slabs).SelectMany(face => face));
+    }
+
+    private static void Layers()
+    {
+        TerrainUpdate terrain = Fetch(0, new Dictionary<TileAddress, string[]>())[0].Update;
+        int[] surfaces = terrain.Surfaces;
+        Print("alphamaps", TerrainArrays.KeepLayers(terrain.Alphamaps, ref surfaces, terrain.World, 2));
+        Print("surfaces", surfaces);
+        Print("counts", TerrainArrays.Counts(terrain.Details.Single(), terrain.World.Covers[0].Density));
+    }
+
     private static void Waiting()
     {
         var streamer = new Streamer(client, Heights(500));
@@ -363,7 +408,10 @@ internal static class ClientChecks
 
     private static void Terrains()
     {
-        var streamer = new TerrainStreamer(client, new ViewSettings { ViewDistance = 500, Profile = "mobile" }, Range);
+        var streamer = new TerrainStreamer(client, new ViewSettings { ViewDistance = 500, Profile = "mobile" },
+                                           new HeightRange(5, 6));
+        var ranges = new Dictionary<TileAddress, HeightRange>();
+        var skirts = new Dictionary<TileAddress, TerrainMesh>();
         var heights = new Dictionary<TileAddress, float[,]>();
         var trees = new Dictionary<TileAddress, TerrainTree[]>();
         int acrossLods = 0;
@@ -381,8 +429,12 @@ internal static class ClientChecks
                           if (update.Removed)
                               Check(heights.Remove(update.Address) && trees.Remove(update.Address), "it was there");
                           if (update.Heights != null) heights[update.Address] = update.Heights;
+                          if (update.Heights != null) ranges[update.Address] = update.Range;
+                          if (update.Skirts != null) skirts[update.Address] = update.Skirts;
                           if (update.Trees != null) trees[update.Address] = update.Trees;
                       }
+                      Check(heights.Keys.Select(address => ranges[address]).Distinct().Count() <= 1,
+                            "all share one range");
                       if (updates != null) acrossLods += CheckEdges(heights);
                       return streamer.Complete;
                   });
@@ -396,6 +448,22 @@ internal static class ClientChecks
             Check(served.Instances.Select(one => one.Id).SequenceEqual(trees[under].Select(tree => tree.Source.Id)) &&
                       ids.Count > 100,
                   "no tree is lost");
+            Tile ground =
+                client.GetTilesAsync(served.World, new[] { new TileQuery { Kind = TileKind.Height, Address = under } })
+                    .Result[0];
+            Check(Math.Abs(ranges[under].ToMetres(heights[under][32, 32]) - ground.Heights[32 * 65 + 32]) < 1e-3,
+                  "the range has grown to hold the ground");
+            foreach (TileAddress own in heights.Keys)
+            {
+                int sides = new[] { new[] { 1, 0 }, new[] { -1, 0 }, new[] { 0, 1 }, new[] { 0, -1 } }.Count(
+                    step => heights.Keys.Any(
+                        other => other.Lod != own.Lod && other.Touches(own) &&
+                            other.Overlaps(new TileAddress(own.X + step[0], own.Z + step[1], own.Lod))));
+                Check(skirts[own].Triangles.Count == 6 * 64 * sides, "a skirt hangs wherever LODs meet");
+                float middle = 32 << own.Lod;
+                Check(Faces(skirts[own]).All(face => face[0] * (face[3] - middle) + face[2] * (face[5] - middle) > 0),
+                      "skirts face outwards");
+            }
         }
         Check(acrossLods > 1000, "LODs met");
     }

@@ -29,6 +29,11 @@ namespace Terrane.Editor
         public static void FillPalette(TerranePalette palette, WorldInfo world)
         {
             palette.FillMaterial();
+            // A scene can refer only to materials that are saved.
+            if (palette.waterMaterial == null)
+                AssetDatabase.AddObjectToAsset(palette.waterMaterial = palette.Water, palette);
+            if (palette.slabMaterial == null)
+                AssetDatabase.AddObjectToAsset(palette.slabMaterial = palette.Slabs, palette);
             foreach (Surface surface in world.Surfaces)
             {
                 if (!palette.surfaces.Exists(one => one.name == surface.Name))

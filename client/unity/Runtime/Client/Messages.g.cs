@@ -570,6 +570,7 @@ namespace Terrane.V1 {
         public uint Sequence { get => GetUInt32(3); set => SetUInt32(3, value); }
         public HeldTile[] Held { get => GetMessages(4, () => new HeldTile()); set => SetMessages(4, value); }
         public Revision AtLeast { get => GetMessage(5, () => new Revision()); set => SetMessage(5, value); }
+        public bool Ping { get => GetBool(8); set => SetBool(8, value); }
     }
     public sealed class StreamViewResponse : ProtoMessage {
         public World World => GetMessage(1, () => new World());

@@ -75,8 +75,9 @@ namespace Terrane
         private async Task<FetchedTerrain> FetchAsync(TileAddress address, HeightRange range, string[] known,
                                                       CancellationToken cancel)
         {
-            var kinds = new List<TileQuery> { new TileQuery { Kind = TileKind.Height },
-                                              new TileQuery { Kind = TileKind.Splat } };
+            List<TileQuery> kinds = new[] { TileKind.Height, TileKind.Splat, TileKind.Water, TileKind.Features }
+                                        .Select(kind => new TileQuery { Kind = kind })
+                                        .ToList();
             if (address.Lod <= World.MaxVegetationLod) kinds.Add(new TileQuery { Kind = TileKind.Vegetation });
             if (World.HasHoles) kinds.Add(new TileQuery { Kind = TileKind.Mask, Mask = WorldInfo.HolesMask });
             kinds.AddRange(World.Covers.Select(cover => new TileQuery { Kind = TileKind.Cover, Cover = cover.Name }));
@@ -107,6 +108,8 @@ namespace Terrane
                 Holes = byKind[TileKind.Mask].Select(TerrainArrays.Holes).FirstOrDefault(),
                 Trees = TerrainArrays.Trees(address, byKind[TileKind.Vegetation], range),
                 Details = byKind[TileKind.Cover].Select(TerrainArrays.Details).ToArray(),
+                Water = TerrainMesh.OfWater(tiles[2]),
+                Slabs = TerrainMesh.OfSlabs(tiles[3]),
             };
             return fetched;
         }

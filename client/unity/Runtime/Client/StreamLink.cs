@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Diagnostics;
 using System.IO;
 using System.Linq;
 using System.Net.WebSockets;
@@ -17,6 +18,7 @@ namespace Terrane
         private const int FirstPauseMilliseconds = 100;
         private const int LongestPauseMilliseconds = 3000;
         private const int ConnectMilliseconds = 10000;
+        private const int PingsInDeadline = 3;
         private const int WaitForViewerMilliseconds = 100;
 
         private readonly TerraneClient client;
@@ -25,9 +27,11 @@ namespace Terrane
 
         private readonly object gate = new object();
         private readonly LinkedList<ViewStep> steps = new LinkedList<ViewStep>();
+        private readonly Stopwatch sincePing = Stopwatch.StartNew();
         private Viewer[] viewers = new Viewer[0];
         private V1.ViewSettings settings;
         private long budget;
+        private TimeSpan deadline;
         private bool settingsSent;
         private uint sequence;
         private uint sentSequence;
@@ -50,6 +54,7 @@ namespace Terrane
             {
                 settings = wanted.Write(client.World);
                 budget = wanted.BudgetBytes > 0 ? wanted.BudgetBytes : long.MaxValue;
+                deadline = wanted.SilenceDeadline;
                 settingsSent = false;
                 ++sequence;
             }
@@ -139,12 +144,15 @@ namespace Terrane
                 call.CancelAfter(ConnectMilliseconds);
                 await socket.ConnectAsync(
                     new Uri("ws" + client.UriOf("StreamService/StreamView").AbsoluteUri.Substring(4)), call.Token);
-                call.CancelAfter(Timeout.Infinite);
                 lock (gate) settingsSent = false;
                 Task sending = KeepSendingAsync(socket, reader.Resume(client.Seen), call.Token);
                 try
                 {
-                    return await KeepReceivingAsync(socket, call.Token);
+                    return await KeepReceivingAsync(socket, call);
+                }
+                catch (Exception) when (call.IsCancellationRequested)
+                {
+                    return new TerraneException(TerraneException.Unavailable, $"{client.Server} has stopped answering");
                 }
                 finally
                 {
@@ -170,7 +178,10 @@ namespace Terrane
             Viewer[] all;
             lock (gate)
             {
-                if (settingsSent && sequence == sentSequence) return false;
+                bool pings = sincePing.Elapsed.Ticks > deadline.Ticks / PingsInDeadline;
+                if (settingsSent && sequence == sentSequence && !pings) return false;
+                if (pings) sincePing.Restart();
+                request.Ping = pings;
                 request.Settings = settingsSent ? null : settings;
                 request.Sequence = sentSequence = sequence;
                 settingsSent = true;
@@ -180,13 +191,16 @@ namespace Terrane
             return true;
         }
 
-        private async Task<TerraneException> KeepReceivingAsync(WebSocket socket, CancellationToken cancel)
+        private async Task<TerraneException> KeepReceivingAsync(WebSocket socket, CancellationTokenSource call)
         {
+            CancellationToken cancel = call.Token;
             var chunk = new byte[1 << 16];
             var message = new MemoryStream();
             while (true)
             {
+                lock (gate) call.CancelAfter(deadline);
                 WebSocketReceiveResult result = await socket.ReceiveAsync(new ArraySegment<byte>(chunk), cancel);
+                call.CancelAfter(Timeout.Infinite); // A wait for the game to poll is not the link's.
                 message.Write(chunk, 0, result.Count);
                 if (!result.EndOfMessage) continue;
                 byte[] bytes = message.ToArray();

@@ -22,6 +22,15 @@ namespace Terrane
 
         public float Span => Highest - Lowest;
 
+        /// <summary>This range if it holds those heights, and otherwise one that does, with room to spare.</summary>
+        public HeightRange Holding(float lowest, float highest)
+        {
+            float room = (Math.Max(highest, Highest) - Math.Min(lowest, Lowest)) / 4;
+            return new HeightRange(lowest<Lowest ? (float)Math.Floor(lowest - room) : Lowest, highest> Highest
+                                       ? (float)Math.Ceiling(highest + room)
+                                       : Highest);
+        }
+
         public float ToShare(float metres) => (float)(((double)metres - Lowest) / Span);
 
         public float ToMetres(float share) => (float)(Lowest + (double)share * Span);
@@ -44,14 +53,15 @@ namespace Terrane
     /// north.</summary>
     public static class TerrainArrays
     {
+        /// <summary>Unity draws at most this many of one detail in a cell.</summary>
+        private const int MostDetails = 16;
+
         /// <summary>For SetHeights. Border samples move onto any of <paramref name="coarser"/> that they
-        /// touch.</summary> <exception cref="ArgumentOutOfRangeException">The ground does not fit, and is not to be
-        /// clamped.</exception>
-        public static float[,] Heights(Tile tile, HeightRange range, bool clamp = false,
-                                       IEnumerable<Tile> coarser = null)
+        /// touch.</summary> <exception cref="ArgumentOutOfRangeException">The ground does not fit.</exception>
+        public static float[,] Heights(Tile tile, HeightRange range, IEnumerable<Tile> coarser = null)
         {
             float[] metres = coarser == null ? tile.Heights : MeetingCoarser(tile, coarser);
-            if (!clamp && (metres.Min() < range.Lowest || metres.Max() > range.Highest))
+            if (metres.Min() < range.Lowest || metres.Max() > range.Highest)
             {
                 throw new ArgumentOutOfRangeException(
                     null,
@@ -61,7 +71,7 @@ namespace Terrane
             var heights = new float[cells + 1, cells + 1];
             for (int y = cells, at = 0; y >= 0; --y)
             {
-                for (int x = 0; x <= cells; ++x) heights[y, x] = Math.Min(Math.Max(range.ToShare(metres[at++]), 0), 1);
+                for (int x = 0; x <= cells; ++x) heights[y, x] = range.ToShare(metres[at++]);
             }
             return heights;
         }
@@ -105,6 +115,57 @@ namespace Terrane
 
         /// <summary>For SetDetailLayer in coverage mode: from 0 to 255 in each cell.</summary>
         public static int[,] Details(Tile cover) => PerCell(cover, sum => (sum + 2) / 4);
+
+        /// <summary>For SetDetailLayer in instance count mode: those Details as whole numbers, which average
+        /// <paramref name="fullCount"/> where they are 255.</summary>
+        public static int[,] Counts(int[,] details, double fullCount)
+        {
+            // Steps of the plastic number's low-discrepancy sequence, which round up evenly over the cells.
+            const double acrossStep = 0.7548776662466927, upStep = 0.5698402909980532;
+            var counts = new int[details.GetLength(0), details.GetLength(1)];
+            for (int y = 0; y < counts.GetLength(0); ++y)
+            {
+                for (int x = 0; x < counts.GetLength(1); ++x)
+                {
+                    double dither = (x * acrossStep + y * upStep) % 1;
+                    counts[y, x] = (int)Math.Min(details[y, x] * fullCount / 255 + dither, MostDetails);
+                }
+            }
+            return counts;
+        }
+
+        /// <summary>The alphamaps with only their heaviest <paramref name="most"/> layers. Each other gives its
+        /// weight to the one that is nearest in colour.</summary>
+        public static float[,,] KeepLayers(float[,,] maps, ref int[] surfaces, WorldInfo world, int most)
+        {
+            if (surfaces.Length <= most) return maps;
+            int[] all = surfaces;
+            var totals = new float[all.Length];
+            int at = 0;
+            foreach (float weight in maps) totals[at++ % all.Length] += weight;
+            int[] kept = surfaces = all.OrderByDescending(surface => totals[Array.IndexOf(all, surface)])
+                                        .Take(most)
+                                        .OrderBy(surface => surface)
+                                        .ToArray();
+            Func<Rgb, Rgb, float> apart = (a, b) =>
+                Math.Abs(a.Red - b.Red) + Math.Abs(a.Green - b.Green) + Math.Abs(a.Blue - b.Blue);
+            int[] heirs = Array.ConvertAll(
+                all,
+                surface => Array.IndexOf(kept,
+                                         kept.OrderBy(other => other == surface ? -1
+                                                                                : apart(world.Surfaces[surface].Color,
+                                                                                        world.Surfaces[other].Color))
+                                             .First()));
+            int cells = maps.GetLength(0);
+            var fewer = new float[cells, cells, most];
+            at = 0;
+            foreach (float weight in maps)
+            {
+                int texel = at / all.Length;
+                fewer[texel / cells, texel % cells, heirs[at++ % all.Length]] += weight;
+            }
+            return fewer;
+        }
 
         /// <summary>For SetHoles, where true is ground, from the mask WorldInfo.HolesMask.</summary>
         public static bool[,] Holes(Tile mask) => PerCell(mask, sum => sum <= 2 * 255);
@@ -151,7 +212,7 @@ namespace Terrane
             return grid;
         }
 
-        private static float[] MeetingCoarser(Tile tile, IEnumerable<Tile> coarser)
+        internal static float[] MeetingCoarser(Tile tile, IEnumerable<Tile> coarser)
         {
             var metres = (float[])tile.Heights.Clone();
             int cells = tile.World.Cells;

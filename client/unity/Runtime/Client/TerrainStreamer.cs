@@ -12,12 +12,13 @@ namespace Terrane
         private const string CoverFeed = "cover ";
 
         private readonly ViewSettings settings;
-        private readonly HeightRange range;
         private readonly HashSet<Tile> shown = new HashSet<Tile>();
         private Task<List<TerrainUpdate>> building;
         private WorldInfo described;
+        private HeightRange range;
 
-        /// <summary>It sets the feeds of <paramref name="settings"/> itself.</summary>
+        /// <summary>It sets the feeds of <paramref name="settings"/> itself. The range grows whenever ground lies
+        /// beyond it.</summary>
         public TerrainStreamer(TerraneClient client, ViewSettings settings, HeightRange range)
         {
             this.settings = settings;
@@ -57,8 +58,10 @@ namespace Terrane
         private static List<Feed> FeedsOf(WorldInfo world)
         {
             const int mostFeeds = 32;
-            var feeds =
-                new List<Feed> { new Feed(TileKind.Height), new Feed(TileKind.Splat), new Feed(TileKind.Vegetation) };
+            List<Feed> feeds =
+                new[] { TileKind.Height, TileKind.Splat, TileKind.Vegetation, TileKind.Water, TileKind.Features }
+                    .Select(kind => new Feed(kind))
+                    .ToList();
             if (world == null) return feeds;
             if (world.HasHoles)
                 feeds.Add(new Feed { Query = new TileQuery { Kind = TileKind.Mask, Mask = WorldInfo.HolesMask } });
@@ -84,17 +87,35 @@ namespace Terrane
                                !grounds.Any(ground => ground.Address.Equals(tile.Address)))
                     .Select(tile => new TerrainUpdate { Address = tile.Address, Removed = true })
                     .ToList();
+            HeightRange before = range;
+            foreach (Tile tile in changes.Added.Where(grounds.Contains))
+                range = range.Holding(tile.Heights.Min(), tile.Heights.Max());
+            bool isRescaled = !range.Equals(before);
             foreach (Tile ground in grounds)
             {
                 List<Tile> near = changed.FindAll(tile => tile.Address.Overlaps(ground.Address) ||
                                                       IsCoarserNeighbour(tile, ground.Address));
                 bool isNew = near.Contains(ground) &&
                     !changes.Removed.Exists(old => old.Kind == TileKind.Height && old.Address.Equals(ground.Address));
-                if (near.Count > 0)
-                    updates.Add(Update(ground, kind => isNew || near.Exists(tile => tile.Kind == kind)));
+                bool hasNewNeighbours =
+                    changed.Exists(tile => tile.Kind == TileKind.Height && tile.Address.Touches(ground.Address));
+                if (near.Count == 0 && !isRescaled && !hasNewNeighbours) continue;
+                TerrainUpdate update = Update(ground,
+                                              kind => isNew || (isRescaled && kind == TileKind.Height) ||
+                                                  near.Exists(tile => tile.Kind == kind));
+                if (hasNewNeighbours)
+                {
+                    update.Skirts =
+                        TerrainMesh.OfSkirts(ground, TerrainArrays.MeetingCoarser(ground, CoarserNeighbours(ground)),
+                                             grounds.Select(tile => tile.Address).Where(ground.Address.Touches));
+                }
+                updates.Add(update);
             }
             return updates;
         }
+
+        private IEnumerable<Tile> CoarserNeighbours(Tile ground) =>
+            shown.Where(tile => IsCoarserNeighbour(tile, ground.Address));
 
         private TerrainUpdate Update(Tile ground, Func<TileKind, bool> isStale)
         {
@@ -104,11 +125,11 @@ namespace Terrane
             Tile splat = here[TileKind.Splat].FirstOrDefault();
             var update = new TerrainUpdate { Address = address, World = (splat ?? ground).World, Range = range };
             if (isStale(TileKind.Height))
-            {
-                update.Heights =
-                    TerrainArrays.Heights(ground, range, true, shown.Where(tile => IsCoarserNeighbour(tile, address)));
-                update.Clamped = ground.Heights.Any(height => height < range.Lowest || height > range.Highest);
-            }
+                update.Heights = TerrainArrays.Heights(ground, range, CoarserNeighbours(ground));
+            if (isStale(TileKind.Water))
+                update.Water = here[TileKind.Water].Select(TerrainMesh.OfWater).FirstOrDefault();
+            if (isStale(TileKind.Features))
+                update.Slabs = here[TileKind.Features].Select(TerrainMesh.OfSlabs).FirstOrDefault();
             if (isStale(TileKind.Splat) && splat != null)
                 update.Alphamaps = TerrainArrays.Alphamaps(splat, out update.Surfaces);
             if (isStale(TileKind.Mask)) update.Holes = here[TileKind.Mask].Select(TerrainArrays.Holes).FirstOrDefault();

@@ -5,11 +5,10 @@ namespace Terrane
     {
         public TileAddress Address;
         public WorldInfo World;
+        /// <summary>If it is not that of the last update, the Terrain moves to PositionIn.</summary>
         public HeightRange Range;
         /// <summary>The terrain is to go, and nothing else is set but its address.</summary>
         public bool Removed;
-        /// <summary>Some of its ground lies beyond the range, and has been cut off.</summary>
-        public bool Clamped;
 
         public float[,] Heights;
         public float[,,] Alphamaps;
@@ -19,6 +18,10 @@ namespace Terrane
         public TerrainTree[] Trees;
         /// <summary>One for each of World.Covers, and null where that is not loaded.</summary>
         public int[][,] Details;
+        public TerrainMesh Water;
+        /// <summary>Its platforms and bridges.</summary>
+        public TerrainMesh Slabs;
+        public TerrainMesh Skirts;
 
         /// <summary>For TerrainData.size.</summary>
         public Float3 Size =>

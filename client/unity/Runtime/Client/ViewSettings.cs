@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 
 namespace Terrane
@@ -42,6 +43,8 @@ namespace Terrane
         public int MinLod;
         /// <summary>For the values of all the tiles in the streamer, polled or not.</summary>
         public long BudgetBytes = 512L << 20;
+        /// <summary>A link that has not answered for this long is given up, and another is made.</summary>
+        public TimeSpan SilenceDeadline = TimeSpan.FromSeconds(15);
 
         internal V1.ViewSettings Write(string world) => new V1.ViewSettings {
             World = world,

@@ -31,7 +31,7 @@ namespace Terrane
 
         public void Note(TerrainUpdate update)
         {
-            if (update.Address.Lod > 0) return;
+            if (update.Address.Lod > 0 || !(update.Removed || update.Trees != null || update.Slabs != null)) return;
             stale = true;
             if (update.Removed)
                 planted.Remove(update.Address);
@@ -94,6 +94,15 @@ namespace Terrane
                 sourceObject = terrain.terrainData,
                 transform = Matrix4x4.Translate(corner),
             });
+            MeshFilter slabs = TerrainMeshWriter.SlabsOf(terrain);
+            if (slabs != null)
+            {
+                sources.Add(new NavMeshBuildSource {
+                    shape = NavMeshBuildSourceShape.Mesh,
+                    sourceObject = slabs.sharedMesh,
+                    transform = slabs.transform.localToWorldMatrix,
+                });
+            }
             foreach (TerrainTree tree in update.Trees)
             {
                 Vector3 foot = corner + Vector3.Scale(tree.Position.ToVector(), size);

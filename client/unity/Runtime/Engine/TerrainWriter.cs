@@ -17,7 +17,7 @@ namespace Terrane
             data.alphamapResolution = cells;
             data.baseMapResolution = cells;
             data.SetDetailResolution(cells, DetailCellsInPatch);
-            data.SetDetailScatterMode(DetailScatterMode.CoverageMode);
+            data.SetDetailScatterMode(DetailScatterMode.InstanceCountMode);
             var holder = new GameObject("Tile " + update.Address);
             holder.transform.SetParent(parent, false);
             holder.AddComponent<TerrainCollider>().terrainData = data;
@@ -40,14 +40,22 @@ namespace Terrane
             }
             if (update.Alphamaps != null)
             {
-                data.terrainLayers =
-                    Array.ConvertAll(update.Surfaces, index => palette.LayerOf(update.World.Surfaces[index]));
-                data.SetAlphamaps(0, 0, update.Alphamaps);
+                int[] surfaces = update.Surfaces;
+                float[,,] maps =
+                    TerrainArrays.KeepLayers(update.Alphamaps, ref surfaces, update.World, TerranePalette.MostLayers);
+                data.terrainLayers = Array.ConvertAll(surfaces, index => palette.LayerOf(update.World.Surfaces[index]));
+                data.SetAlphamaps(0, 0, maps);
             }
             if (update.Holes != null) data.SetHoles(0, 0, update.Holes);
             if (update.Trees != null) WriteTrees(data, update, palette);
             if (update.Details != null) WriteDetails(data, update, palette);
             terrain.Flush();
+            TerrainMeshWriter.Write(terrain, update, palette);
+            TerrainCollider collider = terrain.GetComponent<TerrainCollider>();
+            if (update.Trees == null || collider == null || !collider.enabled) return;
+            // It makes its trees' colliders only when it is enabled.
+            collider.enabled = false;
+            collider.enabled = true;
         }
 
         /// <summary>Trees of prefabs that the palette does not have were painted by hand, and stay.</summary>
@@ -91,6 +99,9 @@ namespace Terrane
         {
             List<DetailPrototype> prototypes = data.detailPrototypes.ToList();
             var layers = new Dictionary<int, int[,]>();
+            double spacing = update.World.TileSize(update.Address.Lod) / update.World.Cells;
+            // Changing a Terrain's mode would erase the details that were painted on it.
+            bool isCoverage = data.detailScatterMode == DetailScatterMode.CoverageMode;
             for (int i = 0; i < update.Details.Length; ++i)
             {
                 Cover cover = update.World.Covers[i];
@@ -99,8 +110,9 @@ namespace Terrane
                 Predicate<DetailPrototype> isIts = one =>
                     entry.prefab != null ? one.prototype == entry.prefab : one.prototypeTexture == entry.texture;
                 if (!prototypes.Exists(isIts)) prototypes.Add(PrototypeOf(cover, entry));
+                int[,] shares = update.Details[i] ?? new int[update.World.Cells, update.World.Cells];
                 layers[prototypes.FindIndex(isIts)] =
-                    update.Details[i] ?? new int[update.World.Cells, update.World.Cells];
+                    isCoverage ? shares : TerrainArrays.Counts(shares, cover.Density * spacing * spacing);
             }
             data.detailPrototypes = prototypes.ToArray();
             foreach (KeyValuePair<int, int[,]> layer in layers) data.SetDetailLayer(0, 0, layer.Key, layer.Value);

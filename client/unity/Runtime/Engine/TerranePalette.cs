@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using UnityEngine;
+using UnityEngine.Rendering;
 
 namespace Terrane
 {
@@ -38,17 +39,26 @@ namespace Terrane
         public string server = "http://127.0.0.1:7421";
         [Tooltip("Empty for the server's default world.")]
         public string world = "";
-        [Tooltip("Every Terrain spans these heights, in 32,766 steps.")]
+        [Tooltip("Every Terrain spans these heights, in 32,766 steps. Streaming widens them when it must.")]
         public float lowest = -200;
         public float highest = 4800;
         [Tooltip("Your render pipeline's terrain material. If empty, the editor fills in the pipeline's default.")]
         public Material terrainMaterial;
+        [Tooltip("For water. If empty, it is plain blue.")]
+        public Material waterMaterial;
+        [Tooltip("For platforms and bridges. If empty, they are plain brown.")]
+        public Material slabMaterial;
+        [Tooltip("Plain colours are copies of this. If empty, the editor fills in the pipeline's default.")]
+        public Material plainMaterial;
         public List<SurfaceEntry> surfaces = new List<SurfaceEntry>();
         public List<SpeciesEntry> species = new List<SpeciesEntry>();
         public List<CoverEntry> covers = new List<CoverEntry>();
 
         [NonSerialized]
         private readonly Dictionary<string, TerrainLayer> plainLayers = new Dictionary<string, TerrainLayer>();
+
+        [NonSerialized]
+        private readonly Dictionary<Color, Material> plainMaterials = new Dictionary<Color, Material>();
 
         [NonSerialized]
         private TerraneClient client;
@@ -69,19 +79,39 @@ namespace Terrane
 
         public HeightRange Range => new HeightRange(lowest, highest);
 
+        public Material Water => waterMaterial != null ? waterMaterial : MaterialOf(new Color(0.16f, 0.36f, 0.48f));
+
+        public Material Slabs => slabMaterial != null ? slabMaterial : MaterialOf(new Color(0.45f, 0.36f, 0.26f));
+
+        /// <summary>HDRP draws only so many layers of a Terrain.</summary>
+        public static int MostLayers =>
+            GraphicsSettings.currentRenderPipeline?.GetType().Name == "HDRenderPipelineAsset" ? 8 : int.MaxValue;
+
 #if UNITY_EDITOR
-        /// <summary>Pipelines have a default only in the editor, so a build needs the palette to refer to it.</summary>
+        /// <summary>Pipelines have defaults only in the editor, so a build needs the palette to refer to
+        /// them.</summary>
         public void FillMaterial()
         {
-            if (terrainMaterial != null) return;
-            var pipeline = UnityEngine.Rendering.GraphicsSettings.currentRenderPipeline;
-            terrainMaterial = pipeline != null
-                ? pipeline.defaultTerrainMaterial
-                : UnityEditor.AssetDatabase.GetBuiltinExtraResource<Material>("Default-Terrain-Standard.mat");
+            RenderPipelineAsset pipeline = GraphicsSettings.currentRenderPipeline;
+            Func<string, Material> builtIn = UnityEditor.AssetDatabase.GetBuiltinExtraResource<Material>;
+            if (terrainMaterial == null)
+                terrainMaterial =
+                    pipeline != null ? pipeline.defaultTerrainMaterial : builtIn("Default-Terrain-Standard.mat");
+            if (plainMaterial == null)
+                plainMaterial = pipeline != null ? pipeline.defaultMaterial : builtIn("Default-Material.mat");
         }
 
         private void Reset() => FillMaterial();
 #endif
+
+        /// <summary>Null if the palette has no plain material.</summary>
+        public Material MaterialOf(Color color)
+        {
+            if (plainMaterial == null) return null;
+            if (!plainMaterials.TryGetValue(color, out Material material) || material == null)
+                material = plainMaterials[color] = new Material(plainMaterial) { color = color };
+            return material;
+        }
 
         /// <summary>A layer of the surface's flat colour.</summary>
         public static TerrainLayer PlainLayer(Surface surface)

@@ -1,4 +1,5 @@
 using System.Collections.Generic;
+using System.Linq;
 using UnityEngine;
 using UnityEngine.Events;
 using UnityEngine.SceneManagement;
@@ -23,6 +24,8 @@ namespace Terrane
         public float shiftDistance = 2048;
         [Tooltip("Gets what has been added to every root object's position.")]
         public UnityEvent<Vector3> originShifted = new UnityEvent<Vector3>();
+        [Tooltip("The target has been put on the ground. Until then it is kept from falling.")]
+        public UnityEvent groundReady = new UnityEvent();
         [Tooltip("The NavMesh reaches this far from the target. 0 bakes none.")]
         public float navMeshDistance = 128;
         [Tooltip("The place of the agent type in the project's navigation settings.")]
@@ -30,6 +33,9 @@ namespace Terrane
 
         private readonly Dictionary<TileAddress, Terrain> terrains = new Dictionary<TileAddress, Terrain>();
         private readonly Viewer[] viewers = new Viewer[1];
+        private readonly TargetLanding landing = new TargetLanding();
+        private Transform holder;
+        private bool hasLanded;
         private TerrainStreamer streamer;
         private NavMeshBaker baker;
         private SceneOrigin origin;
@@ -53,6 +59,10 @@ namespace Terrane
             var settings = new ViewSettings { Profile = profile, ViewDistance = viewDistance,
                                               BudgetBytes = (long)budgetMegabytes << 20 };
             streamer = new TerrainStreamer(palette.Connect(), settings, palette.Range);
+            // A root of their own, since this may be on the player.
+            holder = new GameObject("Terrane terrains").transform;
+            SceneManager.MoveGameObjectToScene(holder.gameObject, gameObject.scene);
+            hasLanded = false;
             baker = navMeshDistance > 0 ? new NavMeshBaker(agentTypeIndex, navMeshDistance) : null;
             viewers[0].Position = origin.ToWorld(target.position.x, target.position.z);
         }
@@ -64,6 +74,7 @@ namespace Terrane
             baker?.Dispose();
             baker = null;
             foreach (TileAddress address in new List<TileAddress>(terrains.Keys)) Remove(address);
+            if (holder != null) Destroy(holder.gameObject);
         }
 
         private void LateUpdate()
@@ -74,13 +85,29 @@ namespace Terrane
             double seconds = Mathf.Max(Time.deltaTime, 1e-3f);
             viewers[0] = new Viewer {
                 Position = at,
-                HeightAboveGround = Mathf.Max(target.position.y - (Tiles.HeightAt(at) ?? target.position.y), 0),
+                HeightAboveGround =
+                    hasLanded ? Mathf.Max(target.position.y - (Tiles.HeightAt(at) ?? target.position.y), 0) : 0,
                 Velocity = new Point((at.X - before.X) / seconds, (at.Z - before.Z) / seconds),
             };
             Tiles.SetViewers(viewers);
             streamer.Poll()?.ForEach(Apply);
+            float? ground = GroundUnder(at);
+            hasLanded = ground != null;
+            if (landing.Follow(target, ground)) groundReady.Invoke();
             baker?.Follow(target.position, terrains);
             Warn(Tiles.Status.Error?.Message);
+        }
+
+        /// <summary>A target lands only on the finest ground, and then any will do.</summary>
+        private float? GroundUnder(Point at)
+        {
+            const int coarsestLod = 20;
+            for (int lod = 0; Tiles.World != null && lod <= (hasLanded ? coarsestLod : 0); ++lod)
+            {
+                if (terrains.TryGetValue(Tiles.World.TileAt(at, lod), out Terrain terrain))
+                    return terrain.transform.position.y + terrain.SampleHeight(target.position);
+            }
+            return null;
         }
 
         private void Apply(TerrainUpdate update)
@@ -92,13 +119,9 @@ namespace Terrane
                 return;
             }
             if (!terrains.TryGetValue(update.Address, out Terrain terrain))
-            {
-                terrain = terrains[update.Address] =
-                    TerrainWriter.Create(new TerrainData(), update, palette, transform);
-                terrain.transform.position = update.PositionIn(origin).ToVector();
-            }
+                terrain = terrains[update.Address] = TerrainWriter.Create(new TerrainData(), update, palette, holder);
+            terrain.transform.position = update.PositionIn(origin).ToVector();
             TerrainWriter.Write(terrain, update, palette);
-            if (update.Clamped) Warn("some ground lies beyond the palette's heights, and is cut off");
         }
 
         private void Remove(TileAddress address)
@@ -107,6 +130,7 @@ namespace Terrane
             terrains.Remove(address);
             if (terrain == null) return;
             terrain.gameObject.SetActive(false);
+            foreach (MeshFilter part in TerrainMeshWriter.PartsOf(terrain)) Destroy(part.sharedMesh);
             Destroy(terrain.terrainData);
             Destroy(terrain.gameObject);
         }
@@ -114,12 +138,17 @@ namespace Terrane
         private void Shift(Vector3 by)
         {
             if (by == Vector3.zero) return;
-            for (int i = 0; i < SceneManager.sceneCount; ++i)
+            // SceneManager does not list the scene of what outlasts a load.
+            var lasting = new GameObject();
+            DontDestroyOnLoad(lasting);
+            foreach (Scene scene in Enumerable.Range(0, SceneManager.sceneCount)
+                         .Select(SceneManager.GetSceneAt)
+                         .Where(one => one.isLoaded)
+                         .Append(lasting.scene))
             {
-                Scene scene = SceneManager.GetSceneAt(i);
-                if (!scene.isLoaded) continue;
                 foreach (GameObject root in scene.GetRootGameObjects()) root.transform.position += by;
             }
+            Destroy(lasting);
             Physics.SyncTransforms();
             baker?.Shift(by);
             originShifted.Invoke(by);

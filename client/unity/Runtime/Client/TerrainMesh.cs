@@ -1,0 +1,109 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+
+namespace Terrane
+{
+    /// <summary>What a Terrain cannot draw itself. Vertices are in metres east and north of its south-west corner,
+    /// with the world's heights. Triangles run clockwise from outside, as Unity's do.</summary>
+    public sealed class TerrainMesh
+    {
+        /// <summary>How many of its terrain's cells deep a skirt hangs.</summary>
+        private const int SkirtCells = 16;
+
+        public readonly List<Float3> Vertices = new List<Float3>();
+        public readonly List<int> Triangles = new List<int>();
+
+        /// <summary>The surface of a water tile, carried one cell under its shores.</summary>
+        public static TerrainMesh OfWater(Tile water)
+        {
+            var mesh = new TerrainMesh();
+            int cells = water.World.Cells;
+            Func<int, int, float> level = (x, z) => water.Heights[z * (cells + 1) + x];
+            for (int z = 0; z < cells; ++z)
+            {
+                for (int x = 0; x < cells;)
+                {
+                    float highest =
+                        Higher(Higher(level(x, z), level(x + 1, z)), Higher(level(x, z + 1), level(x + 1, z + 1)));
+                    int end = x + 1;
+                    if (!float.IsNaN(highest))
+                    {
+                        Func<int, bool> isStill = at => level(at, z) == highest && level(at, z + 1) == highest;
+                        while (end < cells && isStill(x) && isStill(end) && isStill(end + 1)) ++end;
+                        Func<int, int, Float3> corner = (i, j) =>
+                            Sample(water, i, j, float.IsNaN(level(i, j)) ? highest : level(i, j));
+                        mesh.AddQuad(corner(x, z + 1), corner(x, z), corner(end, z), corner(end, z + 1));
+                    }
+                    x = end;
+                }
+            }
+            return mesh;
+        }
+
+        /// <summary>The platforms and bridges of a features tile, each whole and closed.</summary>
+        public static TerrainMesh OfSlabs(Tile features)
+        {
+            var mesh = new TerrainMesh();
+            var size = (float)features.World.TileSize(features.Address.Lod);
+            foreach (V1.Feature feature in features.Features)
+            {
+                float[] tops = feature.Slabs;
+                for (int first = 0; first < tops.Length; first += 12)
+                {
+                    Func<int, float, Float3> at = (corner, drop) =>
+                        new Float3(tops[first + corner % 4 * 3], tops[first + corner % 4 * 3 + 1] - drop,
+                                   size - tops[first + corner % 4 * 3 + 2]);
+                    float under = feature.Thickness;
+                    mesh.AddQuad(at(0, 0), at(3, 0), at(2, 0), at(1, 0));
+                    mesh.AddQuad(at(0, under), at(1, under), at(2, under), at(3, under));
+                    for (int side = 0; side < 4; ++side)
+                        mesh.AddQuad(at(side, 0), at(side + 1, 0), at(side + 1, under), at(side, under));
+                }
+            }
+            return mesh;
+        }
+
+        /// <summary>A curtain under each edge along which a terrain meets one of another LOD. Unity simplifies those
+        /// apart, and the sky would show between them.</summary>
+        public static TerrainMesh OfSkirts(Tile ground, float[] metres, IEnumerable<TileAddress> neighbours)
+        {
+            var mesh = new TerrainMesh();
+            TileAddress own = ground.Address;
+            TileAddress[] others = neighbours.Where(other => other.Lod != own.Lod).ToArray();
+            int cells = ground.World.Cells;
+            var depth = (float)(SkirtCells * ground.World.TileSize(own.Lod) / cells);
+            // North, east, south and west, each from its left end as seen from inside.
+            int[] startX = { 0, cells, cells, 0 }, startZ = { 0, 0, cells, cells }, alongX = { 1, 0, -1, 0 },
+                  alongZ = { 0, 1, 0, -1 };
+            for (int side = 0; side < 4; ++side)
+            {
+                var beyond = new TileAddress(own.X + alongZ[side], own.Z - alongX[side], own.Lod);
+                if (!others.Any(beyond.Overlaps)) continue;
+                Func<int, float, Float3> at = (step, drop) =>
+                {
+                    int x = startX[side] + step * alongX[side], z = startZ[side] + step * alongZ[side];
+                    return Sample(ground, x, z, metres[z * (cells + 1) + x] - drop);
+                };
+                for (int step = 0; step < cells; ++step)
+                    mesh.AddQuad(at(step + 1, 0), at(step, 0), at(step, depth), at(step + 1, depth));
+            }
+            return mesh;
+        }
+
+        private static float Higher(float a, float b) => a > b || float.IsNaN(b)? a : b;
+
+        private static Float3 Sample(Tile tile, int x, int z, float height)
+        {
+            double spacing = tile.World.TileSize(tile.Address.Lod) / tile.World.Cells;
+            return new Float3((float)(x * spacing), height, (float)((tile.World.Cells - z) * spacing));
+        }
+
+        private void AddQuad(params Float3[] clockwise)
+        {
+            int first = Vertices.Count;
+            Triangles.AddRange(new[] { first, first + 1, first + 2, first, first + 2, first + 3 });
+            Vertices.AddRange(clockwise);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+using System.Linq;
+using UnityEngine;
+using UnityEngine.Rendering;
+
+namespace Terrane
+{
+    /// <summary>Keeps a Terrain's water, slabs and skirts as its children.</summary>
+    public static class TerrainMeshWriter
+    {
+        private const string WaterName = "Terrane water";
+        private const string SlabsName = "Terrane slabs";
+        private const string SkirtsName = "Terrane skirts";
+        private static readonly string[] Names = { WaterName, SlabsName, SkirtsName };
+
+        public static void Write(Terrain terrain, TerrainUpdate update, TerranePalette palette)
+        {
+            if (update.Water != null) Fill(terrain, WaterName, update.Water, palette.Water);
+            if (update.Skirts != null)
+                Fill(terrain, SkirtsName, update.Skirts, palette.MaterialOf(new Color(0.27f, 0.27f, 0.2f)));
+            if (update.Slabs != null) Fill(terrain, SlabsName, update.Slabs, palette.Slabs);
+            foreach (MeshFilter part in PartsOf(terrain))
+                part.transform.localPosition = update.Range.Lowest * Vector3.down;
+        }
+
+        /// <summary>Null if it has none.</summary>
+        public static MeshFilter SlabsOf(Terrain terrain) => Find(terrain, SlabsName);
+
+        public static MeshFilter[] PartsOf(Terrain terrain) =>
+            Names.Select(name => Find(terrain, name)).Where(part => part != null).ToArray();
+
+        private static MeshFilter Find(Terrain terrain, string name)
+        {
+            Transform child = terrain.transform.Find(name);
+            return child != null ? child.GetComponent<MeshFilter>() : null;
+        }
+
+        private static void Fill(Terrain terrain, string name, TerrainMesh source, Material material)
+        {
+            bool isEmpty = source.Triangles.Count == 0;
+            MeshFilter part = Find(terrain, name);
+            if (part == null && isEmpty) return;
+            if (part == null)
+            {
+                part = new GameObject(name, typeof(MeshRenderer)).AddComponent<MeshFilter>();
+                part.transform.SetParent(terrain.transform, false);
+                part.sharedMesh = new Mesh { name = name, indexFormat = IndexFormat.UInt32 };
+                if (name == SlabsName) part.gameObject.AddComponent<MeshCollider>();
+            }
+            Mesh mesh = part.sharedMesh;
+            mesh.Clear();
+            mesh.SetVertices(source.Vertices.ConvertAll(vertex => vertex.ToVector()));
+            mesh.SetUVs(0, source.Vertices.ConvertAll(vertex => new Vector2(vertex.X, vertex.Z)));
+            mesh.SetTriangles(source.Triangles, 0);
+            mesh.RecalculateNormals();
+            MeshRenderer renderer = part.GetComponent<MeshRenderer>();
+            renderer.sharedMaterial = material;
+            renderer.enabled = material != null;
+            renderer.shadowCastingMode = name == SlabsName ? ShadowCastingMode.On : ShadowCastingMode.Off;
+            if (!part.TryGetComponent(out MeshCollider collider)) return;
+            // It cooks a mesh only when it is given one.
+            collider.sharedMesh = null;
+            if (!isEmpty) collider.sharedMesh = mesh;
+        }
+    }
+}
