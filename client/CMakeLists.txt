@@ -4,7 +4,7 @@ if(TERRANE_PARTS STREQUAL "client")
   return()
 endif()
 
-add_subdirectory(export)
+add_subdirectory(split)
 add_subdirectory(cli)
 add_subdirectory(examples)
 

@@ -26,6 +26,6 @@ USER 7420:7420
 WORKDIR /var/lib/terrane
 VOLUME /var/lib/terrane
 # These reach beyond loopback, so the server wants TERRANE_ADMIN_TOKEN with TLS, or --allow-anonymous.
-ENV TERRANE_LISTEN=0.0.0.0:7420 TERRANE_HTTP=0.0.0.0:7421 TERRANE_DATA=/var/lib/terrane
+ENV TERRANE_LISTEN=0.0.0.0:7420 TERRANE_HTTP=0.0.0.0:7421 TERRANE_DATA=/var/lib/terrane TMPDIR=/var/lib/terrane
 EXPOSE 7420 7421
 ENTRYPOINT ["terrane-server"]

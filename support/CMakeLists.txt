@@ -21,3 +21,4 @@ terrane_library(named_file SOURCES named_file.cc PRIVATE terrane::text)
 terrane_library(json COLD SOURCES json.cc PUBLIC nlohmann_json::nlohmann_json)
 
 add_subdirectory(tile_files)
+add_subdirectory(export)

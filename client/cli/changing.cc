@@ -63,9 +63,15 @@ absl::StatusOr<client::Toml> SendToml(const client::Editor& editor, const std::s
     return absl::InvalidArgumentError(
         fmt::format("{} has {} bytes; a server takes {} at once", path, toml.text.size(), kMaxTextBytes));
   }
-  for (const std::string& name : ImagePaths(table)) {
-    const std::filesystem::path image = FindNamedFile(std::filesystem::path(path).parent_path(), name);
-    std::error_code unknown;
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  std::error_code unknown;
+  std::set<std::string> names = ImagePaths(table);
+  for (const std::string& name : TexturePaths(table)) {
+    // Without its file, a texture is only a name for engines.
+    if (std::filesystem::is_regular_file(FindNamedFile(folder, name), unknown)) names.insert(name);
+  }
+  for (const std::string& name : names) {
+    const std::filesystem::path image = FindNamedFile(folder, name);
     absl::StatusOr<std::string> content =
         absl::InvalidArgumentError(fmt::format("{} is not a file", image.string()));
     if (!std::filesystem::is_other(image, unknown)) content = ReadFile(image, kMaxUploadBytes);

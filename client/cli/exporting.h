@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "client/export/job.h"
 #include "support/command_line.h"
+#include "support/export/job.h"
 
 namespace terrane::cli {
 

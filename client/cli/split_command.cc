@@ -7,7 +7,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/exporting.h"
 #include "client/cli/session.h"
-#include "client/export/split/split.h"
+#include "client/split/split.h"
 #include "core/base/status_macros.h"
 
 namespace terrane::cli {

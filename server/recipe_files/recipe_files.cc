@@ -8,6 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "core/base/status_macros.h"
 #include "core/formats/text.h"
+#include "core/formats/toml/image_paths.h"
+#include "core/formats/toml/toml.h"
 #include "server/store/backend.h"
 #include "support/files.h"
 #include "support/named_file.h"
@@ -60,6 +62,9 @@ absl::StatusOr<RecipeFile> LoadRecipeFile(const std::string& path,
     return bytes;
   };
   TERRANE_RETURN_IF_ERROR(Load({path, std::move(text), read_image}, file));
+  TERRANE_ASSIGN_OR_RETURN(const Value table, ParseToml(file.recipe.text, path));
+  // Without its file, a texture is only a name for engines.
+  for (const std::string& name : TexturePaths(table)) read_image(name).IgnoreError();
   return file;
 }
 

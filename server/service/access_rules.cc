@@ -81,6 +81,8 @@ std::map<std::string, AccessRule, std::less<>> AllRules() {
       {"QueryService/Find", {kRead, ItsWorld}},
       {"QueryService/Explain", {kRead, ItsWorld}},
       {"SchemaService/GetRecipeSchema", {kRead, kAnyWorld}},
+      {"ExportService/GetImage", {kRead, ItsWorld}},  // It goes on to keep all but textures for admins.
+      {"ExportService/ExportRegion", {kEdit, ItsWorld}},
       {"FileService/UploadFile", {kEdit, kAnyWorld, kChanges}},
       {"FileService/FindMissingFiles", {kEdit, kAnyWorld}},
       {"EditService/ApplyEdits", {kEdit, ItsWorld, kChanges}},

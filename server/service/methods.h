@@ -22,6 +22,7 @@ std::vector<Method> PlaceMethods();
 std::vector<Method> QueryMethods();
 std::vector<Method> StoreMethods();
 std::vector<Method> FileMethods();
+std::vector<Method> ExportMethods();
 std::vector<Method> SchemaMethods();
 std::vector<Method> TokenMethods();
 

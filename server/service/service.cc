@@ -17,8 +17,9 @@ namespace {
 
 std::vector<Method> AllMethods() {
   std::vector<Method> methods;
-  for (const auto group : {WorldMethods, TileMethods, StreamMethods, NavigationMethods, PlaceMethods,
-                           QueryMethods, SchemaMethods, StoreMethods, FileMethods, TokenMethods}) {
+  for (const auto group :
+       {WorldMethods, TileMethods, StreamMethods, NavigationMethods, PlaceMethods, QueryMethods,
+        SchemaMethods, StoreMethods, FileMethods, ExportMethods, TokenMethods}) {
     for (Method& method : group()) methods.push_back(std::move(method));
   }
   return methods;

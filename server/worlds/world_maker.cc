@@ -7,6 +7,7 @@
 
 #include "core/base/status_macros.h"
 #include "core/formats/text.h"
+#include "core/formats/toml/image_paths.h"
 #include "core/formats/toml/toml.h"
 
 namespace terrane {
@@ -37,6 +38,11 @@ absl::StatusOr<CheckedRecipe> WorldMaker::Check(const std::string& file_name, co
   if (!checked.diagnostics.ok()) return checked;
   TERRANE_ASSIGN_OR_RETURN(checked.recipe.text, NormalizeText(text));
   checked.recipe.images = folder.used();
+  for (const std::string& path : TexturePaths(*table)) {
+    if (!offered.contains(path)) continue;
+    TERRANE_RETURN_IF_ERROR(images().Read(offered.at(path)).status());
+    checked.recipe.images[path] = offered.at(path);
+  }
   checked.world = std::make_shared<const World>(std::move(world));
   Remember(checked.recipe, checked.world);
   return checked;

@@ -36,6 +36,12 @@ def to_restore(admin):
     return {"world": next(NAMES), "sha256": admin("UploadFile", data=archive, size=len(archive)).sha256}
 
 
+def textured(admin):
+    images = [{"path": "grass.png", "sha256": admin("UploadFile", data=b"abc", size=3).sha256}]
+    admin("PutWorld", recipe=MINE.replace('name = "grass"', 'name = "grass", texture = "grass.png"'), images=images)
+    return {"world": "hills", "path": "grass.png"}
+
+
 # The least rights that a call needs, whether those to any world will do, and a request that should succeed.
 CALLS = {
     **{f"Get{kind}Tile": ("read", False, about_hills()) for kind in
@@ -58,6 +64,8 @@ CALLS = {
     "Find": ("read", False, about_hills(queries=[{"count": 1}])),
     "Explain": ("read", False, about_hills(queries=[{"surface": "rock"}])),
     "GetRecipeSchema": ("read", True, lambda _: {}),
+    "GetImage": ("read", False, textured),
+    "ExportRegion": ("edit", False, about_hills(format="geotiff", area={"max": {"x": 9, "z": 9}})),
     "UploadFile": ("edit", True, lambda _: {"data": b"abc", "size": 3}),
     "FindMissingFiles": ("edit", True, lambda _: {"sha256": ["0" * 64]}),
     "ApplyEdits": ("edit", False, about_hills(operations=CRATER)),

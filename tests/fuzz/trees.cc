@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "client/export/split/tree_list.h"
+#include "client/split/tree_list.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace terrane::fuzz {

@@ -1,5 +1,7 @@
 #include "core/formats/toml/image_paths.h"
 
+#include "absl/strings/match.h"
+
 namespace terrane {
 
 std::string PortablePath(std::string_view written) {
@@ -22,6 +24,18 @@ std::set<std::string> ImagePaths(const Value& recipe) {
     if (path != nullptr && !path->text.empty()) paths.insert(PortablePath(path->text));
   }
   for (const Value& item : recipe.items) paths.merge(ImagePaths(item));
+  return paths;
+}
+
+std::set<std::string> TexturePaths(const Value& recipe) {
+  std::set<std::string> paths;
+  for (const Value& item : recipe.items) {
+    paths.merge(TexturePaths(item));
+    if (item.key != "texture" && item.key != "normal_texture") continue;
+    for (const char* ending : {".png", ".jpg", ".jpeg", ".webp"}) {
+      if (absl::EndsWithIgnoreCase(item.text, ending)) paths.insert(PortablePath(item.text));
+    }
+  }
   return paths;
 }
 

@@ -1,4 +1,0 @@
-terrane_library(split
-  SOURCES *.cc
-  PUBLIC terrane::exports terrane::heightmaps
-  PRIVATE absl::strings terrane::editor terrane::text terrane::tile_files)

@@ -1,0 +1,64 @@
+#include "client/split/cut_maps.h"
+
+#include <cmath>
+#include <vector>
+
+#include "core/base/status_macros.h"
+#include "core/formats/png_codec.h"
+#include "support/export/png_file.h"
+#include "support/files.h"
+
+namespace terrane::exports {
+namespace {
+
+constexpr int kMaxSide = 16385;
+
+absl::Status CheckMapSize(const PngLayout& layout) {
+  if (layout.width <= kMaxSide && layout.height <= kMaxSide) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("it has {} x {} pixels", layout.width, layout.height));
+}
+
+// Which of a map's pixels make up a tile, along one axis. A map of the heightmap's size, or of any other 2^n
+// + 1, has a pixel on each edge, which tiles then share. In any other a pixel is an area.
+std::vector<int> PixelsOf(const AxisCuts& cuts, int tile, int pixels) {
+  const bool on_edges = pixels == cuts.pixels || (pixels > 2 && ((pixels - 1) & (pixels - 2)) == 0);
+  const double per_cell = (pixels - (on_edges ? 1.0 : 0.0)) / (cuts.pixels - 1);
+  const int inside = std::max(1, static_cast<int>(std::lround(cuts.cells() * per_cell)));
+  const auto overlap = static_cast<int>(std::lround(cuts.overlap * per_cell));
+  std::vector<int> chosen;
+  for (int i = -overlap; i < inside + overlap + (on_edges ? 1 : 0); ++i) {
+    const double at = (tile + (i + (on_edges ? 0 : 0.5)) / inside) * cuts.cells() * per_cell;
+    chosen.push_back(std::clamp(static_cast<int>(std::floor(at + (on_edges ? 0.5 : 0))), 0, pixels - 1));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+absl::Status CutMap(const std::string& path, const std::string& suffix, bool flip, const Cuts& cuts,
+                    Folder& folder) {
+  TERRANE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, size_t{2048} << 20));
+  const absl::StatusOr<PngImage> picture = ReadPng(bytes, CheckMapSize);
+  if (!picture.ok()) {
+    return absl::InvalidArgumentError(
+        fmt::format("{}: {}; a map must be a PNG file, of at most {} pixels each way", path,
+                    std::string(picture.status().message()), kMaxSide));
+  }
+  for (int tile = 0; tile < cuts.count(); ++tile) {
+    const std::vector<int> columns = PixelsOf(cuts.x, cuts.Column(tile), picture->width);
+    std::vector<int> rows = PixelsOf(cuts.z, cuts.Row(tile), picture->height);
+    if (flip) std::ranges::reverse(rows);
+    PngFile png(folder.Write(fmt::format("{}_{}.png", cuts.Name(tile), suffix)),
+                static_cast<int>(columns.size()), static_cast<int>(rows.size()), picture->channels,
+                picture->bits);
+    for (const int row : rows) {
+      const int source = flip ? picture->height - 1 - row : row;
+      std::string samples;
+      for (const int column : columns) samples.append(picture->Pixel(column, source), picture->pixel_bytes());
+      png.AddRow(samples);
+    }
+  }
+  return folder.status();
+}
+
+}  // namespace terrane::exports

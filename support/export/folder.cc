@@ -1,0 +1,160 @@
+#include "support/export/folder.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "core/base/status_macros.h"
+#include "core/formats/text.h"
+#include "support/export/manifest.h"
+#include "support/files.h"
+
+namespace terrane::exports {
+namespace {
+
+namespace fs = std::filesystem;
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr const char* kManifest = "manifest.json";
+
+std::string LastError() { return std::generic_category().message(errno); }
+
+absl::Status CannotWrite(const fs::path& path, std::string_view cause) {
+  return absl::FailedPreconditionError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+}  // namespace
+
+File::File(Folder& folder, std::string name, int descriptor)
+    : folder_(&folder), name_(std::move(name)), descriptor_(descriptor) {
+  if (descriptor_ < 0) Fail(LastError());
+  if (descriptor_ >= 0) size_ = lseek(descriptor_, 0, SEEK_END);
+}
+
+File::File(File&& other) noexcept
+    : folder_(other.folder_),
+      name_(std::move(other.name_)),
+      descriptor_(std::exchange(other.descriptor_, -1)),
+      size_(other.size_) {}
+
+File::~File() {
+  if (descriptor_ >= 0 && close(descriptor_) != 0) Fail(LastError());
+}
+
+void File::Fail(std::string_view cause) const {
+  folder_->status_.Update(CannotWrite(folder_->path_ / name_, cause));
+}
+
+void File::WriteAt(uint64_t offset, std::string_view bytes) {
+  size_ = std::max(size_, offset + bytes.size());
+  while (!bytes.empty() && folder_->status_.ok()) {
+    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno != EINTR) Fail(LastError());
+    if (count <= 0) continue;
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+}
+
+void File::ReadAt(uint64_t offset, void* bytes, size_t count) const {
+  const ssize_t got = pread(descriptor_, bytes, count, static_cast<off_t>(offset));
+  if (std::cmp_equal(got, count)) return;
+  Fail(got < 0 ? LastError() : "a working file is cut short");
+  std::memset(bytes, 0, count);
+}
+
+void File::Append(const File& other) {
+  std::string chunk;
+  for (uint64_t at = 0; at < other.size(); at += chunk.size()) {
+    chunk.resize(std::min<uint64_t>(other.size() - at, 1 << 20));
+    other.ReadAt(at, chunk.data(), chunk.size());
+    Append(chunk);
+  }
+}
+
+absl::StatusOr<std::unique_ptr<Folder>> Folder::Open(const fs::path& path) {
+  if (path.empty() || path == "-") return absl::InvalidArgumentError("-o must name a folder");
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is an error of one write.
+  std::unique_ptr<Folder> folder(new Folder(path));
+  std::error_code error;
+  folder->is_new_ = fs::create_directories(path, error);
+  if (error) return CannotWrite(path, error.message());
+  folder->lock_ = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder->lock_ < 0) return CannotWrite(path, LastError());
+  if (flock(folder->lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return CannotWrite(path, "another export is writing there");
+  }
+  folder->holds_export_ =
+      ReadFile(path / kManifest, size_t{1} << 30).value_or("").starts_with(kManifestStart);
+  folder->CheckReplaceable(kManifest);
+  TERRANE_RETURN_IF_ERROR(folder->status_);
+  folder->drafts_ = path / ".terrane-unfinished";
+  fs::remove_all(folder->drafts_, error);  // Of a run that was killed.
+  fs::create_directory(folder->drafts_, error);
+  if (error) return CannotWrite(path, error.message());
+  return folder;
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  if (!drafts_.empty()) fs::remove_all(drafts_, ignored);
+  if (is_new_) fs::remove(path_, ignored);  // Only if it is empty.
+  if (lock_ >= 0) close(lock_);
+}
+
+void Folder::CheckReplaceable(const std::string& name) {
+  std::error_code unknown;
+  const fs::file_status there = fs::symlink_status(path_ / name, unknown);
+  if (exists(there) && (!holds_export_ || is_directory(there))) {
+    status_.Update(CannotWrite(
+        path_ / name, "it exists, and is not from an earlier export; move it, or choose another folder"));
+  }
+}
+
+File Folder::Write(const std::string& name) {
+  if (names_.insert(name).second) CheckReplaceable(name);
+  return {*this, name, open((drafts_ / name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+}
+
+File Folder::Scratch() {
+  const fs::path path = drafts_ / ".scratch";
+  File file(*this, "", open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  unlink(path.c_str());
+  return file;
+}
+
+absl::Status Folder::Commit(std::string_view manifest) {
+  Write(kManifest).Append(manifest);
+  TERRANE_RETURN_IF_ERROR(status_);
+  std::vector<std::string> names(names_.begin(), names_.end());
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return name != kManifest; });
+  for (const std::string& name : names) {
+    std::error_code error;
+    fs::rename(drafts_ / name, path_ / name, error);
+    if (error) return CannotWrite(path_ / name, error.message());
+  }
+  return absl::OkStatus();
+}
+
+std::string SafeName(std::string_view text) {
+  const bool is_text = IsUtf8(text);
+  std::string name(text);
+  for (size_t i = 0; i < name.size(); ++i) {
+    const auto c = static_cast<unsigned char>(name[i]);
+    if (!absl::ascii_isalnum(c) && !(c >= 0x80 && is_text) && !(c == '-' && i > 0)) name[i] = '_';
+  }
+  return name;
+}
+
+}  // namespace terrane::exports
