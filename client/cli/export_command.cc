@@ -9,6 +9,7 @@
 #include "client/cli/places.h"
 #include "client/cli/session.h"
 #include "client/cli/tile_options.h"
+#include "client/split/served_tiles.h"
 #include "core/base/status_macros.h"
 #include "support/export/formats.h"
 
@@ -67,15 +68,6 @@ absl::StatusOr<std::optional<exports::HeightRange>> ReadRange(const Arguments& a
   return arguments.Refuse("--range", "LOW:HIGH in metres, such as -100:500");
 }
 
-exports::GetTiles TilesFrom(const Session& session) {
-  return [&session](std::span<const TileQuery> queries, const exports::TakeTile& take) {
-    return session.client.GetTiles(queries, session.Reading(/*bulk=*/true),
-                                   [&take](size_t index, absl::StatusOr<client::Tile> tile) {
-                                     return tile.ok() ? take(index, std::move(tile->data)) : tile.status();
-                                   });
-  };
-}
-
 absl::Status Export(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const Format* format, ReadExportFormat(arguments));
   TERRANE_RETURN_IF_ERROR(CheckText(arguments, {"--profile", "--agent"}));
@@ -89,12 +81,13 @@ absl::Status Export(const Arguments& arguments) {
   const TileAddress middle = {tiles.x + tiles.width / 2, tiles.z + tiles.height / 2};
   TERRANE_ASSIGN_OR_RETURN(TileQuery query, ReadQuery(arguments, world, TileKind::kNav, middle));
   TERRANE_ASSIGN_OR_RETURN(const auto folder, exports::Folder::Open(arguments.Text("--output")));
-  exports::Job job{.source = {TilesFrom(session), session.world.revision.number, world, selection.lod,
-                              std::move(query), ShowProgress},
-                   .samples = selection.samples,
-                   .range = range,
-                   .arguments = arguments,
-                   .folder = *folder};
+  exports::Job job{
+      .source = {exports::ServedTiles(session.client, session.Reading(/*bulk=*/true)),
+                 session.world.revision.number, world, selection.lod, std::move(query), ShowProgress},
+      .samples = selection.samples,
+      .range = range,
+      .arguments = arguments,
+      .folder = *folder};
   TERRANE_RETURN_IF_ERROR(exports::Export(*format, job));
   return FinishFolder(
       arguments, *folder, job.manifest,

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "client/cpp/editor.h"
+#include "client/split/served_tiles.h"
 #include "core/base/status_macros.h"
 #include "core/tile/detour_format.h"
 #include "support/export/detour_set.h"
@@ -66,7 +67,7 @@ absl::Status WriteSets(const client::Client& client, const std::string& name, co
                        const StartProgress& progress, Folder& folder, Manifest& manifest) {
   TERRANE_ASSIGN_OR_RETURN(const client::WorldDescription world, client.GetWorld(name));
   const client::ReadOptions reading = {.world = name, .bulk = true};
-  Source source{.client = client, .reading = reading, .world = world.info, .progress = progress};
+  Source source{.get_tiles = ServedTiles(client, reading), .world = world.info, .progress = progress};
   NavLayout layout = NavLayoutFor(world.info.grid, world.info.agents.front());
   const auto covering = [&](double size) {
     return static_cast<int>(std::ceil(size / world.info.grid.TileSize(0) - 1e-9));
@@ -76,7 +77,7 @@ absl::Status WriteSets(const client::Client& client, const std::string& name, co
     sets.emplace_back(folder.Write(cuts.Name(tile) + "_navmesh.bin"));
   TERRANE_RETURN_IF_ERROR(source.Fetch(
       {0, 0, covering(cuts.x.size), covering(cuts.z.size)}, {source.Query(client::TileKind::kNav)},
-      [&](size_t, const client::Tile& tile) {
+      [&](size_t, const Tile& tile) {
         for (const std::string& bytes : std::get<NavTile>(tile.data).detour_tiles) {
           TERRANE_ASSIGN_OR_RETURN(const detour::Header header, detour::CheckTile(bytes));
           const Point middle = {(header.x + 0.5) * layout.tile_width, (header.z + 0.5) * layout.tile_width};

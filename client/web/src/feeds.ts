@@ -6,11 +6,14 @@ import { Encoding, TileKind } from "terrane/v1/tiles_pb";
 import type { World } from "terrane/v1/world_service_pb";
 import type { Vector3 } from "three";
 import { tileSize } from "./api/tiles";
+import { GRASS_DISTANCE } from "./scene/grass";
+import { MATERIAL_DISTANCE } from "./scene/materials";
 import { DETAILS } from "./scene/stage";
 import type { ViewOptions } from "./ui/link";
 
-const MOST_BIOME_FEEDS = 24;
+const MOST_FEEDS = 32;
 const DECK_DISTANCE = 2000;
+const SOLID_DISTANCE = 48;
 const NAV_ORIGIN_TILES = 8;
 /** From higher than this, the navmesh is too small to see. */
 export const NAVMESH_ALTITUDE = 600;
@@ -28,6 +31,7 @@ export function viewSettings(
   season: Season,
   eye: Vector3,
   altitude: number,
+  isWalking: boolean,
 ): MessageInitShape<typeof ViewSettingsSchema> {
   const detail = DETAILS[options.detail];
   const size = tileSize(world, 0);
@@ -40,13 +44,9 @@ export function viewSettings(
   if (detail.plants > 0) {
     feeds.push({ query: { kind: TileKind.VEGETATION }, reach: detail.plants * 1.25 * world.profiles[0].treeDistance });
   }
-  if (options.overlay === "biomes") {
-    feeds.push(
-      ...world.biomes
-        .slice(0, MOST_BIOME_FEEDS)
-        .map(({ name }, index) => ({ name: `biome ${index}`, query: { kind: TileKind.MASK, mask: `biome/${name}` } })),
-    );
-  }
+  if (detail.plants > 0 && altitude < MATERIAL_DISTANCE)
+    feeds.push({ query: { kind: TileKind.SPLAT }, reach: MATERIAL_DISTANCE });
+  if (isWalking) feeds.push({ query: { kind: TileKind.RAYS }, reach: SOLID_DISTANCE });
   const mask = world.masks.find((name) => options.overlay === `mask:${name}`);
   if (mask) feeds.push({ query: { kind: TileKind.MASK, mask } });
   if (options.navmesh && altitude < NAVMESH_ALTITUDE) {
@@ -54,8 +54,14 @@ export function viewSettings(
     const reach = 300 + 200 * Math.round(altitude / 150);
     feeds.push({ name: `nav ${x} ${z}`, query: { kind: TileKind.NAV, origin: { x: BigInt(x), z: BigInt(z) } }, reach });
   }
+  for (const [index, { name }] of options.overlay === "biomes" ? world.biomes.entries() : [])
+    feeds.push({ name: `biome ${index}`, query: { kind: TileKind.MASK, mask: `biome/${name}` } });
+  const grassReach = GRASS_DISTANCE * detail.plants;
+  for (const [index, { name }] of altitude < grassReach ? world.covers.entries() : [])
+    feeds.push({ name: `cover ${index}`, query: { kind: TileKind.COVER, cover: name }, reach: grassReach });
   return {
-    feeds,
+    world: world.name,
+    feeds: feeds.slice(0, MOST_FEEDS),
     viewDistance: viewDistance(world, altitude),
     // Small tiles get the detail of a 256-cell grid's, as far as their number allows.
     detailDistance: detail.finestTiles * size * Math.sqrt(256 / world.grid!.cells),

@@ -1,6 +1,6 @@
 // Random changes to recipes as people write them, checked against the same changes to plain objects.
 import assert from "node:assert/strict";
-import { TomlDocument, toToml } from "../src/editor/toml_document";
+import { TomlDocument, toToml } from "../src/draft/toml_document";
 
 const RECIPES = [
   `# keep: top

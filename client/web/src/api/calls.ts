@@ -9,13 +9,18 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import { sizeDelimitedPeek } from "@bufbuild/protobuf/wire";
+import type { Revision, RevisionSelectorSchema } from "terrane/v1/common_pb";
 import { tokenHeaders } from "./token";
 
 /** The gRPC status codes that the viewer tells apart. */
 export const Code = {
+  invalidArgument: 3,
   notFound: 5,
-  exhausted: 8,
+  alreadyExists: 6,
+  permissionDenied: 7,
   failedPrecondition: 9,
+  aborted: 10,
+  outOfRange: 11,
   unavailable: 14,
   dataLoss: 15,
   unauthenticated: 16,
@@ -33,7 +38,17 @@ export class CallError extends Error {
   }
 }
 
-export const hasCode = (error: unknown, code: number): boolean => error instanceof CallError && error.code === code;
+export const hasCode = (error: unknown, ...codes: number[]): error is CallError =>
+  error instanceof CallError && codes.includes(error.code);
+
+export const newRequestId = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** "At least 0" has a replica ask its store first, so it knows of what was published through another. */
+export const NEWEST = { choice: { case: "atLeast", value: {} } } as const;
+
+export const exactly = (value: Revision): MessageInitShape<typeof RevisionSelectorSchema> => ({
+  choice: { case: "exactly", value },
+});
 
 type Method<In, Out> = DescMethod & { input: In; output: Out };
 
@@ -42,10 +57,11 @@ export const urlOf = (method: DescMethod): URL => new URL(`v1/${method.parent.ty
 
 export async function fetchBytes(url: URL | string, options?: RequestInit): Promise<Uint8Array<ArrayBuffer>> {
   const headers = { ...options?.headers, ...tokenHeaders() };
-  const response = await fetch(url, { ...options, headers }).catch(() => {
+  const unreachable = (): never => {
     throw new CallError(Code.unavailable, "The server cannot be reached.");
-  });
-  if (response.ok) return new Uint8Array(await response.arrayBuffer());
+  };
+  const response = await fetch(url, { ...options, headers }).catch(unreachable);
+  if (response.ok) return new Uint8Array(await response.arrayBuffer().catch(unreachable));
   const { code, message } = await response
     .json()
     .catch(() => ({ code: Code.unavailable, message: response.statusText }));
@@ -55,9 +71,15 @@ export async function fetchBytes(url: URL | string, options?: RequestInit): Prom
 function post<In extends DescMessage>(
   method: Method<In, DescMessage>,
   request: MessageInitShape<In>,
+  signal?: AbortSignal,
 ): Promise<Uint8Array> {
   const body = toBinary(method.input, create(method.input, request)) as Uint8Array<ArrayBuffer>;
-  return fetchBytes(urlOf(method), { method: "POST", headers: { "Content-Type": "application/x-protobuf" }, body });
+  return fetchBytes(urlOf(method), {
+    method: "POST",
+    headers: { "Content-Type": "application/x-protobuf" },
+    body,
+    signal,
+  });
 }
 
 export async function call<In extends DescMessage, Out extends DescMessage>(
@@ -72,10 +94,10 @@ export async function change<In extends DescMessage, Out extends DescMessage>(
   method: Method<In, Out>,
   request: MessageInitShape<In> & { options: object },
 ): Promise<MessageShape<Out>> {
-  const requestId = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const requestId = newRequestId();
   for (let pause = FIRST_RETRY_MILLISECONDS; ; pause *= 2) {
     try {
-      return await call(method, { ...request, options: { ...request.options, requestId } });
+      return await call(method, { ...request, options: { requestId, ...request.options } });
     } catch (error) {
       if (!hasCode(error, Code.unavailable) || pause > LAST_RETRY_MILLISECONDS) throw error;
     }
@@ -87,9 +109,10 @@ export async function change<In extends DescMessage, Out extends DescMessage>(
 export async function callForAll<In extends DescMessage, Out extends DescMessage>(
   method: Method<In, Out>,
   request: MessageInitShape<In>,
+  signal?: AbortSignal,
 ): Promise<MessageShape<Out>[]> {
   const replies: MessageShape<Out>[] = [];
-  for (let bytes = await post<In>(method, request); bytes.length > 0;) {
+  for (let bytes = await post<In>(method, request, signal); bytes.length > 0;) {
     const { size, offset } = sizeDelimitedPeek(bytes);
     replies.push(fromBinary<Out>(method.output, bytes.subarray(offset!, offset! + size!)));
     bytes = bytes.subarray(offset! + size!);

@@ -1,7 +1,7 @@
 // Joins a tile's parts into plain arrays.
 import { decompress } from "fzstd";
 import type { GetTilesResponse } from "terrane/v1/tile_service_pb";
-import type { Feature, Instance, NavPart, River, Rows } from "terrane/v1/tiles_pb";
+import type { Feature, Instance, NavPart, RaySlab, RaySolid, River, Rows } from "terrane/v1/tiles_pb";
 import type { World } from "terrane/v1/world_service_pb";
 import { unpackHeights, unpackSamples } from "./unpack";
 
@@ -15,7 +15,10 @@ export type TileData =
   | { kind: "height"; heights: Float32Array }
   | { kind: "water"; levels: Float32Array; rivers: River[] }
   | { kind: "color"; pixels: Uint8Array }
+  | { kind: "splat"; weights: Uint8Array }
   | { kind: "mask"; values: Uint8Array }
+  | { kind: "cover"; values: Uint8Array }
+  | { kind: "rays"; solids: RaySolid[]; slabs: RaySlab[] }
   | { kind: "vegetation"; instances: Instance[] }
   | { kind: "features"; features: Feature[] }
   | { kind: "nav"; detourTiles: Uint8Array[] }
@@ -26,6 +29,9 @@ export interface Tile {
   address: Address;
   /** The description that was current when it came. */
   world: World;
+  revision: bigint;
+  /** On the clock of `performance.now`. */
+  arrivedAt: number;
   data: TileData;
 }
 
@@ -98,9 +104,24 @@ export function decodeTile(messages: GetTilesResponse[]): TileData {
           4,
         ),
       };
-    case "mask":
+    case "splat":
       return {
-        kind: "mask",
+        kind: "splat",
+        weights: joinSamples(
+          like(first.value).map((p) => [p.rows, p.weights, p.packedWeights]),
+          first.value.surfaceCount,
+        ),
+      };
+    case "rays":
+      return {
+        kind: "rays",
+        solids: like(first.value).flatMap((part) => part.solids),
+        slabs: like(first.value).flatMap((part) => part.slabs),
+      };
+    case "mask":
+    case "cover":
+      return {
+        kind: first.case,
         values: joinSamples(
           like(first.value).map((p) => [p.rows, p.values, p.packedValues]),
           1,

@@ -40,7 +40,7 @@ export class ViewReader {
 
   private addPart(part: ViewTile, world: World): void {
     const { id, feed, bytes } = part;
-    const { address, key, partIndex, partCount, unchanged } = part.content!.header!;
+    const { address, key, partIndex, partCount, unchanged, revision } = part.content!.header!;
     const first = (this.parts[0] ?? part).content!.header!;
     if (this.shown.has(id) || this.waiting.has(id)) throw new Error("a tile comes twice");
     if (unchanged) throw new Error("a tile comes without its values");
@@ -51,6 +51,8 @@ export class ViewReader {
       feed,
       address: { x: Number(address?.x ?? 0), z: Number(address?.z ?? 0), lod: address?.lod ?? 0 },
       world,
+      revision: revision?.number ?? 0n,
+      arrivedAt: performance.now(),
       data: decodeTile(this.parts.splice(0).map(({ content }) => content!)),
     };
     this.waiting.set(id, { tile, held: { id, feed, address, key, bytes } });

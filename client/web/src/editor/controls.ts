@@ -2,7 +2,7 @@
 import { type Parameter, ParameterKind } from "terrane/v1/schema_service_pb";
 import { button, element, menuOf } from "../ui/dom";
 import { type Item } from "./items";
-import { TomlDocument, toToml, type Value, valueAt } from "./toml_document";
+import { TomlDocument, toToml, type Value, valueAt } from "../draft/toml_document";
 
 /** Sets the key to some TOML, or removes it. */
 type Setter = (source: string | undefined, settled?: boolean) => void;
@@ -109,8 +109,13 @@ function inputsFor(
   return sourceField(parameter, source, set);
 }
 
-/** `onChange` wraps each change, so that the caller can tell its own from others'. */
-export function control(parameter: Parameter, item: Item, onChange: (change: () => void) => void): HTMLElement {
+/** `masks` are offered for a `where`. `onChange` wraps each change, so that the caller can tell its own from others'. */
+export function control(
+  parameter: Parameter,
+  item: Pick<Item, "values" | "source" | "change">,
+  masks: string[],
+  onChange: (change: () => void) => void,
+): HTMLElement {
   const { key } = parameter;
   const value = valueAt(item.values, key.split("."));
   const row = element("label", { className: "control", title: `${parameter.doc}\nAllowed: ${parameter.allowed}` });
@@ -124,6 +129,14 @@ export function control(parameter: Parameter, item: Item, onChange: (change: () 
   row.classList.toggle("unset", value === undefined);
   const inputs = inputsFor(parameter, value, item.source(key), set);
   row.append(element("span", {}, key.replace(/[_.]/g, " ")), ...inputs);
+  if (key === "where" && masks.length > 0) {
+    const menu = Object.assign(menuOf("Mask", masks), { title: "Use one of the recipe's masks" });
+    menu.onchange = () => {
+      if (menu.value) set(((inputs[0] as HTMLInputElement).value = toToml(menu.value)));
+      menu.value = "";
+    };
+    row.append(menu);
+  }
   if (key === "seed") {
     row.querySelector("[type=range]")?.remove();
     row.append(

@@ -1,20 +1,26 @@
 import type { TableSchema } from "terrane/v1/schema_service_pb";
-import { byId, element, isTyping } from "../ui/dom";
+import { Rights } from "terrane/v1/token_service_pb";
+import { randomTag } from "../draft/author";
+import { Draft } from "../draft/draft";
+import { Session } from "../draft/session";
+import { type Changes, tableText, toToml } from "../draft/toml_document";
+import { imageList } from "../draft/work";
+import { byId, isDialogOpen, isTyping } from "../ui/dom";
 import { Markers } from "../ui/markers";
-import { isAdminOf } from "../ui/sign_in";
+import { rightsTo } from "../ui/sign_in";
 import { notify } from "../ui/status";
 import type { View } from "../view";
-import { Draft } from "./draft";
+import { DraftBar } from "./draft_bar";
 import { showHandles } from "./handles";
 import { type Item, listItems, LIVE } from "./items";
 import { RecipeList } from "./recipe_list";
 import { RecipeText } from "./recipe_text";
-import { Session } from "./session";
-import { type Changes, tableText, toToml } from "./toml_document";
 
 /** The stream of a preview tells nothing of the published world, so that is looked at this often. */
 const REFRESH_MILLISECONDS = 3000;
-const CONFLICT = "Somebody has published another recipe since you began. Replace theirs with yours?";
+
+/** A layer's random shape comes from its name, and two people's drafts must not come to the same one. */
+export const freshName = (stem: string): string => `${stem} ${randomTag()}`;
 
 /** Enough for a new layer of each of these types to load, and to show at this place. */
 function startingKeys(x: number, z: number): Record<string, Changes> {
@@ -34,9 +40,10 @@ function startingKeys(x: number, z: number): Record<string, Changes> {
   };
 }
 
-/** Ties the list, the text, the handles and the buttons to one world's session. */
-export class Editor {
-  private session?: Session;
+/** Ties the list, the text, the handles and the buttons to one world's session. Fires "toggled". */
+export class Editor extends EventTarget {
+  session?: Session;
+  readonly bar: DraftBar;
   private items: Item[] = [];
   private selected?: string;
   private readonly markers: Markers;
@@ -47,6 +54,8 @@ export class Editor {
     private readonly view: View,
     schema: TableSchema[],
   ) {
+    super();
+    this.bar = new DraftBar(view, () => this.session);
     this.markers = new Markers(view.stage);
     this.list = new RecipeList(schema, {
       select: (id) => this.select(id),
@@ -64,44 +73,51 @@ export class Editor {
     view.addEventListener("opened", () => this.open());
     view.addEventListener("revised", () => this.session?.refresh());
     view.addEventListener("previewLost", () => this.session?.draft.forkAgain());
-    setInterval(() => this.session?.draft.isChanged && this.session.refresh().catch(() => {}), REFRESH_MILLISECONDS);
-    this.connectButtons();
+    view.addEventListener("deleted", () => {
+      if (this.session?.draft.isChanged) notify("This world has been deleted. Download still saves your draft.");
+    });
+    setInterval(() => {
+      if (view.shownWorld !== view.options?.world || this.session?.draft.isChanged)
+        this.session?.refresh().catch(() => {});
+    }, REFRESH_MILLISECONDS);
+    byId("edit").onclick = () => (this.isOpen = !this.isOpen);
+    addEventListener("keydown", (event) => {
+      if (event.key !== "Delete" || isTyping(event) || isDialogOpen()) return;
+      const item = this.items.find(({ id }) => id === this.selected);
+      this.select(undefined);
+      item?.remove?.();
+    });
+  }
+
+  /** Whether what is made goes straight to players, and not into the draft. */
+  get isLive(): boolean {
+    return byId<HTMLInputElement>("live").checked;
   }
 
   set isOpen(open: boolean) {
     document.body.classList.toggle("editing", open);
     byId("edit").ariaPressed = String(open);
     this.showItems();
+    this.dispatchEvent(new Event("toggled"));
   }
 
   get isOpen(): boolean {
     return document.body.classList.contains("editing");
   }
 
-  /** Adds a height layer as a live edit, or to the recipe before its erosion. */
-  async addLayer(keys: Changes, live: boolean): Promise<void> {
-    const { session } = this;
-    if (session && live) {
-      const id = await session.applyLive({
-        case: "add",
-        value: { form: { case: "toml", value: tableText("height", keys) } },
-      });
-      return this.select(`${LIVE} ${id}`);
+  /** Adds a height layer as a live edit, or to the recipe before its erosion. `images` are new files that it names. */
+  async addLayer(keys: Changes, live: boolean, images: [string, string][] = []): Promise<void> {
+    const session = this.session!;
+    if (live) {
+      const offered = imageList({ text: "", images: new Map([...session.draft.work.recipe.images, ...images]) });
+      const form = { case: "toml", value: tableText("height", keys) } as const;
+      return this.select(`${LIVE} ${await session.applyLive({ case: "add", value: { form, images: offered } })}`);
     }
-    const document = session?.draft.document;
-    if (!document) return notify("Mend the recipe's text first.");
-    const layers = document.list("height");
+    const layers = session.document.list("height");
     const erosion = layers.findIndex(({ values }) => values.type === "erosion");
     const index = erosion < 0 ? layers.length : erosion;
-    session.changeRecipe(document.insert("height", index, keys));
+    session.changeRecipe(session.document.insert("height", index, keys), undefined, images);
     this.select(`height ${index}`);
-  }
-
-  /** A name that no table has yet. A layer's random shape comes from its name, so it keeps it when others are added. */
-  freshName(stem: string): string {
-    let count = 1;
-    while (this.items.some(({ values }) => values.name === `${stem} ${count}`)) ++count;
-    return `${stem} ${count}`;
   }
 
   select(id: string | undefined): void {
@@ -113,63 +129,69 @@ export class Editor {
   }
 
   private async open(): Promise<void> {
+    const closing = this.session?.draft.close();
     this.session = this.selected = undefined;
     this.list.clear();
+    this.text.showText("");
+    this.showItems();
+    this.bar.show();
     const { world } = this.view.options;
-    // The editor works on the recipe, which holds the seed.
-    const allowed = await isAdminOf(world);
+    const rights = await rightsTo(world);
     if (world !== this.view.options.world) return;
-    byId("edit").hidden = !allowed;
-    if (!allowed) return void (this.isOpen = false);
+    byId("tool-export").hidden = rights < Rights.EDIT;
+    // The editor works on the recipe, which holds the seed.
+    byId("edit").hidden = byId("tool-history").hidden = rights < Rights.ADMIN;
+    if (rights < Rights.ADMIN) return void (this.isOpen = false);
+    await closing?.catch(() => {});
     const session = new Session(await Draft.open(world));
-    if (session.draft.world !== this.view.options.world) return;
+    if (world !== this.view.options.world || this.session) return session.draft.close();
     const follow = (source: EventTarget, type: string, show: () => void): void =>
       source.addEventListener(type, () => session === this.session && show());
     this.session = session;
     follow(session, "edits", () => this.showItems());
-    follow(session.draft, "text", () => this.showDraft(session.draft));
+    follow(session, "steps", () => this.bar.show());
+    follow(session.draft, "changed", () => this.showDraft(session.draft));
     follow(session.draft, "checked", () => this.showVerdict(session.draft));
     this.showDraft(session.draft);
-    if (session.draft.isChanged) this.isOpen = true;
+    if (session.draft.isChanged) {
+      this.isOpen = true;
+      notify("Your unpublished draft of this world is back.");
+    }
     await session.listLiveEdits();
   }
 
   private showDraft(draft: Draft): void {
-    this.text.showText(draft.text);
+    this.text.showText(draft.work.recipe.text);
     this.showItems();
-    this.showButtons(draft);
+    this.bar.show();
   }
 
-  private showVerdict(draft: Draft): void {
-    this.view.showPreview(draft.preview);
-    this.text.showProblems(draft.errors, draft.warnings);
-    this.showButtons(draft);
-  }
-
-  private showButtons({ isChanged, isChecked, errors }: Draft): void {
-    byId<HTMLButtonElement>("publish").disabled = !isChanged || errors.length > 0;
-    byId<HTMLButtonElement>("discard").disabled = !isChanged;
-    const state = byId("draft-state");
-    state.ariaBusy = String(!isChecked);
-    state.textContent = errors.length > 0 ? "The recipe has errors" : isChanged ? "Only you see this" : "Published";
+  private showVerdict({ preview, errors, warnings }: Draft): void {
+    this.view.showPreview(preview?.name);
+    this.text.showProblems(errors, warnings);
+    if (errors.length > 0 && !byId("items").matches(":focus-within") && !this.selected) this.showItems();
+    this.bar.show();
   }
 
   private showItems(): void {
-    this.items = this.session && this.isOpen ? listItems(this.session, this.view.world) : [];
+    const showAfresh = (): void => {
+      this.list.clear();
+      this.showItems();
+    };
+    this.items = this.session && this.isOpen ? listItems(this.session, this.view.world, showAfresh) : [];
     const selected = this.items.find(({ id }) => id === this.selected);
     this.list.show(this.items, selected);
     showHandles(this.markers, this.items, selected, (id) => this.select(id));
   }
 
   private addTable(table: string, choice: string): void {
-    const name = this.freshName(choice || table);
+    const name = freshName(choice || table);
     if (table === "height") {
       const { x, z } = this.view.stage.middle.center.round();
       void this.addLayer({ type: toToml(choice), name: toToml(name), ...startingKeys(x, z)[choice] }, false);
       return;
     }
-    const document = this.session?.draft.document;
-    if (!document) return notify("Mend the recipe's text first.");
+    const { document } = this.session!;
     const keys: Changes = choice ? { template: toToml(choice) } : { name: toToml(name) };
     const biomes = document.list("biome");
     if (choice && biomes.length > 0) keys.where = this.patchInView();
@@ -190,33 +212,5 @@ export class Editor {
     const neighbour = this.items[this.items.findIndex(({ id }) => id === item.id) + by];
     (by === 1 ? item : neighbour).moveDown!();
     this.select(item.id.includes(" named ") ? item.id : neighbour.id);
-  }
-
-  private connectButtons(): void {
-    byId("edit").onclick = () => (this.isOpen = !this.isOpen);
-    byId("undo").onclick = () => this.session?.undo();
-    byId("redo").onclick = () => this.session?.redo();
-    byId("discard").onclick = () => this.session?.changeRecipe(this.session.draft.base);
-    byId("publish").onclick = async () => {
-      if (await this.session?.publish(() => confirm(CONFLICT))) notify("Published. Players see it now.");
-    };
-    byId("download").onclick = () => {
-      const { file, world } = this.session!.draft;
-      const href = URL.createObjectURL(new Blob([file], { type: "application/toml" }));
-      element("a", { href, download: `${world}.toml` }).click();
-      URL.revokeObjectURL(href);
-    };
-    addEventListener("keydown", (event) => {
-      if (!this.isOpen || (isTyping(event) && event.target !== byId("toml"))) return;
-      const key = event.key.toLowerCase();
-      if ((event.ctrlKey || event.metaKey) && (key === "z" || key === "y")) {
-        event.preventDefault();
-        byId(key === "y" || event.shiftKey ? "redo" : "undo").click();
-      } else if (key === "delete" && !isTyping(event)) {
-        const item = this.items.find(({ id }) => id === this.selected);
-        this.select(undefined);
-        item?.remove?.();
-      }
-    });
   }
 }

@@ -1,8 +1,8 @@
 // Moving, turning and scaling a layer, or bending its line, with the mouse.
 import { CatmullRomCurve3, MathUtils, Vector3 } from "three";
-import type { Handle, Line, Markers, Place } from "../ui/markers";
+import { type Handle, type Line, type Markers, type Place, ringAround } from "../ui/markers";
 import type { Item } from "./items";
-import { type Table, toToml } from "./toml_document";
+import { isTable, type Table, toToml, type Value } from "../draft/toml_document";
 
 const DEFAULT_SIZES: Record<string, number> = { stamp: 1000, lake: 200, falloff: 4000 };
 /** The usual breadth and height of the built-in shapes, as shares of their length. */
@@ -30,9 +30,20 @@ export function splineThrough(points: Place[]): Place[] {
 }
 
 const placeOf = (row: number[]): Place => ({ x: row[0], z: row.at(-1)! });
-const isLine = ({ type, points }: Table): boolean =>
-  (type === "path" || type === "river") && Array.isArray(points) && points.every(Array.isArray);
-const isPlaced = ({ type, scatter }: Table): boolean => String(type) in DEFAULT_SIZES && !scatter;
+const isNumbers = (value: Value | undefined, ...counts: number[]): boolean =>
+  Array.isArray(value) && counts.includes(value.length) && value.every(Number.isFinite);
+const isLength = (value: Value | undefined): boolean => Number.isFinite(value) && (value as number) > 0;
+
+// The text may hold anything while it is being typed. What has no shape gets no handles, and the server says why.
+const isLine = ({ points }: Table): boolean =>
+  Array.isArray(points) && points.length > 0 && points.every((row) => isNumbers(row, 2, 3));
+const hasCenter = ({ center = [0, 0] }: Table): boolean => isNumbers(center, 2);
+const isFrame = (values: Table, { size, rotation = 0 } = values): boolean =>
+  hasCenter(values) &&
+  Number.isFinite(rotation) &&
+  (size === undefined
+    ? Object.hasOwn(DEFAULT_SIZES, String(values.type))
+    : isLength(size) || (isNumbers(size, 1, 2) && (size as Value[]).every(isLength)));
 
 function lineHandles(values: Table, change: Change): [Line[], Handle[]] {
   const rows = values.points as number[][];
@@ -94,10 +105,7 @@ function frameHandles(values: Table, change: Change): [Line[], Handle[]] {
 function circleHandles(circle: Table, change: Change): [Line[], Handle[]] {
   const center = placeOf((circle.center as number[]) ?? [0, 0]);
   const radius = Number(circle.radius);
-  const rim = Array.from({ length: 49 }, (_, i) => ({
-    x: center.x + radius * Math.cos((i * Math.PI) / 24),
-    z: center.z + radius * Math.sin((i * Math.PI) / 24),
-  }));
+  const rim = ringAround(center, radius);
   const move: Handle["drag"] = ({ x, z }, settled) => change({ center: [rounded(x), rounded(z)] }, settled);
   const scale: Handle["drag"] = ({ x, z }, settled) =>
     change({ radius: Math.ceil(Math.hypot(x - center.x, z - center.z)) }, settled);
@@ -118,10 +126,17 @@ interface Geometry {
 }
 
 function geometryOf({ table, values }: Item): Geometry | undefined {
-  if (table === "height" && isLine(values)) return { values, prefix: "", handles: lineHandles };
-  if (table === "height" && isPlaced(values)) return { values, prefix: "", handles: frameHandles };
-  const circle = (values.where as Table | undefined)?.circle as Table | undefined;
-  return circle?.radius ? { values: circle, prefix: "where.circle.", handles: circleHandles } : undefined;
+  const type = table === "height" ? String(values.type) : "";
+  if (type === "path" || type === "river")
+    return isLine(values) ? { values, prefix: "", handles: lineHandles } : undefined;
+  if (Object.hasOwn(DEFAULT_SIZES, type) && !values.scatter)
+    return isFrame(values) ? { values, prefix: "", handles: frameHandles } : undefined;
+  if (isTable(values.image) && isFrame(values.image))
+    return { values: values.image, prefix: "image.", handles: frameHandles };
+  const [circle, prefix] = isTable(values.where) ? [values.where.circle, "where.circle."] : [values.circle, "circle."];
+  return isTable(circle) && hasCenter(circle) && isLength(circle.radius)
+    ? { values: circle, prefix, handles: circleHandles }
+    : undefined;
 }
 
 /** Gives the selected item its handles, and the others a dot that selects them. */
@@ -134,9 +149,12 @@ export function showHandles(
   const dots = items
     .filter((item) => item !== selected && item.values.type !== "falloff")
     .flatMap((item): Handle[] => {
-      const values = geometryOf(item)?.values;
-      const at = placeOf((values?.points as number[][] | undefined)?.[0] ?? (values?.center as number[]) ?? [0, 0]);
-      return values ? [{ at, kind: "dot", title: item.label, click: () => select(item.id) }] : [];
+      const { values, handles } = geometryOf(item) ?? {};
+      if (!values) return [];
+      const at = placeOf(
+        handles === lineHandles ? (values.points as number[][])[0] : ((values.center as number[]) ?? [0, 0]),
+      );
+      return [{ at, kind: "dot", title: item.label, click: () => select(item.id) }];
     })
     .slice(-MOST_DOTS);
   const geometry = selected && geometryOf(selected);

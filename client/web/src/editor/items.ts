@@ -1,8 +1,9 @@
 // The things that can be selected and changed: a recipe's tables, and live edits.
 import type { Edit } from "terrane/v1/edit_service_pb";
 import type { World } from "terrane/v1/world_service_pb";
-import type { Session } from "./session";
-import { type Changes, type Path, type Table, TomlDocument, toToml } from "./toml_document";
+import { notify } from "../ui/status";
+import type { Session } from "../draft/session";
+import { type Changes, type Path, type Table, TomlDocument, toToml } from "../draft/toml_document";
 
 export interface Item {
   /** Stays the same while the item is changed. */
@@ -23,18 +24,22 @@ export interface Item {
   moveDown?(): void;
 }
 
-export const LISTS = ["height", "biome", "surface", "species"];
+export const LISTS = ["height", "mask", "biome", "surface", "species"];
 export const LIVE = "live";
+export const STROKES = "strokes";
+const MOST_STROKES_LISTED = 8;
 
 function labelOf({ name, shape, image, type, template }: Table): string {
-  const own = String(name ?? image ?? template ?? "");
+  const own = [name, image, template].find((word) => typeof word === "string") ?? "";
   return (
-    [own, ...[shape, type].filter((word) => !own.startsWith(String(word)))].filter(Boolean).join(" · ") || "unnamed"
+    [own, ...[shape, type].filter((word) => typeof word === "string" && !own.startsWith(word))]
+      .filter(Boolean)
+      .join(" · ") || "unnamed"
   );
 }
 
 function recipeItem(session: Session, table: string, path: Path, values: Table): Item {
-  const document = (): TomlDocument => session.draft.document!;
+  const document = (): TomlDocument => session.document;
   const index = path[1] as number | undefined;
   return {
     id: path.join(" ") || "world",
@@ -57,7 +62,7 @@ function recipeItem(session: Session, table: string, path: Path, values: Table):
 /** A surface or species that a biome's template brings. Changing it adds a table of its name to the recipe. */
 function inheritedItem(session: Session, table: string, name: string): Item {
   const own = (): Item | undefined => {
-    const found = session.draft.document!.list(table).find(({ values }) => values.name === name);
+    const found = session.document.list(table).find(({ values }) => values.name === name);
     return found && recipeItem(session, table, found.path, found.values);
   };
   return {
@@ -68,14 +73,14 @@ function inheritedItem(session: Session, table: string, name: string): Item {
     values: { name },
     source: (key) => own()?.source(key),
     change: (changes, gesture, settled) => {
-      if (!own())
-        session.changeRecipe(session.draft.document!.insert(table, Infinity, { name: toToml(name) }), gesture);
+      if (!own()) session.changeRecipe(session.document.insert(table, Infinity, { name: toToml(name) }), gesture);
       own()!.change(changes, gesture, settled);
     },
   };
 }
 
-function liveItem(session: Session, { id, toml, images }: Edit): Item {
+/** `onRefused` is for a change that the server would not make, which the controls may be showing. */
+function liveItem(session: Session, { id, toml, images }: Edit, onRefused: () => void): Item {
   let document = new TomlDocument(toml);
   const { path, values } = document.list("height")[0];
   return {
@@ -88,18 +93,42 @@ function liveItem(session: Session, { id, toml, images }: Edit): Item {
     change: (changes, _gesture, settled) => {
       if (!settled) return;
       document = new TomlDocument(document.change(path, changes));
-      void session.applyLive({
-        case: "change",
-        value: { id, content: { form: { case: "toml", value: document.text }, images } },
+      const content = { form: { case: "toml", value: document.text }, images } as const;
+      session.applyLive({ case: "change", value: { id, content } }).catch((error: Error) => {
+        document = new TomlDocument(toml);
+        notify(`The live edit is as it was. ${error.message.replace(/^operations\[0\]:\d+: /gm, "")}`);
+        onRefused();
       });
     },
     remove: () => void session.applyLive({ case: "remove", value: { choice: { case: "id", value: id } } }),
   };
 }
 
-export function listItems(session: Session, world?: World): Item[] {
+function strokeItems(session: Session): Item[] {
+  const { work, preview } = session.draft;
+  const items = work.strokes.map((stroke, index): Item => {
+    const remove = (): void =>
+      session.change({ strokes: session.draft.work.strokes.filter((other) => other !== stroke) });
+    const label = `${index + 1} · ${stroke.label}`;
+    return {
+      id: `${STROKES} ${index}`,
+      group: STROKES,
+      table: STROKES,
+      label,
+      values: {},
+      source: () => undefined,
+      change: () => {},
+      remove,
+    };
+  });
+  return items.filter(
+    (_, index) => index >= items.length - MOST_STROKES_LISTED || preview?.refuses(work.strokes[index]),
+  );
+}
+
+export function listItems(session: Session, world: World | undefined, onRefused: () => void): Item[] {
   const { document } = session.draft;
-  const items = session.liveEdits.map((edit) => liveItem(session, edit));
+  const items = [...session.liveEdits.map((edit) => liveItem(session, edit, onRefused)), ...strokeItems(session)];
   if (!document) return items;
   items.push({ ...recipeItem(session, "", [], document.values), label: "Seed and sea level" });
   for (const table of LISTS) {

@@ -1,29 +1,25 @@
 import type { Parameter, TableSchema } from "terrane/v1/schema_service_pb";
 import { button, byId, element, menuOf } from "../ui/dom";
 import { control } from "./controls";
-import { type Item, LIVE } from "./items";
+import { type Item, LIVE, STROKES } from "./items";
 
 const HEADINGS: Record<string, string> = {
   "": "World",
   height: "Height layers",
   [LIVE]: "Live edits",
+  [STROKES]: "Latest brush strokes",
+  mask: "Masks",
   biome: "Biomes",
   surface: "Surfaces",
   species: "Species",
 };
 const WORLD_KEYS = ["seed", "sea_level"];
+/** How a file is to be read. */
+export const DECODING_KEYS = ["pixels", "byte_order", "sample_type", "encoding", "cell_units", "no_data"];
 /** A stamp of a built-in shape has no use for these. */
-const FILE_KEYS = [
-  "image",
-  "pixels",
-  "byte_order",
-  "sample_type",
-  "encoding",
-  "cell_units",
-  "no_data",
-  "scale",
-  "eroded",
-];
+const FILE_KEYS = ["image", ...DECODING_KEYS, "scale", "eroded"];
+/** A mask's many conditions are listed only where it has them. */
+const MASK_KEYS = ["name", "height", "slope", "grow", "blur", "strength"];
 
 export interface ListActions {
   select(id: string | undefined): void;
@@ -37,6 +33,7 @@ export class RecipeList {
   private readonly root = byId("items");
   private changing = false;
   private listed = "";
+  private masks: string[] = [];
   private unfolded?: { id: string; written: string; form: HTMLElement };
 
   constructor(
@@ -53,10 +50,11 @@ export class RecipeList {
     const focused = document.activeElement;
     if (this.unfolded?.form.matches(":active") && this.unfolded.id === selected?.id) return;
     this.listed = listed;
+    this.masks = items.flatMap(({ table, values }) => (table === "mask" ? [String(values.name)] : []));
     this.root.replaceChildren(
       ...Object.entries(HEADINGS).flatMap(([group, heading]) => {
         const members = items.filter((item) => item.group === group);
-        if (members.length === 0 && (group === LIVE || group === "")) return [];
+        if (members.length === 0 && [LIVE, STROKES, "", "mask"].includes(group)) return [];
         const rows = members.map((item, index) => this.row(item, item.id === selected?.id, members[index - 1]));
         return [element("h2", {}, heading, ...this.adder(group)), ...rows];
       }),
@@ -64,7 +62,7 @@ export class RecipeList {
     if (focused instanceof HTMLElement && this.root.contains(focused)) focused.focus({ preventScroll: true });
   }
 
-  /** Forgets what it shows, which belongs to another world. */
+  /** Forgets what it shows, which belongs to another world or was refused. */
   clear(): void {
     [this.listed, this.unfolded] = ["", undefined];
   }
@@ -78,7 +76,7 @@ export class RecipeList {
   }
 
   private adder(table: string): HTMLElement[] {
-    if (table === "" || table === LIVE) return [];
+    if (["", LIVE, STROKES, "mask"].includes(table)) return [];
     const choices = this.parameters(table).find(({ key }) => key === "type" || key === "template")?.choices;
     const id = `add-${table}`;
     const add = (choice: string): void => this.actions.add(table, choice);
@@ -118,7 +116,7 @@ export class RecipeList {
 
   private formFor(item: Item): HTMLElement {
     // A form writes to the place that its table had when it was made.
-    const written = JSON.stringify([item.path, item.values]);
+    const written = JSON.stringify([item.path, item.values, this.masks]);
     if (this.unfolded?.id === item.id && this.unfolded.written === written) return this.unfolded.form;
     const all = [
       ...(item.table === "height" ? this.parameters("height", String(item.values.type)) : []),
@@ -126,6 +124,7 @@ export class RecipeList {
     ];
     const isOfUse = ({ key, allowed }: Parameter): boolean => {
       if (item.table === "") return WORLD_KEYS.includes(key);
+      if (item.table === "mask") return MASK_KEYS.includes(key) || key in item.values;
       if (item.values.type === "stamp" && item.values.shape && FILE_KEYS.includes(key)) return key in item.values;
       return key !== "type" && !allowed.endsWith("tables") && !all.some((other) => other.key.startsWith(`${key}.`));
     };
@@ -137,7 +136,7 @@ export class RecipeList {
       ...shown
         .sort((a, b) => isSet(b) - isSet(a))
         .map((parameter) =>
-          control(parameter, item, (change) => {
+          control(parameter, item, this.masks, (change) => {
             this.changing = true;
             try {
               change();

@@ -23,6 +23,41 @@ export function signedDepths(heights: Float32Array, levels: Float32Array, width:
   return anyWet ? depths : undefined;
 }
 
+/** Four floats a sample: its depth, and how the water's surface falls to the east and the south. */
+export function waterTexels(depths: Float32Array, levels: Float32Array, width: number, spacing: number): Float32Array {
+  const texels = new Float32Array(4 * depths.length);
+  const fall = (at: number, step: number, place: number): number => {
+    const [before, after] = [
+      place > 0 ? levels[at - step] - levels[at] : NaN,
+      place < width - 1 ? levels[at] - levels[at + step] : NaN,
+    ];
+    return ((before + after) / 2 || before || after || 0) / spacing;
+  };
+  for (let at = 0; at < depths.length; ++at) {
+    texels[4 * at] = depths[at];
+    if (Number.isNaN(levels[at])) continue;
+    texels[4 * at + 1] = fall(at, 1, at % width);
+    texels[4 * at + 2] = fall(at, width, Math.floor(at / width));
+  }
+  return texels;
+}
+
+/** The eight surfaces that cover most of a tile, and their weights as two images. */
+export function chiefSurfaces(weights: Uint8Array, samples: number): { surfaces: number[]; images: Uint8Array[] } {
+  const count = weights.length / samples;
+  const totals = new Float64Array(count);
+  for (let at = 0; count > 8 && at < weights.length; at += count) {
+    for (let surface = 0; surface < count; ++surface) totals[surface] += weights[at + surface];
+  }
+  const surfaces = [...totals.keys()].sort((a, b) => totals[b] - totals[a]).slice(0, 8);
+  const images = [new Uint8Array(4 * samples), new Uint8Array(4 * samples)];
+  surfaces.forEach((surface, channel) => {
+    const image = images[channel >> 2];
+    for (let at = 0; at < samples; ++at) image[4 * at + (channel & 3)] = weights[at * count + surface];
+  });
+  return { surfaces, images };
+}
+
 /** Reads a sample that may lie a few beyond the tile. */
 export type HeightReader = (column: number, row: number) => number;
 

@@ -7,8 +7,10 @@ import {
   type IUniform,
   LinearFilter,
   LinearMipmapLinearFilter,
+  MathUtils,
   Mesh,
   RedFormat,
+  RGBAFormat,
   type ShaderMaterial,
   Sphere,
   SRGBColorSpace,
@@ -16,11 +18,17 @@ import {
 } from "three";
 import type { Address } from "../api/tiles";
 import { groundGeometry } from "./ground_geometry";
-import { RELIEF_REACH, signedDepths, writeRelief, writeRivers } from "./ground_maps";
+import { chiefSurfaces, RELIEF_REACH, signedDepths, waterTexels, writeRelief, writeRivers } from "./ground_maps";
 import type { Lighting } from "./lighting";
+import type { Materials } from "./materials";
 import fragment from "./shaders/ground.frag.glsl";
 import vertex from "./shaders/ground.vert.glsl";
+import patterns from "./shaders/patterns.glsl";
+import surfaces from "./shaders/surfaces.glsl";
 import { CASTS_FAR } from "./shadows";
+
+const MORPH_MILLISECONDS = 500;
+const MOST_STRIDE_DOUBLINGS = 3;
 
 /** Square grids with the same samples. */
 export interface GroundLayers {
@@ -28,7 +36,22 @@ export interface GroundLayers {
   levels?: Float32Array;
   rivers?: River[];
   colors?: Uint8Array;
+  /** A byte for each surface at each sample. */
+  weights?: Uint8Array;
   overlay?: Uint8Array;
+}
+
+/** What all tiles are drawn with. */
+export interface GroundLook {
+  lighting: Lighting;
+  materials: Materials;
+  borders: IUniform;
+}
+
+/** The heights that a tile starts from, and since when it has been leaving them. */
+export interface Morph {
+  heights: Float32Array;
+  since?: number;
 }
 
 function bytesTexture(pixels: Uint8Array): DataTexture {
@@ -43,9 +66,9 @@ function bytesTexture(pixels: Uint8Array): DataTexture {
   });
 }
 
-function floatTexture(values: Float32Array): DataTexture {
-  const width = Math.sqrt(values.length);
-  return Object.assign(new DataTexture(values, width, width, RedFormat, FloatType), { needsUpdate: true });
+function floatTexture(values: Float32Array, channels: 1 | 4 = 1): DataTexture {
+  const [width, format] = [Math.sqrt(values.length / channels), channels === 1 ? RedFormat : RGBAFormat] as const;
+  return Object.assign(new DataTexture(values, width, width, format, FloatType), { needsUpdate: true });
 }
 
 /** One tile of ground with its water. Its position is its north-west corner. */
@@ -65,8 +88,8 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     readonly address: Address,
     size: number,
     layers: GroundLayers,
-    lighting: Lighting,
-    borders: IUniform,
+    { lighting, materials, borders }: GroundLook,
+    public morph?: Morph,
   ) {
     super();
     const heights = (this.heights = layers.heights);
@@ -80,22 +103,38 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     writeRelief((x, z) => heights[z * width + x], spacing, width, inner, inner, relief);
     writeRivers(layers.rivers ?? [], spacing, width, relief);
     this.relief = bytesTexture(relief);
+    const chief = layers.weights && chiefSurfaces(layers.weights, heights.length);
+    const weights = (chief?.images ?? [new Uint8Array(4), new Uint8Array(4)]).map((image) =>
+      Object.assign(bytesTexture(image), { generateMipmaps: false, minFilter: LinearFilter, anisotropy: 1 }),
+    );
+    const channels = Array.from({ length: 8 }, (_, channel) => chief?.surfaces[channel] ?? 0);
     const maps = {
+      uBefore: floatTexture(morph?.heights ?? new Float32Array(1)),
       uSurface: floatTexture(this.surface),
       uRelief: this.relief,
       uColors: Object.assign(bytesTexture(layers.colors ?? Uint8Array.of(128, 128, 128, 0)), {
         colorSpace: SRGBColorSpace,
       }),
       // Every GPU can filter half floats.
-      uDepths: Object.assign(floatTexture(depths ?? Float32Array.of(-1)), {
-        internalFormat: "R16F",
-        magFilter: LinearFilter,
-        minFilter: LinearFilter,
-      }),
+      uWater: Object.assign(
+        floatTexture(depths ? waterTexels(depths, layers.levels!, width, spacing) : Float32Array.of(-1, 0, 0, 0), 4),
+        {
+          internalFormat: "RGBA16F",
+          magFilter: LinearFilter,
+          minFilter: LinearFilter,
+        },
+      ),
       uOverlay: bytesTexture(layers.overlay ?? new Uint8Array(4)),
     };
-    this.textures = Object.values(maps);
-    this.material = lighting.material(vertex, fragment, {
+    this.textures = [...Object.values(maps), ...weights];
+    this.material = lighting.material(vertex, patterns + surfaces + fragment, {
+      ...materials.uniforms,
+      uWeights: { value: weights },
+      uHasWeights: { value: chief !== undefined },
+      uLooks: { value: channels.map((surface) => materials.looks[surface]) },
+      uMaps: { value: channels.map((surface) => materials.maps[surface]) },
+      uMorph: { value: morph ? 0 : 1 },
+      uCoarsening: { value: 0 },
       ...Object.fromEntries(Object.entries(maps).map(([name, value]) => [name, { value }])),
       uCells: { value: width - 1 },
       uSpacing: { value: spacing },
@@ -138,9 +177,23 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     this.relief.needsUpdate = true;
   }
 
-  /** Skips samples so that triangles are about `metres` wide. Returns whether the mesh changed. */
+  /** Moves on from the ground that it replaced. Returns whether that changed its shape. */
+  advanceMorph(now: number): boolean {
+    if (!this.morph) return false;
+    const share = (now - (this.morph.since ??= now)) / MORPH_MILLISECONDS;
+    this.material.uniforms.uMorph.value = MathUtils.smoothstep(share, 0, 1);
+    if (share >= 1) this.morph = undefined;
+    return true;
+  }
+
+  /**
+   * Skips samples so that triangles are about `metres` wide. A mesh takes on the shape of the next coarser one before
+   * it gives way to it. Returns whether the mesh changed.
+   */
   fitDetail(metres: number): boolean {
-    const stride = 2 ** Math.min(Math.max(Math.round(Math.log2(metres / this.spacing)), 0), 3);
+    const doublings = MathUtils.clamp(Math.log2(metres / this.spacing) + 0.5, 0, MOST_STRIDE_DOUBLINGS);
+    const stride = 2 ** Math.floor(doublings);
+    this.material.uniforms.uCoarsening.value = MathUtils.smoothstep(doublings % 1, 0.4, 1);
     if (stride === this.stride) return false;
     this.material.uniforms.uStride.value = this.stride = stride;
     this.geometry = groundGeometry((this.width - 1) / stride);
@@ -148,8 +201,8 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
   }
 
   /** The height of the triangles that are drawn: of the ground alone, or with its water. */
-  heightAt(x: number, z: number, withWater: boolean): number {
-    const { stride, width } = this;
+  heightAt(x: number, z: number, withWater: boolean, stride = this.stride): number {
+    const { width } = this;
     const grid = withWater ? this.surface : this.heights;
     const lastQuad = (width - 1) / stride - 1;
     const across = (x - this.position.x) / (this.spacing * stride);

@@ -14,6 +14,8 @@ import { type Tile, tileSize } from "../api/tiles";
 const [HEADER, VERTEX, POLYGON, LINK, DETAIL_MESH, TRIANGLE] = [100, 12, 32, 12, 12, 4];
 const ABOVE_GROUND = 0.35;
 
+export const areaColor = (area: number): Color => new Color().setHSL(0.53 + 0.19 * area, 0.9, 0.5);
+
 interface Drawing {
   triangles: number[];
   colors: number[];
@@ -32,7 +34,7 @@ function drawDetourTile(bytes: Uint8Array, drawing: Drawing): void {
   for (let index = 0; index < polygonCount; ++index) {
     const [polygon, detail] = [polygons + POLYGON * index, details + DETAIL_MESH * index];
     const cornerCount = bytes[polygon + 30];
-    const color = new Color().setHSL(0.53 + 0.19 * (bytes[polygon + 31] & 63), 0.9, 0.5).toArray();
+    const color = areaColor(bytes[polygon + 31] & 63).toArray();
     const pointOf = (corner: number): number[] => {
       const at =
         corner < cornerCount

@@ -21,16 +21,22 @@ import {
 import { type Tile, tileSize } from "../api/tiles";
 import type { Ground } from "./ground";
 import type { Lighting } from "./lighting";
+import type { Materials } from "./materials";
 import { plantModel, type Shape, shapeOf } from "./plant_models";
+import patterns from "./shaders/patterns.glsl";
 import fragment from "./shaders/plant.frag.glsl";
 import vertex from "./shaders/plant.vert.glsl";
 import { CASTS_NEAR } from "./shadows";
+import type { Planted, Retouch, WetPaint } from "./wet_paint";
 
 const MOST_SPECIES = 256;
 /** A model gets its next level of detail when it is this many times its height away. */
 const DETAIL_DISTANCES = [250, 32, 9];
+/** Near instances are batched in squares of this size, so that only the nearest get the finest models. */
+const BATCH_METRES = 128;
+const OUT_OF_SIGHT = -1e6;
 
-/** The instances of one shape in one tile. */
+/** The instances of one shape in one place. */
 class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   readonly box = new Box3();
   readonly boundingSphere: Sphere;
@@ -41,17 +47,16 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
 
   constructor(
     private readonly shape: Shape,
-    instances: Instance[],
-    tile: Tile,
+    { world, origin, instances }: Planted,
+    lod: number,
     material: ShaderMaterial,
   ) {
     super(new InstancedBufferGeometry(), material);
-    const { address, world } = tile;
     const [places, sizes, looks] = [4, 3, 4].map(
       (n) => new InstancedBufferAttribute(new Float32Array(n * instances.length), n),
     );
     // A coarse tile holds fewer plants, so each is drawn wider.
-    const widen = shape === "house" || shape === "rock" ? 1 : 1.22 ** address.lod;
+    const widen = shape === "house" || shape === "rock" ? 1 : 1.22 ** lod;
     const point = new Vector3();
     instances.forEach(({ species, x, y, z, yaw, scale, tiltX, tiltZ, tint }, i) => {
       const { crown, radius, height, footprintX, footprintZ } = world.species[species];
@@ -65,18 +70,17 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.places = places;
     this.perInstance = { aPlace: places, aSize: sizes, aLook: looks };
     this.boundingSphere = this.box.expandByScalar(this.tallest).getBoundingSphere(new Sphere());
-    this.box.translate(this.position.set(address.x, 0, address.z).multiplyScalar(tileSize(world, address.lod)));
+    this.box.translate(this.position.set(origin.x, 0, origin.z));
     this.layers.enable(CASTS_NEAR);
   }
 
   /** Stands every instance on the ground as it is drawn, which may be coarser than the one it was placed on. */
-  seat(ground: Ground): void {
+  seat(ground: Ground, erasers: Retouch[]): void {
     const { places, position } = this;
     for (let i = 0; i < places.count; ++i) {
-      places.setY(
-        i,
-        ground.heightAt(position.x + places.getX(i), position.z + places.getZ(i), false) ?? places.getY(i),
-      );
+      const [x, z] = [position.x + places.getX(i), position.z + places.getZ(i)];
+      const isErased = erasers.some((eraser) => eraser.hides!(x, z, this.perInstance.aLook.getZ(i)));
+      places.setY(i, isErased ? OUT_OF_SIGHT : (ground.heightAt(x, z, false) ?? places.getY(i)));
     }
     places.needsUpdate = true;
   }
@@ -100,14 +104,22 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
 
 /** Trees, bushes, rocks and buildings. */
 export class Plants extends Group {
-  private readonly batches = new Map<Tile, Batch[]>();
+  private readonly batches = new Map<Tile | Planted, Batch[]>();
+  private wet: Planted[] = [];
   private readonly unseated = new Set<Batch>();
   private readonly colors = new DataTexture(new Float32Array(8 * MOST_SPECIES), MOST_SPECIES, 2, RGBAFormat, FloatType);
   private readonly material: ShaderMaterial;
 
-  constructor(lighting: Lighting) {
+  constructor(
+    lighting: Lighting,
+    materials: Materials,
+    private readonly wetPaint: WetPaint,
+  ) {
     super();
-    this.material = lighting.material(vertex, fragment, { uSpeciesColors: { value: this.colors } });
+    this.material = lighting.material(vertex, patterns + fragment, {
+      ...materials.uniforms,
+      uSpeciesColors: { value: this.colors },
+    });
     this.material.side = DoubleSide;
   }
 
@@ -129,31 +141,28 @@ export class Plants extends Group {
 
   /** Takes vegetation tiles, and ignores the rest. */
   swap(dropped: Tile[], shown: Tile[]): void {
-    for (const tile of dropped) {
-      for (const batch of this.batches.get(tile) ?? []) {
-        this.unseated.delete(batch);
-        batch.removeFromParent().geometry.dispose();
-      }
-      this.batches.delete(tile);
-    }
+    for (const tile of dropped) this.uproot(tile);
     for (const tile of shown) {
-      if (tile.data.kind !== "vegetation") continue;
-      const shapes = tile.world.species.map(shapeOf);
-      const byShape = new Map(shapes.map((shape) => [shape, [] as Instance[]]));
-      for (const instance of tile.data.instances.splice(0)) byShape.get(shapes[instance.species])!.push(instance);
-      const batches = [...byShape]
-        .filter(([, instances]) => instances.length > 0)
-        .map(([shape, instances]) => new Batch(shape, instances, tile, this.material));
-      this.batches.set(tile, batches);
-      for (const batch of batches) {
-        this.add(batch);
-        this.unseated.add(batch);
-      }
+      const { data, world, address } = tile;
+      if (data.kind !== "vegetation") continue;
+      const size = tileSize(world, address.lod);
+      this.plant(
+        tile,
+        { world, origin: { x: address.x * size, z: address.z * size }, instances: data.instances.splice(0) },
+        address.lod,
+      );
     }
+  }
+
+  showWetPaint(): void {
+    for (const planted of this.wet) this.uproot(planted);
+    this.wet = this.wetPaint.all.flatMap(({ planted }) => planted ?? []);
+    for (const planted of this.wet) this.plant(planted, planted, 0);
   }
 
   /** Prepares a frame. `reach` scales the distances at which models change. Returns whether any did. */
   fit(eye: Vector3, reach: number, ground: Ground, changedGround: Box3[]): boolean {
+    const erasers = this.wetPaint.all.filter(({ hides }) => hides);
     let changed = false;
     for (const batch of [...this.batches.values()].flat()) {
       changed = batch.fitDetail(eye, reach) || changed;
@@ -163,8 +172,34 @@ export class Plants extends Group {
       ) {
         this.unseated.add(batch);
       }
-      if (batch.visible && this.unseated.delete(batch)) batch.seat(ground);
+      if (batch.visible && this.unseated.delete(batch)) batch.seat(ground, erasers);
     }
     return changed;
+  }
+
+  private plant(owner: Tile | Planted, planted: Planted, lod: number): void {
+    const shapes = planted.world.species.map(shapeOf);
+    const groups = new Map<string, Instance[]>();
+    for (const instance of planted.instances) {
+      const square = lod > 0 ? "" : [instance.x, instance.z].map((metres) => Math.floor(metres / BATCH_METRES));
+      const name = `${shapes[instance.species]} ${square}`;
+      if (!groups.get(name)?.push(instance)) groups.set(name, [instance]);
+    }
+    const batches = [...groups.values()].map(
+      (instances) => new Batch(shapes[instances[0].species], { ...planted, instances }, lod, this.material),
+    );
+    this.batches.set(owner, batches);
+    for (const batch of batches) {
+      this.add(batch);
+      this.unseated.add(batch);
+    }
+  }
+
+  private uproot(owner: Tile | Planted): void {
+    for (const batch of this.batches.get(owner) ?? []) {
+      this.unseated.delete(batch);
+      batch.removeFromParent().geometry.dispose();
+    }
+    this.batches.delete(owner);
   }
 }

@@ -1,7 +1,5 @@
 import type { GetEnvironmentResponse } from "terrane/v1/place_service_pb";
 import {
-  BackSide,
-  BoxGeometry,
   DoubleSide,
   Group,
   InstancedBufferAttribute,
@@ -31,8 +29,8 @@ export class Sky extends Group {
 
   constructor(lighting: Lighting) {
     super();
-    const dome = new Mesh(new BoxGeometry(), lighting.material(skyVertex, skyFragment));
-    Object.assign(dome.material, { side: BackSide, depthWrite: false });
+    const dome = new Mesh(new PlaneGeometry(2, 2), lighting.material(skyVertex, skyFragment));
+    dome.material.depthWrite = false;
     dome.renderOrder = 1; // After the ground, which hides most of it.
 
     const corners = new PlaneGeometry(2, 2);

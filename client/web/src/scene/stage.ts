@@ -15,12 +15,16 @@ import {
 import type { Tile } from "../api/tiles";
 import { Decks } from "./decks";
 import { FramePacer } from "./frame_pacer";
+import { Grass } from "./grass";
 import { Ground } from "./ground";
 import { Lighting } from "./lighting";
+import { Materials } from "./materials";
 import { NavMesh } from "./navmesh";
 import { Plants } from "./plants";
 import { Shadows } from "./shadows";
 import { Sky } from "./sky";
+import { Solids } from "./solids";
+import { WetPaint } from "./wet_paint";
 
 /** Where the eye is, in world metres, and its heading clockwise from north and its pitch, in degrees. */
 export interface Pose {
@@ -29,13 +33,16 @@ export interface Pose {
   pitch: number;
 }
 
+export const HIGHEST_EYE = 60000;
+export const PITCHES = [-90, 70] as const;
+
 export interface Detail {
   /** How far LOD 0 reaches, in tiles. */
   finestTiles: number;
   trianglePixels: number;
   /** The most pixels drawn for each of the page's, each way. */
   pixelRatio: number;
-  /** Scales the distances at which plants are drawn. 0 draws none, and no shadows. */
+  /** Scales the distances at which plants are drawn. 0 draws none, and no shadows or patterns. */
   plants: number;
 }
 
@@ -56,6 +63,9 @@ export function facing({ heading, pitch }: Pose): Quaternion {
 export class Stage extends EventTarget {
   readonly pose: Pose = { position: new Vector3(0, 1000, 0), heading: 0, pitch: -20 };
   readonly ground: Ground;
+  readonly materials = new Materials(() => this.changed());
+  readonly wetPaint = new WetPaint(() => this.redraw());
+  readonly solids = new Solids();
   detail: Detail = DETAILS.medium;
   viewDistance = 1e4;
   private readonly renderer: WebGLRenderer;
@@ -64,7 +74,8 @@ export class Stage extends EventTarget {
   private readonly scene = new Scene();
   private readonly placed = new Group();
   private readonly sky = new Sky(this.lighting);
-  private readonly plants = new Plants(this.lighting);
+  private readonly plants = new Plants(this.lighting, this.materials, this.wetPaint);
+  private readonly grass = new Grass(this.lighting);
   private readonly decks = new Decks(this.lighting);
   private readonly navMesh = new NavMesh();
   private readonly shadows: Shadows;
@@ -76,10 +87,13 @@ export class Stage extends EventTarget {
     this.renderer = new WebGLRenderer({ canvas, antialias: true, powerPreference: "high-performance" });
     this.pacer = new FramePacer(this.renderer.getContext() as WebGL2RenderingContext);
     this.shadows = new Shadows(this.renderer, this.lighting);
-    this.ground = new Ground(this.lighting);
-    this.scene.add(this.sky, this.placed.add(this.ground, this.plants, this.decks, this.navMesh));
+    this.ground = new Ground(this.lighting, this.materials, this.wetPaint);
+    this.scene.add(this.sky, this.placed.add(this.ground, this.plants, this.grass, this.decks, this.navMesh));
     new ResizeObserver(() => this.redraw()).observe(canvas);
-    canvas.addEventListener("webglcontextrestored", () => this.changed());
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.materials.forgetPatterns();
+      this.changed();
+    });
     this.renderer.setAnimationLoop(() => this.onFrame());
   }
 
@@ -110,7 +124,9 @@ export class Stage extends EventTarget {
 
   swap(dropped: Tile[], shown: Tile[]): void {
     if (dropped.length + shown.length === 0) return;
-    for (const layer of [this.ground, this.plants, this.decks, this.navMesh]) layer.swap(dropped, shown);
+    this.ground.morphs = this.isAnimated;
+    for (const layer of [this.ground, this.plants, this.grass, this.decks, this.navMesh, this.solids])
+      layer.swap(dropped, shown);
     this.changed();
   }
 
@@ -118,6 +134,7 @@ export class Stage extends EventTarget {
     this.lighting.setEnvironment(environment);
     this.sky.setEnvironment(environment);
     this.plants.setColors(world.species, environment.speciesColors);
+    this.grass.setEnvironment(world.covers, environment);
     this.changed();
   }
 
@@ -139,6 +156,10 @@ export class Stage extends EventTarget {
     return new Vector2(this.canvas.clientWidth / 2 + x * scale, this.canvas.clientHeight / 2 - y * scale);
   }
 
+  private get isAnimated(): boolean {
+    return this.pacer.isSmooth && this.detail.plants > 0 && this.ground.children.length > 0;
+  }
+
   private focalPixels(): number {
     return this.canvas.clientHeight / 2 / Math.tan(MathUtils.degToRad(this.camera.fov / 2));
   }
@@ -150,7 +171,7 @@ export class Stage extends EventTarget {
 
   private onFrame(): void {
     this.dispatchEvent(new Event("frame"));
-    const animate = this.pacer.isSmooth && this.detail.plants > 0 && this.ground.children.length > 0;
+    const animate = this.isAnimated;
     if (!this.pacer.isDue(this.stale === "now") || (this.stale === "no" && !animate)) return;
     this.stale = "no";
     this.pacer.frame((seconds) => {
@@ -173,10 +194,16 @@ export class Stage extends EventTarget {
     camera.updateProjectionMatrix();
     this.lighting.uniforms.uViewDistance.value = this.viewDistance;
 
+    const retouched = this.wetPaint.takeStale();
+    this.ground.repaint(retouched);
+    if (retouched.length > 0) this.plants.showWetPaint();
     const changedGround = this.ground.fitDetail(pose.position, detail.trianglePixels / this.focalPixels());
+    this.grass.fit(pose.position, detail.plants, this.ground, changedGround);
     if (this.plants.fit(pose.position, detail.plants, this.ground, changedGround) || changedGround.length > 0) {
       this.shadows.invalidate();
     }
+    if (this.ground.advanceMorphs(performance.now())) this.changed();
+    if (detail.plants > 0) this.materials.prepare(this.renderer);
     if (detail.plants === 0) {
       this.shadows.turnOff();
     } else {

@@ -30,3 +30,18 @@ export function isTyping({ target }: Event): boolean {
     target instanceof Element && target.matches("textarea, input:not([type=range], [type=checkbox], [type=radio])")
   );
 }
+
+export const cssColor = ({ red, green, blue }: { red: number; green: number; blue: number }): string =>
+  `rgb(${red} ${green} ${blue})`;
+
+export function swatch(background: string): HTMLElement {
+  const made = element("i", { className: "swatch" });
+  made.style.background = background;
+  return made;
+}
+
+export const labelled = (text: string, ...inputs: HTMLElement[]): HTMLLabelElement =>
+  element("label", { className: "control" }, element("span", {}, text), ...inputs);
+
+/** Keys are then for the dialog, and not for the page behind it. */
+export const isDialogOpen = (): boolean => document.querySelector("dialog[open]") !== null;

@@ -1,10 +1,13 @@
 import { MathUtils, Plane, Vector3 } from "three";
-import { facing, type Stage } from "../scene/stage";
-import { isTyping } from "./dom";
+import { facing, HIGHEST_EYE, PITCHES, type Stage } from "../scene/stage";
+import { isDialogOpen, isTyping } from "./dom";
+import type { Walker } from "./walker";
 
 const EYE_HEIGHT = 1.7;
-const HIGHEST = 60000;
+/** An eye that is nearer to the ground than this is lifted even if it has not moved. */
+const LOWEST_EYE = 0.3;
 const DEGREES_PER_PIXEL = 0.22;
+const WALK_METRES_FOR_ZOOM = 16;
 /** A press that moves further than this is a drag. */
 const CLICK_PIXELS = 4;
 /** East, up and south, before the heading turns them. */
@@ -15,95 +18,178 @@ const MOVES: Record<string, number[]> = {
   KeyD: [1, 0, 0],
   KeyE: [0, 1, 0],
   KeyQ: [0, -1, 0],
+  Space: [0, 0, 0],
   ArrowUp: [0, 0, -1],
   ArrowDown: [0, 0, 1],
   ArrowLeft: [-1, 0, 0],
   ArrowRight: [1, 0, 0],
 };
 
-/** Moves the eye by mouse, touch and keys. Fires "moved". */
-export class Flight extends EventTarget {
+type Spot = { clientX: number; clientY: number };
+
+/** What a tool does with a drag of the first button. */
+export interface Drag {
+  move(event: PointerEvent): void;
+  end(): void;
+}
+
+/** Moves the eye by mouse, touch and keys. */
+export class Flight {
   /** Metres a second, from the keys. */
   readonly velocity = new Vector3();
   onClick: (ground: Vector3) => void = () => {};
+  /** A tool may take the drag for itself. */
+  onPress: (ground: Vector3, event: PointerEvent) => Drag | undefined = () => undefined;
+  /** While there is one, it moves the eye. */
+  walker?: Walker;
   private readonly held = new Set<string>();
+  private readonly pointers = new Map<number, PointerEvent>();
+  private drag?: Drag & { click?(): void };
   private hurrying = false;
   private lastFrame = 0;
 
   constructor(private readonly stage: Stage) {
-    super();
     const { canvas } = stage;
-    canvas.onpointerdown = (event) => this.drag(event);
+    canvas.onpointerdown = (event) => this.press(event);
+    canvas.onpointermove = (event) => {
+      if (!this.pointers.has(event.pointerId)) return;
+      this.pointers.set(event.pointerId, event);
+      this.drag?.move(event);
+    };
+    canvas.onpointerup = canvas.onpointercancel = ({ type, pointerId }) => {
+      const { drag } = this;
+      this.pointers.delete(pointerId);
+      this.drag = undefined;
+      drag?.end();
+      if (type === "pointerup") drag?.click?.();
+    };
     canvas.oncontextmenu = (event) => event.preventDefault();
-    canvas.parentElement!.addEventListener("wheel", (event) => this.zoom(event), { passive: false });
+    for (const target of [canvas, canvas.nextElementSibling!])
+      target.addEventListener("wheel", (event) => this.scroll(event as WheelEvent), { passive: false });
     addEventListener("keydown", (event) => {
       this.hurrying = event.shiftKey;
-      const onControl = isTyping(event) || (event.code.startsWith("Arrow") && event.target !== document.body);
-      if (event.code in MOVES && !onControl && !event.ctrlKey && !event.metaKey) this.held.add(event.code);
+      const onControl = isTyping(event) || (!event.code.startsWith("Key") && event.target !== document.body);
+      if (!(event.code in MOVES) || onControl || event.ctrlKey || event.metaKey || isDialogOpen()) return;
+      event.preventDefault(); // A menu that has the focus would take the letter for a choice.
+      this.held.add(event.code);
     });
     addEventListener("keyup", (event) => {
       this.hurrying = event.shiftKey;
       this.held.delete(event.code);
     });
     addEventListener("blur", () => this.held.clear());
-    stage.addEventListener("frame", () => this.fly());
+    stage.addEventListener("frame", () => this.advance());
   }
 
-  /** Dragging ground slides it. Dragging sky, or with another button or a modifier, turns the view. */
-  private drag(press: PointerEvent): void {
-    const { stage } = this;
-    const { canvas, pose } = stage;
-    const grabbed = stage.pick(press);
-    const slides = press.button === 0 && !press.ctrlKey && !press.shiftKey && !press.altKey;
+  get isWalking(): boolean {
+    return this.walker !== undefined;
+  }
+
+  /** For when the ground is final: a link may start below it, and an edit may bury the eye. */
+  keepAboveGround(): void {
+    if (!this.walker && (this.stage.altitude ?? Infinity) < LOWEST_EYE) this.moved();
+  }
+
+  private press(event: PointerEvent): void {
+    const { stage, pointers } = this;
+    (document.activeElement as HTMLElement | null)?.blur();
+    stage.canvas.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, event);
+    this.drag?.end();
+    if (pointers.size > 1) return void (this.drag = this.pinch());
+    const ground = stage.pick(event);
+    const isPlain = event.button === 0 && !event.ctrlKey && !event.altKey;
+    this.drag = (isPlain && ground ? this.onPress(ground, event) : undefined) ?? this.steer(event, ground);
+  }
+
+  /** Dragging ground slides it. Dragging sky, or with the right button or a modifier, turns the view. */
+  private steer(press: PointerEvent, grabbed?: Vector3): Drag & { click(): void } {
+    const slides = press.button < 2 && !press.ctrlKey && !press.shiftKey && !press.altKey;
     let last = press;
-    canvas.setPointerCapture(press.pointerId);
-    canvas.onpointermove = (event) => {
+    const move = (event: PointerEvent): void => {
       if (last === press && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < CLICK_PIXELS)
         return;
-      if (slides && grabbed) {
-        const under = stage
-          .rayThrough(event)
-          .intersectPlane(new Plane(new Vector3(0, 1, 0), -grabbed.y), new Vector3());
-        const reach = grabbed.distanceTo(pose.position) / 2;
-        if (under) pose.position.add(under.subVectors(grabbed, under).clampLength(0, reach));
+      const pivot = this.walker ? undefined : grabbed;
+      if (slides && pivot) {
+        this.slide(pivot, event);
       } else {
-        const sense = grabbed ? DEGREES_PER_PIXEL : -DEGREES_PER_PIXEL / 3;
-        this.turn(sense * (event.clientX - last.clientX), -sense * (event.clientY - last.clientY), grabbed);
+        const sense = grabbed || this.walker ? DEGREES_PER_PIXEL : -DEGREES_PER_PIXEL / 3;
+        this.turn(sense * (event.clientX - last.clientX), -sense * (event.clientY - last.clientY), pivot);
       }
       last = event;
       this.moved();
     };
-    canvas.onpointerup = canvas.onpointercancel = ({ type }) => {
-      canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      if (type === "pointerup" && last === press && press.button === 0 && grabbed) this.onClick(grabbed);
+    return {
+      move,
+      end: () => {},
+      click: () => last === press && press.button === 0 && grabbed && this.onClick(grabbed),
     };
+  }
+
+  /** Two fingers zoom as they part, and turn the view as they move together. */
+  private pinch(): Drag {
+    const measure = (): Spot & { apart: number } => {
+      const [a, b] = this.pointers.values();
+      const apart = Math.max(Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY), 1);
+      return { clientX: (a.clientX + b.clientX) / 2, clientY: (a.clientY + b.clientY) / 2, apart };
+    };
+    let last = measure();
+    const pivot = this.walker ? undefined : this.stage.pick(last);
+    const move = (): void => {
+      const now = measure();
+      this.turn(
+        DEGREES_PER_PIXEL * (now.clientX - last.clientX),
+        DEGREES_PER_PIXEL * (last.clientY - now.clientY),
+        pivot,
+      );
+      this.zoom(now, last.apart / now.apart);
+      last = now;
+    };
+    return { move, end: () => {} };
+  }
+
+  private slide(grabbed: Vector3, to: Spot): void {
+    const { position } = this.stage.pose;
+    const under = this.stage.rayThrough(to).intersectPlane(new Plane(new Vector3(0, 1, 0), -grabbed.y), new Vector3());
+    if (under) position.add(under.subVectors(grabbed, under).clampLength(0, grabbed.distanceTo(position) / 2));
   }
 
   private turn(right: number, up: number, pivot = this.stage.pose.position.clone()): void {
     const { pose } = this.stage;
     pose.position.sub(pivot).applyQuaternion(facing(pose).invert());
     pose.heading = MathUtils.euclideanModulo(pose.heading + right, 360);
-    pose.pitch = MathUtils.clamp(pose.pitch + up, -90, 70);
+    pose.pitch = MathUtils.clamp(pose.pitch + up, ...PITCHES);
     pose.position.applyQuaternion(facing(pose)).add(pivot);
   }
 
-  private zoom(event: WheelEvent): void {
+  private scroll(event: WheelEvent): void {
     event.preventDefault();
-    const { stage } = this;
-    const pixels = MathUtils.clamp(event.deltaY * (event.deltaMode === 0 ? 1 : 30), -300, 300);
-    const distance = stage.pick(event)?.distanceTo(stage.pose.position) ?? 4 * (stage.altitude ?? 500);
-    stage.pose.position.addScaledVector(stage.rayThrough(event).direction, distance * (1 - Math.exp(pixels / 600)));
+    this.zoom(event, Math.exp(MathUtils.clamp(event.deltaY * (event.deltaMode === 0 ? 1 : 30), -300, 300) / 600));
+  }
+
+  /** Multiplies the distance to what lies at a spot. A walker takes some steps instead. */
+  private zoom(towards: Spot, factor: number): void {
+    const { stage, walker } = this;
+    const { direction } = stage.rayThrough(towards);
+    if (walker) return walker.stepOn(direction.setY(0).setLength(WALK_METRES_FOR_ZOOM * (1 - factor)));
+    const distance = stage.pick(towards)?.distanceTo(stage.pose.position) ?? 4 * (stage.altitude ?? 500);
+    stage.pose.position.addScaledVector(direction, distance * (1 - factor));
     this.moved();
   }
 
-  private fly(): void {
-    const { stage, velocity } = this;
+  private advance(): void {
+    const { stage, velocity, walker } = this;
     const seconds = Math.min((performance.now() - this.lastFrame) / 1000, 0.25);
     const wasMoving = velocity.lengthSq() > 0;
     this.lastFrame = performance.now();
     velocity.set(0, 0, 0);
     for (const key of this.held) velocity.add(new Vector3().fromArray(MOVES[key]));
     velocity.applyQuaternion(facing({ ...stage.pose, pitch: 0 }));
+    if (walker) {
+      const intent = { way: velocity.setY(0).clone(), runs: this.hurrying, jumps: this.held.has("Space") };
+      if (walker.advance(intent, seconds, stage.pose.position)) stage.redraw();
+      return;
+    }
     velocity.setLength((12 + Math.abs(stage.altitude ?? 100)) * (this.hurrying ? 5 : 1));
     stage.pose.position.addScaledVector(velocity, seconds);
     if (wasMoving || this.held.size > 0) this.moved();
@@ -111,8 +197,8 @@ export class Flight extends EventTarget {
 
   private moved(): void {
     const { position } = this.stage.pose;
-    position.y = Math.min(position.y + Math.max(EYE_HEIGHT - (this.stage.altitude ?? EYE_HEIGHT), 0), HIGHEST);
+    const lift = this.walker ? 0 : Math.max(EYE_HEIGHT - (this.stage.altitude ?? EYE_HEIGHT), 0);
+    position.y = Math.min(position.y + lift, HIGHEST_EYE);
     this.stage.redraw();
-    this.dispatchEvent(new Event("moved"));
   }
 }

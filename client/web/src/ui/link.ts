@@ -1,6 +1,9 @@
 // The page's address holds the whole view.
-import { Vector3 } from "three";
-import { DETAILS, type Pose } from "../scene/stage";
+import { MathUtils, Vector3 } from "three";
+import { DETAILS, HIGHEST_EYE, PITCHES, type Pose } from "../scene/stage";
+
+/** The server takes a little more, which leaves room to look for weather. */
+const LATEST_DAY = 9.9e8;
 
 export interface ViewOptions {
   /** Empty for the server's default. */
@@ -21,17 +24,22 @@ export function readLink(hash: string): { options: ViewOptions; pose?: Pose } {
     return values?.length === count && values.every(Number.isFinite) ? values : undefined;
   };
   const [at, [heading, pitch]] = [numbers("at", 3), numbers("look", 2) ?? [0, -20]];
+  const time = numbers("time", 1)?.[0];
   const detail = fields.get("detail") ?? "";
   return {
     options: {
       world: fields.get("world") ?? "",
-      time: numbers("time", 1)?.[0],
+      time: time !== undefined && Math.abs(time) <= LATEST_DAY ? time : undefined,
       overlay: fields.get("overlay") ?? "",
       borders: fields.has("borders"),
       navmesh: fields.has("navmesh"),
       detail: Object.hasOwn(DETAILS, detail) ? (detail as keyof typeof DETAILS) : "medium",
     },
-    pose: at && { position: new Vector3().fromArray(at), heading, pitch },
+    pose: at && {
+      position: new Vector3(at[0], MathUtils.clamp(at[1], -HIGHEST_EYE, HIGHEST_EYE), at[2]),
+      heading: heading % 360,
+      pitch: MathUtils.clamp(pitch, ...PITCHES),
+    },
   };
 }
 

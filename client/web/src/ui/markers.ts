@@ -1,8 +1,10 @@
-import { Vector3 } from "three";
+import { Vector2, Vector3 } from "three";
 import type { Stage } from "../scene/stage";
 import { byId } from "./dom";
 
 const DRAPE_STEPS = 400;
+/** Handles that would be closer than this move apart, the earlier one keeping its place. */
+const HANDLE_PIXELS = 20;
 
 export interface Place {
   x: number;
@@ -33,20 +35,25 @@ function shape(tag: string, attributes: Record<string, string | number>): SVGEle
 /** Lines and handles that lie on the ground, drawn over the picture so that no hill hides them. */
 export class Markers {
   private readonly group = shape("g", {});
-  private placers: (() => void)[] = [];
+  private placers: ((taken: Vector2[]) => void)[] = [];
 
   constructor(private readonly stage: Stage) {
     byId("markers").append(this.group);
-    stage.addEventListener("drawn", () => this.placers.forEach((place) => place()));
+    stage.addEventListener("drawn", () => this.place());
   }
 
   show(lines: Line[], handles: Handle[] = []): void {
     this.group.replaceChildren();
     this.placers = [...lines.map((line) => this.addLine(line)), ...handles.map((handle) => this.addHandle(handle))];
-    for (const place of this.placers) place();
+    this.place();
   }
 
-  private onScreen({ x, z }: Place): { x: number; y: number } | undefined {
+  private place(): void {
+    const taken: Vector2[] = [];
+    for (const place of this.placers) place(taken);
+  }
+
+  private onScreen({ x, z }: Place): Vector2 | undefined {
     return this.stage.project(new Vector3(x, this.stage.ground.heightAt(x, z) ?? 0, z));
   }
 
@@ -67,12 +74,22 @@ export class Markers {
     };
   }
 
-  private addHandle(handle: Handle): () => void {
+  private addHandle(handle: Handle): (taken: Vector2[]) => void {
     const dot = this.group.appendChild(shape("circle", { class: handle.kind, r: handle.drag ? 8 : 6 }));
     dot.append(Object.assign(shape("title", {}), { textContent: handle.title }));
     dot.onpointerdown = (press) => (handle.drag ? this.drag(handle, press) : handle.click?.());
-    return () => {
-      const at = this.onScreen(handle.at) ?? { x: -99, y: -99 };
+    return (taken) => {
+      const at = this.onScreen(handle.at) ?? new Vector2(-99, -99);
+      if (handle.drag) {
+        const covered = (): Vector2 | undefined => taken.find((other) => other.distanceTo(at) < HANDLE_PIXELS - 0.5);
+        const away = at
+          .clone()
+          .sub(covered() ?? at)
+          .add(new Vector2(0, -0.01))
+          .normalize();
+        while (covered()) at.add(away);
+        taken.push(at);
+      }
       dot.setAttribute("transform", `translate(${at.x} ${at.y})`);
     };
   }
@@ -81,12 +98,15 @@ export class Markers {
   private drag(handle: Handle, press: PointerEvent): void {
     press.preventDefault();
     const level = this.stage.ground.heightAt(handle.at.x, handle.at.z) ?? 0;
+    const { left, top } = this.stage.canvas.getBoundingClientRect();
+    // The pointer is not on the handle's true place, least of all if the handle has made room for another.
+    const offset = this.onScreen(handle.at)!.add({ x: left - press.clientX, y: top - press.clientY });
     const ended = new AbortController();
     let to: Place | undefined;
     addEventListener(
       "pointermove",
       (event) => {
-        const ray = this.stage.rayThrough(event);
+        const ray = this.stage.rayThrough({ clientX: event.clientX + offset.x, clientY: event.clientY + offset.y });
         const distance = (level - ray.origin.y) / ray.direction.y;
         if (distance > 0 && distance < this.stage.viewDistance)
           handle.drag!((to = ray.at(distance, new Vector3())), false);
@@ -105,3 +125,11 @@ export class Markers {
     }
   }
 }
+
+export const ringAround = ({ x, z }: Place, radius: number): Place[] =>
+  Array.from({ length: 49 }, (_, i) => ({
+    x: x + radius * Math.cos((i * Math.PI) / 24),
+    z: z + radius * Math.sin((i * Math.PI) / 24),
+  }));
+
+export const pins = (points: Place[]): Handle[] => points.map((at) => ({ at, kind: "pin", title: "" }));

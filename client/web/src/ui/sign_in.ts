@@ -5,15 +5,18 @@ import { setToken, token } from "../api/token";
 import type { View } from "../view";
 import { byId } from "./dom";
 
-export async function isAdminOf(world: string): Promise<boolean> {
-  return (await call(TokenService.method.getCaller, { world })).rights >= Rights.ADMIN;
+export async function rightsTo(world: string): Promise<Rights> {
+  return (await call(TokenService.method.getCaller, { world })).rights;
 }
 
-export function askForToken(why = ""): void {
+/** The promise is for the dialog being cancelled, since a token starts the page again. */
+export function askForToken(why = ""): Promise<unknown> {
   const dialog = byId<HTMLDialogElement>("sign-in");
-  if (dialog.open) return;
-  byId("sign-in-error").textContent = why;
-  dialog.showModal();
+  if (!dialog.open) {
+    byId("sign-in-error").textContent = why;
+    dialog.showModal();
+  }
+  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
 }
 
 /** Another token may see other worlds and species, so the page starts again with it. */
@@ -58,5 +61,5 @@ export async function signIn(): Promise<boolean> {
 /** Offers only what the token may do, and asks for another when it ends. */
 export async function followRights(view: View): Promise<void> {
   view.addEventListener("refused", () => askForToken("The token has expired or was revoked."));
-  byId("new").hidden = !(await isAdminOf("*"));
+  byId("new").hidden = (await rightsTo("*")) < Rights.ADMIN;
 }

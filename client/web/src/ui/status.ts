@@ -1,6 +1,7 @@
 import { byId } from "./dom";
 
-const NOTICE_MILLISECONDS = 7000;
+const NOTICE_MILLISECONDS = 4000;
+const MILLISECONDS_FOR_LETTER = 80;
 let noticeTimer = 0;
 
 /** The standing state of the view. */
@@ -14,5 +15,5 @@ export function showState(state: "loading" | "ready" | "disconnected", text: str
 export function notify(text: string): void {
   const notice = Object.assign(byId("notice"), { textContent: text, hidden: false });
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS);
+  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MILLISECONDS + MILLISECONDS_FOR_LETTER * text.length);
 }

@@ -2,41 +2,15 @@ import type { TableSchema } from "terrane/v1/schema_service_pb";
 import { WorldAdminService } from "terrane/v1/world_admin_service_pb";
 import { WorldService } from "terrane/v1/world_service_pb";
 import { Vector3 } from "three";
-import { call } from "../api/calls";
+import { call, change, Code, hasCode } from "../api/calls";
+import { author } from "../draft/author";
+import { imageList, type Recipe } from "../draft/work";
 import type { Pose } from "../scene/stage";
 import type { View } from "../view";
 import { byId, option } from "./dom";
+import { islandRecipe } from "./starter_recipes";
 
-function starterRecipe(name: string, size: number, generator: number): string {
-  const half = 0.6 * size;
-  return `name = ${JSON.stringify(name)}
-generator = ${generator}
-seed = ${1 + Math.floor(1000 * Math.random())}
-sea_level = 0
-bounds = [[${-half}, ${-half}], [${half}, ${half}]]
-
-[[height]]
-type = "noise"
-name = "hills"
-wavelength = ${size / 2}
-amplitude = ${Math.round(1.4 * Math.sqrt(size))}
-base = ${Math.round(Math.sqrt(size))}
-octaves = 3
-
-[[height]]
-type = "falloff"
-name = "coast"
-size = ${size}
-
-# It erodes the layers above it.
-[[height]]
-type = "erosion"
-size = ${size}
-
-[[biome]]
-template = "grassland"
-`;
-}
+const LIST_MILLISECONDS = 20000;
 
 async function worldNames(): Promise<string[]> {
   const names: string[] = [];
@@ -49,37 +23,89 @@ async function worldNames(): Promise<string[]> {
   return names;
 }
 
+/** From the south, and high enough to see all of something that is `size` metres across. */
+export const overview = (middle: Vector3, size: number): Pose => ({
+  position: new Vector3(0, 0.55 * size, 0.8 * size).add(middle),
+  heading: 0,
+  pitch: -34,
+});
+
 /** Choosing a world, and making a new one. */
-export function connectWorldMenu(view: View, tables: TableSchema[], onCreated: () => void): void {
-  const newestGenerator = tables[0].parameters.find(({ key }) => key === "generator")!.max;
-  const worlds = byId<HTMLSelectElement>("world");
-  const dialog = byId<HTMLDialogElement>("new-world");
-  const open = (world: string, pose?: Pose): Promise<void> =>
-    view.open({ ...view.options, world, time: undefined, overlay: "" }, pose);
+export class WorldMenu {
+  readonly newestGenerator: number;
+  private readonly menu = byId<HTMLSelectElement>("world");
+  private names: string[] = [];
 
-  worlds.onchange = () => open(worlds.value);
-  view.addEventListener("opened", async () => {
-    document.title = `${view.options.world} · Terrane`;
-    worlds.replaceChildren(...(await worldNames()).map((name) => option(name)));
-    worlds.value = view.options.world;
-  });
+  constructor(
+    private readonly view: View,
+    tables: TableSchema[],
+    private readonly onCreated: () => void,
+  ) {
+    this.newestGenerator = tables[0].parameters.find(({ key }) => key === "generator")!.max;
+    this.menu.onchange = () => {
+      this.menu.blur();
+      return this.open(this.menu.value);
+    };
+    // A failure here is the stream's too, which says so.
+    const list = (): unknown => document.hidden || this.list().catch(() => {});
+    this.menu.onpointerenter = this.menu.onfocus = list;
+    setInterval(list, LIST_MILLISECONDS);
+    view.addEventListener("deleted", list);
+    view.addEventListener("opened", () => {
+      document.title = `${view.options.world} · Terrane`;
+      this.show();
+      return this.list();
+    });
+    this.connectDialog();
+  }
 
-  byId("new").onclick = () => dialog.showModal();
-  byId("new-cancel").onclick = () => dialog.close();
-  dialog.onsubmit = async (event) => {
-    event.preventDefault();
-    const name = byId<HTMLInputElement>("new-name").value.trim();
-    const size = 1000 * byId<HTMLInputElement>("new-size").valueAsNumber;
-    const recipe = starterRecipe(name, size, newestGenerator);
+  async create(name: string, recipe: Recipe): Promise<void> {
+    const options = { author: author(), expectedRevision: { number: 0n } };
+    const request = { world: name, recipe: recipe.text, images: imageList(recipe), options };
+    await change(WorldAdminService.method.putWorld, request).catch((error) => {
+      throw hasCode(error, Code.aborted) ? new Error(`There is already a world called "${name}".`) : error;
+    });
+    this.onCreated();
+  }
+
+  async open(world: string, pose?: Pose): Promise<void> {
     try {
-      await call(WorldAdminService.method.putWorld, { recipe, options: { expectedRevision: { number: 0n } } });
-    } catch (error) {
-      byId("new-error").textContent = (error as Error).message;
-      return;
+      await this.view.open({ ...this.view.options, world, time: undefined, overlay: "" }, pose, true);
+    } finally {
+      this.menu.value = this.view.options.world;
     }
-    byId("new-error").textContent = "";
-    dialog.close();
-    onCreated();
-    await open(name, { position: new Vector3(0, 0.55 * size, 0.8 * size), heading: 0, pitch: -34 });
-  };
+  }
+
+  private async list(): Promise<void> {
+    const names = await worldNames();
+    if (names.join("/") === this.names.join("/")) return;
+    this.names = names;
+    this.show();
+  }
+
+  private show(): void {
+    const shown = this.view.options?.world;
+    this.menu.replaceChildren(...[...new Set([...this.names, shown])].map((name) => option(name)));
+    this.menu.value = shown;
+  }
+
+  private connectDialog(): void {
+    const dialog = byId<HTMLDialogElement>("new-world");
+    byId("new").onclick = () => dialog.showModal();
+    byId("new-cancel").onclick = () => dialog.close();
+    dialog.onsubmit = async (event) => {
+      event.preventDefault();
+      const name = byId<HTMLInputElement>("new-name").value.trim();
+      const size = 1000 * byId<HTMLInputElement>("new-size").valueAsNumber;
+      try {
+        await this.create(name, { text: islandRecipe(name, this.newestGenerator, size), images: new Map() });
+      } catch (error) {
+        byId("new-error").textContent = (error as Error).message;
+        return;
+      }
+      byId("new-error").textContent = "";
+      dialog.close();
+      await this.open(name, overview(new Vector3(), size));
+    };
+  }
 }

@@ -64,9 +64,11 @@ float sunlightAt(vec3 place, vec3 normal) {
 
 // `open` is the share of the sky that the point sees.
 vec3 lightAt(vec3 normal, float sun, float open) {
-  vec3 bounced = uSunColor * max(uSunDirection.y, 0.0) * vec3(0.2, 0.18, 0.1);
-  vec3 sky = mix(bounced + 0.4 * uAmbient, 1.05 * uAmbient, 0.5 + 0.5 * normal.y);
-  return 2.3 * uSunColor * sun * max(dot(normal, uSunDirection), 0.0) + sky * open;
+  // Shade is lit by the sky, and by all the sunlit land and cloud in sight of it, which takes most of the blue away.
+  vec3 daylight = uSunColor * (0.15 + max(uSunDirection.y, 0.0));
+  vec3 below = 0.55 * uAmbient + daylight * vec3(0.3, 0.29, 0.17);
+  vec3 sky = mix(below, 1.15 * uAmbient + daylight * vec3(0.24, 0.21, 0.13), 0.5 + 0.5 * normal.y);
+  return 2.05 * uSunColor * sun * max(dot(normal, uSunDirection), 0.0) + sky * open;
 }
 
 vec3 throughAir(vec3 color, vec3 place) {
@@ -83,6 +85,6 @@ vec3 throughAir(vec3 color, vec3 place) {
 
 vec4 toScreen(vec3 light) {
   vec3 x = light * uExposure;
-  vec3 filmic = x * (2.51 * x + 0.05) / (x * (2.43 * x + 0.59) + 0.14);
+  vec3 filmic = x * (2.51 * x + 0.09) / (x * (2.43 * x + 0.59) + 0.14);
   return vec4(pow(clamp(filmic, 0.0, 1.0), vec3(1.0 / 2.2)), 1.0);
 }

@@ -2,25 +2,39 @@ varying vec3 vPlace;
 varying vec3 vNormal;
 varying vec3 vAlbedo;
 varying vec2 vFinish;
+varying vec2 vCard;
+
+const int kClump = 0, kWood = 2, kStone = 4, kLeafCard = 5;
 
 void main() {
+  int material = int(vFinish.y + 0.5);
+  Spot spot = Spot(vPlace, dFdx(vPlace), dFdy(vPlace));
+  vec4 card = texture(uPatterns, vec3(vCard, kLeaves + float(material - kLeafCard)));
+  // Smaller copies of a card would have thinner foliage, so they need less of it.
+  float least = mix(0.5, 0.3, smoothstep(0.004, 0.04, length(fwidth(vCard))));
+  if (material >= kLeafCard && card.g < least) discard;
   if (uCasting) {
     gl_FragColor = vec4(1.0);
     return;
   }
-  // Noise from above and from two sides, so that it streaks on no face.
-  vec3 grain = 0.62 * (texture(uNoise, vPlace.xz / 16.0).rgb + texture(uNoise, vPlace.yx / 16.0).rgb +
-                       texture(uNoise, vPlace.zy / 16.0).rgb - 1.5);
-  float leafy = vFinish.y < 0.5 ? 1.0 : 0.0;
-  vec3 facing = normalize(vNormal);
-  vec3 ray = cameraPosition - vPlace;
-  // Leaves thin out towards a crown's outline.
-  float rim = 1.0 - abs(dot(facing, normalize(ray)));
-  if (leafy * smoothstep(220.0, 120.0, length(ray)) * (0.55 * rim + 2.0 * grain.y + grain.x) > 0.42) discard;
-  vec3 normal = normalize(facing + mix(0.3, 2.0, leafy) * grain.yxz + leafy * 0.35 * uSunDirection);
+  vec3 facing = normalize(vNormal), normal = facing, albedo = vAlbedo;
+  if (material >= kLeafCard) {
+    albedo *= 2.0 * card.r;
+    normal += vec3(card.b - 0.5, card.r - 0.5, card.a - 0.5);
+  } else if (material == kWood || material == kStone) {
+    Finish finish = patternAt(material == kWood ? kBark : kRock, material == kWood ? 2.0 : 4.0, spot, planeShares(facing));
+    albedo *= finish.color;
+    normal -= finish.slope;
+  } else {
+    // Noise from above and from two sides, so that it streaks on no face.
+    vec3 grain = 0.62 * (texture(uNoise, vPlace.xz / 16.0).rgb + texture(uNoise, vPlace.yx / 16.0).rgb +
+                         texture(uNoise, vPlace.zy / 16.0).rgb - 1.5);
+    albedo *= 1.0 + (material == kClump ? 1.4 : 0.7) * grain.x;
+    normal += (material == kClump ? 2.0 : 0.3) * grain.yxz;
+  }
+  float leafy = material == kClump || material >= kLeafCard ? 1.0 : 0.0;
   float sun = sunlightAt(vPlace + leafy * 0.8 * uSunDirection, facing);
-  vec3 albedo = vAlbedo * (1.0 + mix(0.7, 1.4, leafy) * grain.x);
-  vec3 light = lightAt(normal, sun * mix(0.55, 1.0, vFinish.x), vFinish.x);
-  light += leafy * uSunColor * vec3(0.2, 0.22, 0.08) * (0.3 + sun) * vFinish.x;  // What shines through them.
+  vec3 light = lightAt(normalize(normal + leafy * 0.35 * uSunDirection), sun * mix(0.55, 1.0, vFinish.x), vFinish.x);
+  light += leafy * uSunColor * vec3(0.34, 0.36, 0.1) * (0.5 + sun) * vFinish.x;  // What shines through them.
   gl_FragColor = toScreen(throughAir(albedo * light, vPlace));
 }

@@ -1,4 +1,5 @@
-attribute vec2 aFinish;  // Openness to the sky, and which material: 0 leaves, 1 solid, 2 wood, 3 wall.
+attribute vec2 aFinish;  // Openness to the sky, and which of the materials in plant_models.ts.
+attribute vec3 aOffset;  // Added to the position, in radii.
 attribute vec4 aPlace;   // x, y, z and yaw in radians.
 attribute vec3 aSize;
 attribute vec4 aLook;    // Tilt east and south, species, and tint.
@@ -7,6 +8,7 @@ varying vec3 vPlace;
 varying vec3 vNormal;
 varying vec3 vAlbedo;
 varying vec2 vFinish;
+varying vec2 vCard;
 
 vec3 turned(vec3 v) {
   float c = cos(aPlace.w), s = sin(aPlace.w);
@@ -17,12 +19,14 @@ vec3 turned(vec3 v) {
 }
 
 void main() {
-  vec4 inTile = vec4(aPlace.xyz + turned(position * aSize), 1.0);
+  vec4 inTile = vec4(aPlace.xyz + turned(position * aSize + aOffset * aSize.x), 1.0);
   vPlace = (modelMatrix * inTile).xyz;
   vNormal = turned(normal);
   vAlbedo = texelFetch(uSpeciesColors, ivec2(aLook.z, 0), 0).rgb *
             mix(vec3(1.0), texelFetch(uSpeciesColors, ivec2(aLook.z, 1), 0).rgb, aLook.w);
-  if (aFinish.y > 1.5) vAlbedo = aFinish.y > 2.5 ? vec3(0.6, 0.55, 0.46) : vec3(0.1, 0.07, 0.045);
+  if (aFinish.y == 2.0) vAlbedo = vec3(0.16, 0.125, 0.09);
+  if (aFinish.y == 3.0) vAlbedo = vec3(0.6, 0.55, 0.46);
+  vCard = uv;
   vFinish = aFinish;
   gl_Position = projectionMatrix * (modelViewMatrix * inTile);
 }

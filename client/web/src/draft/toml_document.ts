@@ -21,6 +21,12 @@ export function toToml(value: Value): string {
   return `{ ${pairs.join(", ")} }`;
 }
 
+export const isTable = (value: unknown): value is Table =>
+  typeof value === "object" && !Array.isArray(value) && !(value instanceof Date);
+
+export const sourcesOf = (values: Table): Changes =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [key, toToml(value!)]));
+
 export function valueAt(table: Table, path: Path): Value | undefined {
   return path.reduce<Value | undefined>((holder, part) => (holder as Table | undefined)?.[part], table);
 }
@@ -47,9 +53,9 @@ export class TomlDocument {
   /** The tables of a list, also where one is written as a plain table. */
   list(name: string): { path: Path; values: Table }[] {
     const found = this.values[name];
-    if (typeof found !== "object") return [];
-    if (!Array.isArray(found)) return [{ path: [name], values: found }];
-    return found.map((values, index) => ({ path: [name, index], values: values as Table }));
+    if (isTable(found)) return [{ path: [name], values: found }];
+    if (!Array.isArray(found) || !found.every(isTable)) return [];
+    return found.map((values, index) => ({ path: [name, index], values }));
   }
 
   /** As it is written, except that a table with a header or of dotted keys is given inline. */
@@ -75,6 +81,8 @@ export class TomlDocument {
   /** Adds a table to a list, before the one at `index` or else last. */
   insert(list: string, index: number, keys: Changes): string {
     const node = this.node([list]);
+    if (node?.type === "TOMLValue")
+      throw new Error(`Mend the recipe's "${list}" first, which is not a list of tables.`);
     if (node?.type === "TOMLArray") {
       const inline = `{ ${Object.entries(keys)
         .map(([key, source]) => `${key} = ${source}`)
@@ -133,7 +141,9 @@ export class TomlDocument {
     if (existing) return this.splice(...existing.range, source);
     let depth = path.length - 1;
     while (!this.node(path.slice(0, depth))) --depth;
-    const holder = this.node(path.slice(0, depth)) as Holder;
+    const holder = this.node(path.slice(0, depth))!;
+    // A value of the wrong kind gives way to the table that it should be.
+    if (!("body" in holder)) return new TomlDocument(this.splice(...holder.range, "{}")).set(path, source);
     const pair = `${path.slice(depth).join(".")} = ${source}`;
     const last = holder.body.findLast(({ type }) => type === "TOMLKeyValue");
     if (holder.type === "TOMLInlineTable") {
