@@ -1,28 +1,59 @@
-"""The viewer in a real, headless Chromium."""
+"""The viewer in a real, headless Chromium, or in Firefox."""
 
+import base64
+import contextlib
 import io
 import os
 import shutil
+import subprocess
+import tempfile
+import tomllib
+from pathlib import Path
+from urllib.parse import parse_qsl
 
 import numpy as np
-from harness import eventually, skip_without
+from harness import ROOT, eventually, skip_without
 from PIL import Image
+from programs import tool
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.firefox.service import Service as FirefoxService
 
+SIZE = 1400, 620
 FLAGS = ["--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic",
          "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-         "--no-proxy-server", "--window-size=1060,620"]
+         "--no-proxy-server", "--window-size={},{}".format(*SIZE)]
 
 
-class Page:
+class Page(contextlib.ExitStack):
     def __init__(self):
+        super().__init__()
+        if not (ROOT / "client/web/node_modules").exists():
+            skip_without("client/web/node_modules")
+        self.driver = self.start()
+        self.callback(self.driver.quit)
+
+    def start(self):
         driver = shutil.which("chromedriver") or skip_without("chromedriver")
         options = webdriver.ChromeOptions()
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        self.driver = webdriver.Chrome(service=Service(driver), options=options)
+        return webdriver.Chrome(service=Service(driver), options=options)
+
+    def forget(self, server):
+        """Leaves the page, and drops what it stored, since a later server may get the same port."""
+        self.driver.get("about:blank")
+        self.driver.execute_cdp_cmd("Storage.clearDataForOrigin",
+                                    {"origin": f"http://{server.http_address}", "storageTypes": "all"})
+
+    @contextlib.contextmanager
+    def window(self, width, height):
+        self.driver.set_window_size(width, height)
+        try:
+            yield
+        finally:
+            self.driver.set_window_size(*SIZE)
 
     def open(self, url):
         self.driver.get("about:blank")
@@ -80,6 +111,60 @@ class Page:
         mouse.w3c_actions.pointer_action.move_to_location(x, y).pointer_down().move_by(right, down).pointer_up()
         mouse.perform()
 
+    def stroke(self, *spots, until=lambda: True):
+        """Drags through spots that are counted from the middle of the picture, and holds on until a condition."""
+        mouse = self.mouse().move_to_element_with_offset(self["#scene"], *spots[0]).click_and_hold()
+        for spot in spots[1:]:
+            mouse.move_to_element_with_offset(self["#scene"], *spot)
+        mouse.perform()
+        eventually(until)
+        self.mouse().release().perform()
+
+    def press(self, key, modifier):
+        self.mouse().key_down(modifier).send_keys(key).key_up(modifier).perform()
+
+    def hold(self, key, until):
+        self.mouse().key_down(key).perform()
+        eventually(until)
+        self.mouse().key_up(key).perform()
+
+    def answer(self, choice):
+        """Presses a button of the dialog that the page puts up, and gives what that said."""
+        path = f"//dialog[@open]//button[text()='{choice}']"
+        eventually(lambda: self.driver.find_elements("xpath", path))
+        text = self["dialog.ask[open]"].text
+        self.driver.find_element("xpath", path).click()
+        return text
+
+    def drop(self, path):
+        self.run("""const files = new DataTransfer();
+                    files.items.add(new File([Uint8Array.from(atob(arguments[0]), (c) => c.charCodeAt(0))], arguments[1]));
+                    document.getElementById("scene").dispatchEvent(
+                        new DragEvent("drop", { dataTransfer: files, bubbles: true, cancelable: true }))""",
+                 base64.b64encode(path.read_bytes()).decode(), path.name)
+
+    def download(self, selector):
+        """The file that a click saves."""
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
+        self[selector].click()
+        eventually(lambda: [path.suffix for path in folder.iterdir()] in ([".zip"], [".toml"]))
+        return next(folder.iterdir())
+
+    def publish(self):
+        self.settle()
+        self["#publish"].click()
+        self.await_published()
+
+    def await_published(self):
+        eventually(lambda: self["#draft-state"].text == "Published")
+
+    def stamp(self, shape, right=0, down=0):
+        self["#tool-stamp"].click()
+        self[f"#stamps [value='{shape}']"].click()
+        self.click_ground(right, down)
+        eventually(lambda: not self.all("#stamps"))
+
     def mouse(self):
         return webdriver.ActionChains(self.driver, duration=0)
 
@@ -97,5 +182,42 @@ class Page:
     def recipe(self):
         return self["#toml"].get_property("value")
 
+    def set_recipe(self, text):
+        self.run("""const area = document.getElementById("toml");
+                    area.value = arguments[0];
+                    area.dispatchEvent(new Event("input"))""", text)
+
+    def layers(self):
+        return tomllib.loads(self.recipe())["height"]
+
+    def notice(self):
+        return self["#notice"].text
+
+    def link(self):
+        return dict(parse_qsl(self.run("return location.hash.slice(1)")))
+
+    def eye(self):
+        return np.array(self.link()["at"].split(","), float)
+
     def errors(self):
         return [entry["message"] for entry in self.driver.get_log("browser")]
+
+
+class Firefox(Page):
+    def start(self):
+        options = webdriver.FirefoxOptions()
+        options.binary_location = shutil.which("firefox-esr") or skip_without("firefox-esr")
+        options.set_preference("webgl.force-enabled", True)
+        options.set_preference("network.proxy.type", 0)
+        # Without a display it has no WebGL.
+        display = self.enter_context(subprocess.Popen([tool("Xvfb"), "-displayfd", "1", "-screen", "0", "1500x800x24"],
+                                                      stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True))
+        self.callback(display.terminate)
+        service = FirefoxService(tool("geckodriver"), log_path=os.devnull,
+                                 env={**os.environ, "DISPLAY": f":{display.stdout.readline().strip()}"})
+        driver = webdriver.Firefox(service=service, options=options)
+        driver.set_window_size(*SIZE)
+        return driver
+
+    def errors(self):
+        """Its driver keeps no log."""

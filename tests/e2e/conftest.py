@@ -73,3 +73,34 @@ def bundled(serve_for_session):
 def library():
     from c_library import load
     return load()
+
+
+@pytest.fixture(scope="module")
+def pages():
+    """Two browsers, which share nothing."""
+    from browser import Page
+    with Page() as first, Page() as second:
+        yield [first, second]
+
+
+@pytest.fixture
+def meadow(serve, pages):
+    from meadow import MEADOW
+    server = serve(recipes=[MEADOW])
+    yield server
+    for one in pages:
+        one.forget(server)
+
+
+@pytest.fixture
+def page(pages, meadow):
+    from meadow import LINK
+    pages[0].open(f"http://{meadow.http_address}/{LINK}")
+    return pages[0]
+
+
+@pytest.fixture
+def other(pages, meadow):
+    from meadow import LINK
+    pages[1].open(f"http://{meadow.http_address}/{LINK}")
+    return pages[1]

@@ -28,6 +28,7 @@ def bundle_for_node(name):
         skip_without("client/web/node_modules")
     return subprocess.check_output(
         [web / "node_modules/.bin/esbuild", f"test/{name}.js", "--bundle", "--format=esm", "--platform=node",
+         "--loader:.glsl=text",
          "--banner:js=const require = (await import('node:module')).createRequire(process.cwd() + '/');"], cwd=web)
 
 

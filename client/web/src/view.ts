@@ -119,6 +119,7 @@ export class View extends EventTarget {
   set(changes: Partial<ViewOptions>): void {
     this.options = { ...this.options, ...changes };
     this.stage.detail = DETAILS[this.options.detail];
+    this.stage.ground.isDetailed = this.stage.detail.plants > 0;
     this.stage.ground.borders.value = this.options.borders;
     this.stage.redraw();
     this.dispatchEvent(new Event("changed"));

@@ -100,7 +100,8 @@ function mergePart([base, mine, theirs]: (Part | undefined)[], outer: string, re
   const parts = mergeOrder(before, myList, theirList, place, resolve)
     .flatMap((id) => mergePart([before.get(id), myList.get(id), theirList.get(id)], place, resolve) ?? [])
     .sort((a, b) => Number(!!a.hasHeader) - Number(!!b.hasHeader));
-  return { ...mine!, text: open + parts.map(({ text }) => text).join(mine!.inner!.separator) + close };
+  const middle = parts.map(({ text }) => text).join("");
+  return { ...mine!, text: open + (mine!.inner!.lacksLastComma ? middle.replace(/,$/, "") : middle) + close };
 }
 
 /** `resolve` is asked about each conflict. Throws unless `mine` is TOML. */

@@ -10,9 +10,12 @@ export interface Part {
   text: string;
   /** A table with a header, which has to come after all plain keys. */
   hasHeader?: boolean;
-  /** `text` is `open`, these with `separator` between them, and `close`. */
-  inner?: { open: string; parts: Part[]; separator: string; close: string };
+  /** `text` is `open`, these and `close`. Inline parts each end with a comma, which the last may lack in `text`. */
+  inner?: { open: string; parts: Part[]; close: string; lacksLastComma?: boolean };
 }
+
+/** The comma after an inline part, with any comment on its line. */
+const COMMA = /(?:\s|#.*\n)*,(?:[ \t]*#.*\n)?/y;
 
 const keyOf = (pair: AST.TOMLKeyValue): string => getStaticTOMLValue(pair.key).join(".");
 
@@ -36,7 +39,7 @@ class Cutter {
       body.filter((node) => node.type === "TOMLTable"),
       [],
     );
-    const inner = { open: "", parts: [...pairs, ...tables], separator: "", close: this.upTo(this.text.length) };
+    const inner = { open: "", parts: [...pairs, ...tables], close: this.upTo(this.text.length) };
     return { kind: "", name: "", text: this.text, inner };
   }
 
@@ -54,7 +57,6 @@ class Cutter {
       const inner = {
         open,
         parts: [...this.lines(body), ...this.tables(waiting, resolvedKey)],
-        separator: "",
         close: "",
       };
       const identity = kind === "array" ? identify(list, body) : { kind: list, name: "" };
@@ -77,22 +79,18 @@ class Cutter {
       return { ...identity, text };
     }
     const open = this.upTo(node.range[0] + 1);
-    const parts = items.map((item, index) => {
-      const isLast = index === items.length - 1;
-      const itemEnd = isLast ? item.range[1] : this.nextComma(item.range[1]);
+    let lacksLastComma = true;
+    const parts = items.map((item) => {
+      COMMA.lastIndex = item.range[1];
+      const comma = COMMA.exec(this.text)?.[0] ?? "";
       const part =
         item.type === "TOMLKeyValue"
-          ? this.value({ kind: keyOf(item), name: "" }, item.value, itemEnd)
-          : this.value(identify("", item.body), item, itemEnd);
-      if (!isLast) ++this.at;
-      return part;
+          ? this.value({ kind: keyOf(item), name: "" }, item.value, item.range[1] + comma.length)
+          : this.value(identify("", item.body), item, item.range[1] + comma.length);
+      lacksLastComma = !comma;
+      return comma ? part : { ...part, text: `${part.text},`, inner: part.inner && { ...part.inner, close: `${part.inner.close},` } };
     });
-    return { ...identity, text, inner: { open, parts, separator: ",", close: this.upTo(end) } };
-  }
-
-  private nextComma(from: number): number {
-    while (this.text[from] !== ",") from = this.text[from] === "#" ? this.endOfLine(from) : from + 1;
-    return from;
+    return { ...identity, text, inner: { open, parts, close: this.upTo(end), lacksLastComma } };
   }
 
   private endOfLine(from: number): number {

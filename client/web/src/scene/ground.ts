@@ -68,7 +68,13 @@ export class Ground extends Group {
     private readonly wetPaint: WetPaint,
   ) {
     super();
-    this.look = { lighting, materials, borders: this.borders };
+    this.look = { lighting, materials, borders: this.borders, isDetailed: false };
+  }
+
+  set isDetailed(isDetailed: boolean) {
+    if (isDetailed === this.look.isDetailed) return;
+    this.look.isDetailed = isDetailed;
+    this.rebuildAll(new Map([...this.tiles].map(([name, { address }]) => [name, address])));
   }
 
   /** Takes height, water, colour, splat and mask tiles, and ignores the rest. */
@@ -117,6 +123,16 @@ export class Ground extends Group {
   /** The ground's height from all the samples that are loaded, also those that are not drawn. */
   sampleAt(x: number, z: number): number | undefined {
     return this.tileAt(x, z)?.heightAt(x, z, false, 1);
+  }
+
+  /** The share of the ground that crowns hide, over a stone's throw. */
+  canopyAround({ x, z }: Vector3): number {
+    let sum = 0;
+    for (let i = 0; i < 36; ++i) {
+      const [east, south] = [x + 7 * ((i % 6) - 2.5), z + 7 * (Math.floor(i / 6) - 2.5)];
+      sum += this.tileAt(east, south)?.canopyAt(east, south) ?? 0;
+    }
+    return sum / 36;
   }
 
   /** Where a ray first meets ground or water. */

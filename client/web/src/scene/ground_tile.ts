@@ -11,7 +11,6 @@ import {
   Mesh,
   RedFormat,
   RGBAFormat,
-  type ShaderMaterial,
   Sphere,
   SRGBColorSpace,
   Vector3,
@@ -19,7 +18,7 @@ import {
 import type { Address } from "../api/tiles";
 import { groundGeometry } from "./ground_geometry";
 import { chiefSurfaces, RELIEF_REACH, signedDepths, waterTexels, writeRelief, writeRivers } from "./ground_maps";
-import type { Lighting } from "./lighting";
+import type { Lighting, LitMaterial } from "./lighting";
 import type { Materials } from "./materials";
 import fragment from "./shaders/ground.frag.glsl";
 import vertex from "./shaders/ground.vert.glsl";
@@ -46,6 +45,8 @@ export interface GroundLook {
   lighting: Lighting;
   materials: Materials;
   borders: IUniform;
+  /** Whether the ground has patterns and shadows. */
+  isDetailed: boolean;
 }
 
 /** The heights that a tile starts from, and since when it has been leaving them. */
@@ -72,12 +73,13 @@ function floatTexture(values: Float32Array, channels: 1 | 4 = 1): DataTexture {
 }
 
 /** One tile of ground with its water. Its position is its north-west corner. */
-export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
+export class GroundTile extends Mesh<BufferGeometry, LitMaterial> {
   /** In world metres. */
   readonly box: Box3;
   readonly boundingSphere: Sphere;
   private readonly heights: Float32Array;
   private readonly surface: Float32Array;
+  private readonly colors?: Uint8Array;
   private readonly width: number;
   private readonly spacing: number;
   private readonly relief: DataTexture;
@@ -88,11 +90,12 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     readonly address: Address,
     size: number,
     layers: GroundLayers,
-    { lighting, materials, borders }: GroundLook,
+    { lighting, materials, borders, isDetailed }: GroundLook,
     public morph?: Morph,
   ) {
     super();
     const heights = (this.heights = layers.heights);
+    this.colors = layers.colors;
     const width = (this.width = Math.sqrt(heights.length));
     const spacing = (this.spacing = size / (width - 1));
     const depths = layers.levels && signedDepths(heights, layers.levels, width);
@@ -130,7 +133,6 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     this.material = lighting.material(vertex, patterns + surfaces + fragment, {
       ...materials.uniforms,
       uWeights: { value: weights },
-      uHasWeights: { value: chief !== undefined },
       uLooks: { value: channels.map((surface) => materials.looks[surface]) },
       uMaps: { value: channels.map((surface) => materials.maps[surface]) },
       uMorph: { value: morph ? 0 : 1 },
@@ -141,6 +143,10 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
       uStride: { value: 1 },
       uBorders: borders,
     });
+
+    // A renderer without a GPU runs both sides of every branch, so what a tile has no use for is left out.
+    const isWet = depths !== undefined || (layers.rivers?.length ?? 0) > 0;
+    this.material.defines = { DETAILED: isDetailed, NEAR: isDetailed && chief !== undefined, WET: isWet };
 
     let [lowest, highest] = [Infinity, -Infinity];
     for (const height of this.surface) {
@@ -216,9 +222,15 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     return southEast + (southWest - southEast) * (1 - u) + (northEast - southEast) * (1 - v);
   }
 
+  canopyAt(x: number, z: number): number {
+    const [column, row] = [x - this.position.x, z - this.position.z].map((metres) => Math.round(metres / this.spacing));
+    return (this.colors?.[4 * (row * this.width + column) + 3] ?? 0) / 255;
+  }
+
   release(): void {
     this.removeFromParent();
     this.material.dispose();
+    this.material.caster.dispose();
     for (const texture of this.textures) texture.dispose();
   }
 }

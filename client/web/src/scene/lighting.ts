@@ -5,6 +5,9 @@ import common from "./shaders/common.glsl";
 
 const MOONLIGHT = new Vector3(0.012, 0.018, 0.034);
 
+/** `caster` stands in for it in shadow maps, which need no light. */
+export type LitMaterial = ShaderMaterial & { caster: ShaderMaterial };
+
 /** The uniforms of common.glsl, which every material shares. */
 export class Lighting {
   readonly uniforms = {
@@ -14,7 +17,6 @@ export class Lighting {
     uNearShadowMatrix: { value: new Matrix4() },
     uFarShadowMatrix: { value: new Matrix4() },
     uShadowTexel: { value: new Vector2() },
-    uCasting: { value: false },
     uSunDirection: { value: new Vector3(0.5, 0.7, 0.5).normalize() },
     uSunColor: { value: new Vector3(1, 0.95, 0.85) },
     uAmbient: { value: new Vector3(0.2, 0.3, 0.45) },
@@ -29,13 +31,14 @@ export class Lighting {
     uSeconds: { value: 0 },
   };
   private readonly wind = new Vector2();
+  private exposure = 0.6;
 
-  material(vertexShader: string, fragment: string, own: Record<string, IUniform> = {}): ShaderMaterial {
-    return new ShaderMaterial({
-      vertexShader,
-      fragmentShader: common + fragment,
-      uniforms: { ...this.uniforms, ...own },
-    });
+  /** `cutOut` is a statement that discards what casts no shadow, after the source that it needs. */
+  material(vertexShader: string, fragment: string, own: Record<string, IUniform> = {}, cutOut = ["", ""]): LitMaterial {
+    const uniforms = { ...this.uniforms, ...own };
+    const fragmentShader = `${cutOut[0]}\nvoid main() { ${cutOut[1]} gl_FragColor = vec4(1.0); }`;
+    const caster = new ShaderMaterial({ vertexShader, fragmentShader, uniforms });
+    return Object.assign(new ShaderMaterial({ vertexShader, fragmentShader: common + fragment, uniforms }), { caster });
   }
 
   setEnvironment(environment: GetEnvironmentResponse): void {
@@ -52,8 +55,13 @@ export class Lighting {
     uniforms.uCloud.value = environment.cloud;
     // The eye adapts, but not so far that night looks like day.
     const daylight = 2 * sun.y * Math.max(direction.y, 0.25) + ambient.y;
-    uniforms.uExposure.value = MathUtils.clamp(0.58 / Math.sqrt(daylight), 0.5, 3.5);
+    this.exposure = MathUtils.clamp(0.58 / Math.sqrt(daylight), 0.5, 3.5);
     this.wind.set(environment.wind!.x, environment.wind!.z);
+  }
+
+  /** The eye also adapts under trees. `canopy` is the share of the sky that they hide from it. */
+  adapt(canopy: number): void {
+    this.uniforms.uExposure.value = this.exposure * (1 + 0.9 * canopy * canopy);
   }
 
   advance(seconds: number): void {

@@ -30,22 +30,21 @@ const SAMPLING = {
   magFilter: LinearFilter,
   minFilter: LinearMipmapLinearFilter,
   generateMipmaps: true,
-  anisotropy: 8,
+  anisotropy: 4,
 } as const;
 
-/** The layers of pattern.frag.glsl, with the words that suggest each. The last that fits a surface's name counts. */
+/** The first layers, with the words that suggest each. The last that fits a surface's name counts. */
 const GROUND_PATTERNS = [
-  { metres: 4, words: /soil|dirt|mud|earth|road|path|track|clay|pan/i },
-  { metres: 4, words: /grass|meadow|moss|tundra|heath|turf|lawn/i },
-  { metres: 4, words: /forest|lea[fv]|litter|wood/i },
-  { metres: 4, words: /sand|beach|dune|ash/i },
-  { metres: 8, words: /rock|cliff|stone|granite|basalt|crag|beds/i },
-  { metres: 4, words: /scree|gravel|rubble|pebble|talus|shingle/i },
-  { metres: 8, words: /snow|\bice|glacier|salt/i },
+  { name: "soil", metres: 4, words: /soil|dirt|mud|earth|road|path|track|clay|pan/i },
+  { name: "grass", metres: 4, words: /grass|meadow|moss|tundra|heath|turf|lawn/i },
+  { name: "litter", metres: 4, words: /forest|lea[fv]|litter|wood/i },
+  { name: "sand", metres: 4, words: /sand|beach|dune|ash/i },
+  { name: "rock", metres: 8, words: /rock|cliff|stone|granite|basalt|crag|beds/i },
+  { name: "gravel", metres: 4, words: /scree|gravel|rubble|pebble|talus|shingle/i },
+  { name: "snow", metres: 8, words: /snow|\bice|glacier|salt/i },
 ];
 const [SOIL, GRASS] = [0, 1];
-/** Bark, leaves and needles follow. */
-const PATTERN_COUNT = GROUND_PATTERNS.length + 3;
+const PATTERNS = [...GROUND_PATTERNS.map(({ name }) => name), "bark", "leaves", "needles"];
 
 function patternOf({ name, texture, color }: Surface): number {
   const found = GROUND_PATTERNS.findLastIndex(({ words }) => words.test(`${name} ${texture}`));
@@ -91,7 +90,7 @@ export class Materials {
   readonly looks = Array.from({ length: MOST_SURFACES }, () => new Vector4());
   /** For each surface: the metres of its pattern and of its textures, and their layers or -1. */
   readonly maps = Array.from({ length: MOST_SURFACES }, () => new Vector4(1, 1, -1, -1));
-  private readonly patterns = new WebGLArrayRenderTarget(SIDE, SIDE, PATTERN_COUNT, { depthBuffer: false });
+  private readonly patterns = new WebGLArrayRenderTarget(SIDE, SIDE, PATTERNS.length, { depthBuffer: false });
   readonly uniforms = {
     uPatterns: { value: Object.assign(this.patterns.texture, SAMPLING) },
     uTextures: { value: stacked([]) },
@@ -105,21 +104,16 @@ export class Materials {
   /** Call it before each frame that needs the patterns. */
   prepare(renderer: WebGLRenderer): void {
     if (this.hasPatterns) return;
-    const material = new ShaderMaterial({
-      vertexShader: vertex,
-      fragmentShader: fragment,
-      uniforms: { uPattern: { value: 0 } },
-    });
-    const quad = new Mesh(new PlaneGeometry(2, 2), material);
+    const quad = new Mesh(new PlaneGeometry(2, 2), new ShaderMaterial());
     renderer.initRenderTarget(this.patterns);
-    for (let layer = 0; layer < PATTERN_COUNT; ++layer) {
-      material.uniforms.uPattern.value = layer;
-      this.patterns.texture.generateMipmaps = layer === PATTERN_COUNT - 1;
+    for (const [layer, PATTERN] of PATTERNS.entries()) {
+      quad.material = new ShaderMaterial({ vertexShader: vertex, fragmentShader: fragment, defines: { PATTERN } });
+      this.patterns.texture.generateMipmaps = layer === PATTERNS.length - 1;
       renderer.setRenderTarget(this.patterns, layer);
       renderer.render(quad, new OrthographicCamera(-1, 1, 1, -1, -1, 1));
+      quad.material.dispose();
     }
     renderer.setRenderTarget(null);
-    material.dispose();
     this.hasPatterns = true;
   }
 

@@ -23,6 +23,7 @@ import type { Ground } from "./ground";
 import type { Lighting } from "./lighting";
 import type { Materials } from "./materials";
 import { plantModel, type Shape, shapeOf } from "./plant_models";
+import foliage from "./shaders/foliage.glsl";
 import patterns from "./shaders/patterns.glsl";
 import fragment from "./shaders/plant.frag.glsl";
 import vertex from "./shaders/plant.vert.glsl";
@@ -34,6 +35,8 @@ const MOST_SPECIES = 256;
 const DETAIL_DISTANCES = [250, 32, 9];
 /** Near instances are batched in squares of this size, so that only the nearest get the finest models. */
 const BATCH_METRES = 128;
+/** Lower plants keep their detail as far as one of this height. */
+const LEAST_HEIGHT = 6;
 const OUT_OF_SIGHT = -1e6;
 
 /** The instances of one shape in one place. */
@@ -87,7 +90,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
 
   /** Returns whether the model changed. */
   fitDetail(eye: Vector3, reach: number): boolean {
-    const heights = this.box.distanceToPoint(eye) / this.tallest;
+    const heights = this.box.distanceToPoint(eye) / Math.max(this.tallest, LEAST_HEIGHT);
     const detail = DETAIL_DISTANCES.findLastIndex((limit) => heights < limit * reach);
     this.visible = detail >= 0;
     if (detail === this.detail || detail < 0) return false;
@@ -116,10 +119,8 @@ export class Plants extends Group {
     private readonly wetPaint: WetPaint,
   ) {
     super();
-    this.material = lighting.material(vertex, patterns + fragment, {
-      ...materials.uniforms,
-      uSpeciesColors: { value: this.colors },
-    });
+    const uniforms = { ...materials.uniforms, uSpeciesColors: { value: this.colors } };
+    this.material = lighting.material(vertex, patterns + foliage + fragment, uniforms, [patterns + foliage, "foliage();"]);
     this.material.side = DoubleSide;
   }
 

@@ -2,6 +2,7 @@ import {
   DepthTexture,
   LessEqualCompare,
   LinearFilter,
+  Mesh,
   type Object3D,
   OrthographicCamera,
   RedFormat,
@@ -9,7 +10,7 @@ import {
   type WebGLRenderer,
   WebGLRenderTarget,
 } from "three";
-import type { Lighting } from "./lighting";
+import type { Lighting, LitMaterial } from "./lighting";
 
 /** Objects on these layers cast shadows in the near map, and in both. */
 export const CASTS_NEAR = 1;
@@ -61,7 +62,7 @@ export class Shadows {
     private readonly lighting: Lighting,
   ) {
     for (const map of this.maps) renderer.initRenderTarget(map.target);
-    this.bind(this.maps[0], this.maps[1]);
+    [lighting.uniforms.uNearShadow.value, lighting.uniforms.uFarShadow.value] = this.maps.map(({ depth }) => depth);
   }
 
   invalidate(): void {
@@ -82,22 +83,20 @@ export class Shadows {
       const center = focus.clone().addScaledVector(ahead, 0.6 * radius);
       if (map.suits(center, radius)) return;
       map.aim(center, radius, uniforms.uSunDirection.value);
-      // A texture may not be bound while it is drawn to.
-      this.bind(this.maps[1 - index], this.maps[1 - index]);
-      uniforms.uCasting.value = true;
       this.renderer.setRenderTarget(map.target);
-      this.renderer.render(scene, map.camera);
+      this.cast(scene, map.camera);
       const matrix = index === 0 ? uniforms.uNearShadowMatrix : uniforms.uFarShadowMatrix;
       matrix.value.multiplyMatrices(map.camera.projectionMatrix, map.camera.matrixWorldInverse);
       uniforms.uShadowTexel.value.setComponent(index, (2 * radius) / SIDE);
     });
     this.renderer.setRenderTarget(null);
-    uniforms.uCasting.value = false;
-    this.bind(this.maps[0], this.maps[1]);
   }
 
-  private bind(near: ShadowMap, far: ShadowMap): void {
-    this.lighting.uniforms.uNearShadow.value = near.depth;
-    this.lighting.uniforms.uFarShadow.value = far.depth;
+  private cast(scene: Object3D, camera: OrthographicCamera): void {
+    const lit = new Map<Mesh, LitMaterial>();
+    scene.traverse((object) => object instanceof Mesh && object.material.caster && lit.set(object, object.material));
+    for (const [mesh, material] of lit) mesh.material = Object.assign(material.caster, { side: material.side });
+    this.renderer.render(scene, camera);
+    for (const [mesh, material] of lit) mesh.material = material;
   }
 }

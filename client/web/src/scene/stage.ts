@@ -194,6 +194,7 @@ export class Stage extends EventTarget {
     camera.updateProjectionMatrix();
     this.lighting.uniforms.uViewDistance.value = this.viewDistance;
 
+    this.lighting.adapt(this.ground.canopyAround(pose.position) * MathUtils.clamp(1.5 - altitude / 10, 0, 1));
     const retouched = this.wetPaint.takeStale();
     this.ground.repaint(retouched);
     if (retouched.length > 0) this.plants.showWetPaint();

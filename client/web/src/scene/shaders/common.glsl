@@ -5,7 +5,6 @@ uniform highp sampler2DShadow uFarShadow;
 uniform mat4 uNearShadowMatrix;
 uniform mat4 uFarShadowMatrix;
 uniform vec2 uShadowTexel;  // Metres, near and far. 0 at low detail.
-uniform bool uCasting;      // This pass only writes depth.
 uniform vec3 uSunDirection;
 uniform vec3 uSunColor;
 uniform vec3 uAmbient;

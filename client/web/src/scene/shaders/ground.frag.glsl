@@ -7,7 +7,6 @@ uniform float uCells;
 uniform float uSpacing;
 uniform float uMorph;
 uniform bool uBorders;
-uniform bool uHasWeights;
 varying vec2 vSample;
 varying vec3 vPlace;
 varying vec2 vLeanBefore;
@@ -24,8 +23,9 @@ void addDetail(vec4 colors, vec2 uv, Spot spot, inout vec3 albedo, inout vec3 no
   vec3 level = grain(vPlace.xz), crowns = texture(uNoise, vPlace.xz / 256.0).rgb - 0.5;
   vec3 shares = planeShares(normal), slope = vec3(0.0);
   float distance = length(vPlace - cameraPosition);
-  float near = uHasWeights ? smoothstep(0.9 * kMaterialDistance, 0.35 * kMaterialDistance, distance) : 0.0;
-  float steep = smoothstep(0.84, 0.68, normal.y), rock = steep;
+  float steep = smoothstep(0.84, 0.68, normal.y), rock = steep, near = 0.0;
+#ifdef NEAR
+  near = smoothstep(0.9 * kMaterialDistance, 0.35 * kMaterialDistance, distance);
   if (near > 0.0) {
     vec3 plain;
     float rockHere;
@@ -40,6 +40,7 @@ void addDetail(vec4 colors, vec2 uv, Spot spot, inout vec3 albedo, inout vec3 no
     slope = near * finish.slope;
     rock = mix(rock, rockHere, near);
   }
+#endif
   float bright = smoothstep(0.45, 0.75, albedo.b);  // Snow is smooth.
   rock *= 1.0 - bright;
   if (rock > 0.01) {
@@ -73,7 +74,8 @@ vec3 water(vec3 bed, float depth, vec2 fall, float sun) {
   vec2 ripple = texture(uNoise, (vPlace.xz - 0.1 * uWindDrift) / 32.0).gb +
                 texture(uNoise, (vPlace.zx + uSeconds) / 256.0).bg - 1.0;
   float steepness = length(fall), foam = 0.0;
-  if (uShadowTexel.x > 0.0 && steepness > 0.002) {
+#ifdef DETAILED
+  if (steepness > 0.002) {
     vec3 stream = streaming(fall / (steepness + 0.02));
     // Steep water runs in steps: white where it drops, and dark in the pools between.
     float steps = texture(uNoise, vec2(vPlace.y / 32.0, (vPlace.x + vPlace.z) / 256.0)).a - 0.5;
@@ -81,6 +83,7 @@ vec3 water(vec3 bed, float depth, vec2 fall, float sun) {
     foam = smoothstep(0.0, 0.2, stream.x + rush * steps + mix(-0.36, 0.05, sqrt(rush))) * smoothstep(0.0, 0.25, depth);
     ripple += 9.0 * smoothstep(0.0, 0.08, steepness) * stream.yz;
   }
+#endif
   vec3 normal = normalize(vec3(fall.x + 0.25 * ripple.x, 1.0, fall.y + 0.25 * ripple.y));
   vec3 clarity = exp(-(depth + 0.15) * vec3(0.9, 0.24, 0.2));
   vec3 body = mix(vec3(0.02, 0.13, 0.14), vec3(0.005, 0.036, 0.085), smoothstep(1.0, 22.0, depth));
@@ -95,10 +98,6 @@ vec3 water(vec3 bed, float depth, vec2 fall, float sun) {
 }
 
 void main() {
-  if (uCasting) {
-    gl_FragColor = vec4(1.0);
-    return;
-  }
   Spot spot = Spot(vPlace, dFdx(vPlace), dFdy(vPlace));
   vec2 uv = (vSample + 0.5) / (uCells + 1.0);
   vec2 fromBorder = min(vSample, uCells - vSample);
@@ -108,18 +107,23 @@ void main() {
   vec4 relief = texture(uRelief, uv);
   vec2 lean = mix(vLeanBefore, 2.0 * relief.rg - 1.0, uMorph);
   vec3 normal = vec3(lean.x, sqrt(max(1.0 - dot(lean, lean), 0.0)), lean.y);
-  float sun = sunlightAt(vPlace, normal), canopy = colors.a;
+  float sun = 1.0, canopy = colors.a;
   vec3 albedo = colors.rgb;
-  if (uShadowTexel.x > 0.0) addDetail(colors, uv + jitter / uCells, spot, albedo, normal, canopy);
+#ifdef DETAILED
+  sun = sunlightAt(vPlace, normal);
+  addDetail(colors, uv + jitter / uCells, spot, albedo, normal, canopy);
+#endif
   // Light that has come through leaves.
   vec3 filtered = (colors.a - canopy) * uSunColor * vec3(0.2, 0.22, 0.09);
   vec3 color = albedo * (lightAt(normal, sun, relief.b * (1.0 - 0.3 * colors.a)) + filtered);
 
+#ifdef WET
   vec3 flood = texture(uWater, uv).rgb;
   float wet = max(smoothstep(0.0, max(fwidth(flood.r), 0.04), flood.r), relief.a);
   // A stream that is finer than the samples falls as the ground does.
   vec2 fall = flood.r > 0.0 ? flood.gb : 0.5 * lean;
   if (wet > 0.0) color = mix(color, water(albedo, max(flood.r, 2.0 * relief.a), fall, sun), wet);
+#endif
 
   vec4 screen = toScreen(throughAir(color, vPlace));
   vec4 overlay = texture(uOverlay, uv);

@@ -1,6 +1,6 @@
 // Patterns that repeat. Each gives a height, as a share of its width; a shade, about 1; and a warmth, about 0.
 // The texel is half the shade, the warmth, and the height's two slopes. For foliage, the warmth's place holds coverage.
-uniform int uPattern;
+// PATTERN names the one to make.
 varying vec2 vUv;
 
 vec4 dice(vec2 cell, vec2 cells, int seed) {
@@ -135,9 +135,9 @@ vec3 snow(vec2 uv) {
 }
 
 vec3 bark(vec2 uv) {
-  float furrows = smoothstep(0.0, 0.45, cellAt(uv + 0.01 * noise(uv, vec2(20.0), 91), vec2(26.0, 4.0), 90).edge);
+  float furrows = smoothstep(0.0, 0.45, cellAt(uv + 0.01 * noise(uv, vec2(20.0), 91), vec2(18.0, 3.0), 90).edge);
   float grain = fractal(uv, vec2(40.0, 20.0), 92);
-  return vec3(0.006 * furrows + 0.001 * grain, 0.55 + 0.6 * furrows + 0.3 * grain, 0.5 * noise(uv, vec2(3.0), 95));
+  return vec3(0.006 * furrows + 0.001 * grain, 0.55 + 0.6 * furrows + 0.3 * grain, 0.2 * noise(uv, vec2(3.0), 95));
 }
 
 // A round spray.
@@ -146,7 +146,7 @@ vec3 leaves(vec2 uv) {
   for (int layer = 0; layer < 2; ++layer) {
     vec4 leaf = strewn(uv + 0.43 * float(layer), 15.0, vec2(0.62, 0.36), 100 + layer);
     if (leaf.x > 0.0 && length(uv - 0.5) < 0.22 + 0.26 * leaf.w)
-      spray = vec3(0.012 * leaf.y, 0.55 + 0.3 * float(layer) + 0.55 * leaf.z, 1.0);
+      spray = vec3(0.012 * leaf.y, 0.45 + 0.35 * float(layer) + 0.6 * leaf.z, 1.0);
   }
   return spray;
 }
@@ -163,23 +163,8 @@ vec3 needles(vec2 uv) {
   return vec3(0.0, 0.6 + 0.3 * twig.y + 0.25 * bristle + 0.55 * min(aside / max(reach, 0.01), 1.0), covered ? 1.0 : -1.0);
 }
 
-vec3 pattern(vec2 uv) {
-  switch (uPattern) {
-    case 0: return soil(uv);
-    case 1: return grass(uv);
-    case 2: return litter(uv);
-    case 3: return sand(uv);
-    case 4: return rock(uv);
-    case 5: return gravel(uv);
-    case 6: return snow(uv);
-    case 7: return bark(uv);
-    case 8: return leaves(uv);
-    default: return needles(uv);
-  }
-}
-
 void main() {
-  vec3 here = pattern(vUv);
+  vec3 here = PATTERN(vUv);
   vec2 slope = vec2(dFdx(here.x), dFdy(here.x)) / dFdx(vUv.x);
   gl_FragColor = vec4(0.5 * here.y, 0.5 + 0.5 * here.z, 0.5 + 0.3 * slope);
 }

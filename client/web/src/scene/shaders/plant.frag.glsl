@@ -1,28 +1,17 @@
 varying vec3 vPlace;
 varying vec3 vNormal;
 varying vec3 vAlbedo;
-varying vec2 vFinish;
-varying vec2 vCard;
-
-const int kClump = 0, kWood = 2, kStone = 4, kLeafCard = 5;
 
 void main() {
   int material = int(vFinish.y + 0.5);
   Spot spot = Spot(vPlace, dFdx(vPlace), dFdy(vPlace));
-  vec4 card = texture(uPatterns, vec3(vCard, kLeaves + float(material - kLeafCard)));
-  // Smaller copies of a card would have thinner foliage, so they need less of it.
-  float least = mix(0.5, 0.3, smoothstep(0.004, 0.04, length(fwidth(vCard))));
-  if (material >= kLeafCard && card.g < least) discard;
-  if (uCasting) {
-    gl_FragColor = vec4(1.0);
-    return;
-  }
+  vec4 card = foliage();
   vec3 facing = normalize(vNormal), normal = facing, albedo = vAlbedo;
   if (material >= kLeafCard) {
     albedo *= 2.0 * card.r;
     normal += vec3(card.b - 0.5, card.r - 0.5, card.a - 0.5);
   } else if (material == kWood || material == kStone) {
-    Finish finish = patternAt(material == kWood ? kBark : kRock, material == kWood ? 2.0 : 4.0, spot, planeShares(facing));
+    Finish finish = patternAt(material == kWood ? kBark : kRock, material == kWood ? 1.0 : 4.0, spot, planeShares(facing));
     albedo *= finish.color;
     normal -= finish.slope;
   } else {
@@ -34,7 +23,7 @@ void main() {
   }
   float leafy = material == kClump || material >= kLeafCard ? 1.0 : 0.0;
   float sun = sunlightAt(vPlace + leafy * 0.8 * uSunDirection, facing);
-  vec3 light = lightAt(normalize(normal + leafy * 0.35 * uSunDirection), sun * mix(0.55, 1.0, vFinish.x), vFinish.x);
-  light += leafy * uSunColor * vec3(0.34, 0.36, 0.1) * (0.5 + sun) * vFinish.x;  // What shines through them.
+  vec3 light = lightAt(normalize(normal + leafy * 0.2 * uSunDirection), sun * mix(0.3, 0.85, vFinish.x), vFinish.x);
+  light += leafy * uSunColor * vec3(0.3, 0.31, 0.09) * (0.55 + 0.35 * sun) * vFinish.x;  // What shines through them.
   gl_FragColor = toScreen(throughAir(albedo * light, vPlace));
 }

@@ -24,7 +24,7 @@ void main() {
   vNormal = turned(normal);
   vAlbedo = texelFetch(uSpeciesColors, ivec2(aLook.z, 0), 0).rgb *
             mix(vec3(1.0), texelFetch(uSpeciesColors, ivec2(aLook.z, 1), 0).rgb, aLook.w);
-  if (aFinish.y == 2.0) vAlbedo = vec3(0.16, 0.125, 0.09);
+  if (aFinish.y == 2.0) vAlbedo = vec3(0.2, 0.16, 0.105);
   if (aFinish.y == 3.0) vAlbedo = vec3(0.6, 0.55, 0.46);
   vCard = uv;
   vFinish = aFinish;

@@ -9,13 +9,14 @@ Finish surfaceAt(vec4 look, vec4 maps, Spot spot, vec3 shares) {
   finish.color *= look.rgb;
   if (max(maps.z, maps.w) < 0.0) return finish;
   Finish own = Finish(vec3(0.0), vec3(0.0));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (shares[axis] == 0.0) continue;
+  while (dot(shares, vec3(1.0)) > 0.0) {
+    float share;
+    int axis = takePlane(shares, share);
     mat3x2 plane = planeOf(axis) / maps.y;
     vec3 color = textureGrad(uTextures, vec3(plane * spot.at, maps.z), plane * spot.dx, plane * spot.dy).rgb;
     vec3 normal = textureGrad(uTextures, vec3(plane * spot.at, maps.w), plane * spot.dx, plane * spot.dy).rgb - 0.5;
-    own.color += shares[axis] * pow(color, vec3(2.2));
-    own.slope += shares[axis] * (vec2(-normal.x, normal.y) / max(normal.z, 0.1) * planeOf(axis));
+    own.color += share * pow(color, vec3(2.2));
+    own.slope += share * (vec2(-normal.x, normal.y) / max(normal.z, 0.1) * planeOf(axis));
   }
   // The pattern's bumps would not fit a texture's picture.
   return Finish(maps.z < 0.0 ? finish.color : own.color, maps.w < 0.0 ? vec3(0.0) : own.slope);
@@ -29,10 +30,14 @@ Finish surfacesAt(vec2 uv, Spot spot, vec3 shares, out vec3 plain, out float roc
   float total = 1e-9;
   plain = vec3(0.0);
   rock = 0.0;
+  int left = 0;  // A bit for each that shows here.
   for (int i = 0; i < 8; ++i) {
+    plain += weights[i / 4][i % 4] * uLooks[i].rgb;
+    left |= weights[i / 4][i % 4] > 0.06 ? 1 << i : 0;
+  }
+  for (; left != 0; left &= left - 1) {
+    int i = int(log2(float(left & -left)) + 0.5);
     float weight = weights[i / 4][i % 4];
-    plain += weight * uLooks[i].rgb;
-    if (weight < 0.06) continue;
     Finish finish = surfaceAt(uLooks[i], uMaps[i], spot, shares);
     float height = uMaps[i].z < 0.0 ? clamp(finish.color.g / max(uLooks[i].g, 1e-3), 0.4, 1.6) : 1.0;
     weight = pow((weight - 0.05) * height * height, 2.5);
