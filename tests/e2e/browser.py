@@ -20,9 +20,11 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.firefox.service import Service as FirefoxService
 
 SIZE = 1400, 620
+# Without a GPU every pixel is dear, so the page gets a quarter of them.
 FLAGS = ["--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic",
          "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-         "--no-proxy-server", "--window-size={},{}".format(*SIZE)]
+         "--no-proxy-server", "--disable-gpu-compositing", "--force-device-scale-factor=0.5",
+         "--window-size={},{}".format(*SIZE)]
 
 
 class Page(contextlib.ExitStack):
@@ -86,11 +88,11 @@ class Page(contextlib.ExitStack):
                                           find("draft-state").ariaBusy !== "true"), 120)""")
 
     def picture(self):
-        top, bottom, left, right = self.run("""
+        top, bottom, left, right, *size = self.run("""
             const box = document.getElementById("scene").getBoundingClientRect();
-            return [box.top, box.bottom, box.left, box.right].map(Math.round)""")
+            return [box.top, box.bottom, box.left, box.right, innerWidth, innerHeight].map(Math.round)""")
         screen = Image.open(io.BytesIO(self.driver.get_screenshot_as_png()))
-        return np.array(screen.convert("RGB"), int)[top:bottom, left:right]
+        return np.array(screen.convert("RGB").resize(size, Image.NEAREST), int)[top:bottom, left:right]
 
     def share(self, channel):
         """The share of the picture in which red, green or blue is far above the other two."""

@@ -176,7 +176,7 @@ def test_a_refused_live_change_and_a_failed_undo_say_why(page, meadow):
     moved = tomllib.loads(published_edits(meadow)[0]["toml"])["height"][0]
     assert moved["size"] == made["size"] and moved["center"][0] > made["center"][0] + 20
 
-    cli(meadow, "world", "compact")
+    meadow.stop()
     page["#undo"].click()
     eventually(lambda: "Could not undo the live edit" in page.notice())
 
@@ -288,6 +288,7 @@ def test_history_shows_and_restores_any_revision(page, meadow, tmp_path):
     def restore(row):
         eventually(lambda: page["#history li"].text.startswith(f"{revision(meadow)} "))
         page.all("#history li > button")[row].click()
+        page[f"#history li:nth-last-child({-row}).selected"]
         page["#restore"].click()
         page.answer("Recipe and edits")
         eventually(lambda: not page.all("#restore"))

@@ -66,7 +66,7 @@ export class Stage extends EventTarget {
   readonly materials = new Materials(() => this.changed());
   readonly wetPaint = new WetPaint(() => this.redraw());
   readonly solids = new Solids();
-  detail: Detail = DETAILS.medium;
+  detail: Detail = DETAILS.low;
   viewDistance = 1e4;
   private readonly renderer: WebGLRenderer;
   private readonly lighting = new Lighting();

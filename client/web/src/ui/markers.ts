@@ -3,6 +3,8 @@ import type { Stage } from "../scene/stage";
 import { byId } from "./dom";
 
 const DRAPE_STEPS = 400;
+/** A path takes only numbers that a float can hold. */
+const FARTHEST_PIXELS = 1e9;
 /** Handles that would be closer than this move apart, the earlier one keeping its place. */
 const HANDLE_PIXELS = 20;
 
@@ -54,7 +56,8 @@ export class Markers {
   }
 
   private onScreen({ x, z }: Place): Vector2 | undefined {
-    return this.stage.project(new Vector3(x, this.stage.ground.heightAt(x, z) ?? 0, z));
+    const at = this.stage.project(new Vector3(x, this.stage.ground.heightAt(x, z) ?? 0, z));
+    return at && at.length() < FARTHEST_PIXELS ? at : undefined;
   }
 
   private addLine({ points, kind }: Line): () => void {
@@ -79,8 +82,9 @@ export class Markers {
     dot.append(Object.assign(shape("title", {}), { textContent: handle.title }));
     dot.onpointerdown = (press) => (handle.drag ? this.drag(handle, press) : handle.click?.());
     return (taken) => {
-      const at = this.onScreen(handle.at) ?? new Vector2(-99, -99);
-      if (handle.drag) {
+      const seen = this.onScreen(handle.at);
+      const at = seen ?? new Vector2(-99, -99);
+      if (seen && handle.drag) {
         const covered = (): Vector2 | undefined => taken.find((other) => other.distanceTo(at) < HANDLE_PIXELS - 0.5);
         const away = at
           .clone()
