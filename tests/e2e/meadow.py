@@ -31,7 +31,7 @@ name = "raised"
 color = "#c02020"
 where = {{ height = [15, inf] }}
 """
-LINK = "#world=meadow&at=0,260,300&look=0,-41&time=100.5&detail=low"
+LINK = "#world=meadow&at=0,260,300&look=0,-39.8&time=100.5&detail=low"
 
 
 def published_height(server, x=0, z=0, world="meadow"):

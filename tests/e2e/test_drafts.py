@@ -287,7 +287,7 @@ def test_history_shows_and_restores_any_revision(page, meadow, tmp_path):
 
     def restore(row):
         eventually(lambda: page["#history li"].text.startswith(f"{revision(meadow)} "))
-        page.all("#history li > button")[row].click()
+        page.all("#history li > :first-child")[row].click()
         page[f"#history li:nth-last-child({-row}).selected"]
         page["#restore"].click()
         page.answer("Recipe and edits")
@@ -299,7 +299,7 @@ def test_history_shows_and_restores_any_revision(page, meadow, tmp_path):
     assert rows[0].startswith("6 · Cy") and rows[1].startswith("5 · <b>Ben") and "added 1 edit" in rows[1]
     page.settle()
     assert page.share("r") == 0
-    page.all("#history li > button")[4].click()
+    page.all("#history li > :first-child")[4].click()
     eventually(lambda: page.share("r") > 0.02 and page["#status"].text == "An old revision")
     assert revision(meadow) == 6
     restore(-3)

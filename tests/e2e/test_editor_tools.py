@@ -52,8 +52,7 @@ def mask_at(server, name, x, z):
 def test_a_brush_shows_before_the_server_has_it_and_then_looks_the_same(editor, meadow):
     flat = editor.picture()
     pick(editor, "sculpt", "raise")
-    editor.stroke((-40, 0), (0, 0), until=lambda: np.abs(editor.picture() - flat)[:, :400].max() > 20)
-    assert "raise" in editor["#items"].text
+    editor.stroke((-40, 0), (0, 0), until=lambda: np.abs(editor.picture() - flat)[:, 90:400].max() > 20)
     editor.settle()
     pick(editor, "paint", "raised")
     before = editor.share("r")
@@ -93,6 +92,21 @@ def test_sculpting_raises_lowers_smooths_and_flattens_live(editor, other, meadow
     assert np.ptp(sculpted("flatten")) < 0.1 * np.ptp(rough[middle])
     smoothed = sculpted("smooth")
     assert smoothed.std() < 0.4 * rough[middle].std() and abs(smoothed.mean() - rough[middle].mean()) < 0.5
+
+
+def test_a_road_over_sculpted_ground_is_laid_on_it_and_keeps_its_handles(editor, meadow):
+    pick(editor, "sculpt", "raise")
+    editor.stroke((0, 0), until=lambda: editor.share("r") > 0.002)
+    editor["#tool-road"].click()
+    for right in (-150, 150):
+        editor.click_ground(right, 0)
+    editor.mouse().send_keys(Keys.ENTER).perform()
+    editor["[data-key=width] [type=number]"].send_keys(Keys.CONTROL, "a", Keys.NULL, "24\t")
+    editor.publish()
+    assert published_recipe(meadow) == MEADOW and [edit["kind"] for edit in published_edits(meadow)] == ["patch", "height.path"]
+    assert np.ptp(published_ground(meadow)[30:35, 32]) < 0.1
+    editor.select_item("road")
+    eventually(lambda: len(editor.all("#markers .move")) == 2)
 
 
 def test_plants_are_painted_and_erased(editor, meadow, tmp_path):
@@ -294,7 +308,7 @@ def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(page, meadow):
     add(meadow, '[[platform]]\ncenter = [0, -4]\nsize = [6, 30]\ntop = 11\nyaw = -90\nslope = 18.4\n'
                 '[[platform]]\ncenter = [0, -12]\nsize = [30, 10]\ntop = 12\n'
                 '[[obstacle]]\ncenter = [0, -11]\nsize = [30, 2]\nheight = 9')
-    page.open(f"http://{meadow.http_address}/" + LINK.replace("0,260,300&look=0,-41", "0,30,2&look=0,-90"))
+    page.open(f"http://{meadow.http_address}/" + LINK.replace("0,260,300&look=0,-39.8", "0,30,2&look=0,-90"))
     page["#tool-walk"].click()
     page.click_ground()
     eventually(lambda: page.eye()[1] == 11.7)

@@ -19,7 +19,12 @@ const disc = (image, at, radius) =>
 MathUtils.seededRandom(1);
 for (let round = 0; round < 40; ++round) {
   const pixels = { width: 30, height: 21, values: new Uint8Array(630).map(() => random(0, 200)) };
-  const before = { pixels, center: new Vector2(random(-9, 9), 5), size: new Vector2(random(20, 60), 40), rotation: random(-3, 3) };
+  const before = {
+    pixels,
+    center: new Vector2(random(-9, 9), 5),
+    size: new Vector2(random(20, 60), 40),
+    rotation: random(-3, 3),
+  };
   const at = { x: random(-80, 80), z: random(-80, 80) };
   const after = disc(before, at, 15);
   for (let probe = 0; probe < 500; ++probe) {
@@ -29,9 +34,17 @@ for (let round = 0; round < 40; ++round) {
   }
 }
 
-const blank = { pixels: { width: 2, height: 2, values: new Uint8Array(4) }, center: new Vector2(), size: new Vector2(2, 2), rotation: 0 };
+const blank = {
+  pixels: { width: 2, height: 2, values: new Uint8Array(4) },
+  center: new Vector2(),
+  size: new Vector2(2, 2),
+  rotation: 0,
+};
 const far = disc(blank, { x: 1e6, z: 0 }, 50);
 assert.ok(far.pixels.width < 60);
 const wide = disc(far, { x: 1.02e6, z: 0 }, 50);
 assert.ok(wide.pixels.width < 2100);
-assert.deepEqual([1e6, 1.01e6, 1.02e6].map((x) => valueAt(wide, x, 0)), [255, 0, 255]);
+assert.deepEqual(
+  [1e6, 1.01e6, 1.02e6].map((x) => valueAt(wide, x, 0)),
+  [255, 0, 255],
+);

@@ -11,10 +11,14 @@ const tile = (x, z, lod) => {
   const heights = new Float32Array(33 * 33).map((_, at) => 5 * Math.sin(at * at + x + 2 * z + lod));
   return { address: { x, z, lod }, world, data: { kind: "height", heights } };
 };
-const ground = Object.assign(new Ground(new Lighting(), new Materials(() => {}), new WetPaint(() => {})), { morphs: true });
+const ground = Object.assign(new Ground(new Lighting(), new Materials(() => {}), new WetPaint(() => {})), {
+  morphs: true,
+});
 const parent = tile(0, 0, 1);
 ground.swap([], [parent]);
-const drawn = Array.from({ length: 33 * 33 }, (_, at) => ground.heightAt(32 + (at % 33) * 0.999999, Math.floor(at / 33)));
+const drawn = Array.from({ length: 33 * 33 }, (_, at) =>
+  ground.heightAt(32 + (at % 33) * 0.999999, Math.floor(at / 33)),
+);
 ground.swap([parent], [tile(1, 0, 0), tile(0, 0, 0), tile(0, 1, 0), tile(1, 1, 0)]);
 
 const { uniforms } = ground.children[0].material;

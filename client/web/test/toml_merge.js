@@ -50,7 +50,11 @@ const values = (text) => JSON.parse(JSON.stringify(new TomlDocument(text).values
 function randomChange(who, count) {
   const [layer, key] = [pick([0, 1, 2, 3]), pick(["", "where."]) + who + pick([1, 2])];
   const original = (document) => document.list("height").filter(({ values }) => !values.added)[layer].path;
-  const keys = { type: '"stamp"', added: `"${who}"`, ...pick([{ name: `"${who} ${count}"` }, { size: `"${who} ${count}"` }]) };
+  const keys = {
+    type: '"stamp"',
+    added: `"${who}"`,
+    ...pick([{ name: `"${who} ${count}"` }, { size: `"${who} ${count}"` }]),
+  };
   return pick([
     (document) => document.change(original(document), { [key]: String(count) }),
     (document) => document.change([], { [who]: String(count) }),
@@ -63,7 +67,9 @@ function randomChange(who, count) {
 MathUtils.seededRandom(1);
 for (let round = 0; round < 400; ++round) {
   const base = pick(RECIPES);
-  const [mine, theirs] = ["mine", "theirs"].map((who) => Array.from({ length: pick([1, 2, 4]) }, (_, i) => randomChange(who, i)));
+  const [mine, theirs] = ["mine", "theirs"].map((who) =>
+    Array.from({ length: pick([1, 2, 4]) }, (_, i) => randomChange(who, i)),
+  );
   const made = (changes) => changes.reduce((text, change) => change(new TomlDocument(text)), base);
   const merged = mergeToml(base, made(mine), made(theirs), noConflict);
   assert.deepEqual(values(merged), values(made([...theirs, ...mine])), merged);

@@ -11,9 +11,19 @@ const START = [100, 0, 100];
 function walk(way, { height = () => 0, water = -Infinity, solids = [], slabs = [], jumps = false }) {
   const loaded = new Solids();
   const world = { grid: { cells: 256, cellSize: 1 } };
-  const placed = solids.map((solid) => ({ y: 0, height: 5, cosine: 1, sine: 0, ...solid, x: solid.x + 100, z: solid.z + 100 }));
+  const placed = solids.map((solid) => ({
+    y: 0,
+    height: 5,
+    cosine: 1,
+    sine: 0,
+    ...solid,
+    x: solid.x + 100,
+    z: solid.z + 100,
+  }));
   loaded.swap([], [{ address: { x: 0, z: 0 }, world, data: { kind: "rays", solids: placed, slabs } }]);
-  const ground = { heightAt: (x, z, withWater = true) => Math.max(height(x - 100, z - 100), withWater ? water : -Infinity) };
+  const ground = {
+    heightAt: (x, z, withWater = true) => Math.max(height(x - 100, z - 100), withWater ? water : -Infinity),
+  };
   const [walker, eye] = [new Walker(new Vector3(...START), AGENT, ground, loaded), new Vector3()];
   return Array.from({ length: 12 }, () => {
     walker.advance({ way: new Vector3(...way), runs: true, jumps }, 0.25, eye);

@@ -1,6 +1,6 @@
 // The name under which this browser's changes appear in a world's history.
 
-export const randomTag = (): string => (36 ** 2 + Math.floor(35 * 36 ** 2 * Math.random())).toString(36);
+export const randomTag = (): string => String(1000 + Math.floor(9000 * Math.random()));
 
 export function setAuthor(name: string): void {
   localStorage.setItem("author", name.replace(/\p{Cc}/gu, " ").trim());

@@ -6,7 +6,7 @@ import { ask, counted } from "../ui/ask";
 import { author } from "./author";
 import type { Draft } from "./draft";
 import { mergePublished } from "./merging";
-import { BRUSH_TAG, type Session } from "./session";
+import { BRUSH_TAG, LAYER_TAG, type Session } from "./session";
 import { TomlDocument } from "./toml_document";
 import { adding, firstBatch, imageList, type Stroke } from "./work";
 
@@ -47,10 +47,16 @@ async function mayDisturbEdits(draft: Draft): Promise<boolean> {
 /** Sends the first strokes, in the batch that they had if they have been sent before, and returns them. */
 async function sendBatch(draft: Draft, world: string, strokes: readonly Stroke[]): Promise<Stroke[]> {
   const sentAs = strokes[0].sentAs ?? { requestId: newRequestId(), author: author() };
-  const batch = firstBatch(strokes.filter((stroke) => stroke.sentAs?.requestId === strokes[0].sentAs?.requestId));
+  const [{ isLayer, sentAs: before }] = strokes;
+  const end = strokes.findIndex((other) => other.isLayer !== isLayer || other.sentAs?.requestId !== before?.requestId);
+  const batch = firstBatch(end < 0 ? strokes : strokes.slice(0, end));
   for (const stroke of batch) stroke.sentAs = sentAs;
   await draft.save().catch(() => {}); // Publishing is the way out of a browser that cannot store the draft.
-  const request = { world, options: { ...sentAs, tag: BRUSH_TAG }, operations: batch.map(adding) };
+  const request = {
+    world,
+    options: { ...sentAs, tag: isLayer ? LAYER_TAG : BRUSH_TAG },
+    operations: batch.map(adding),
+  };
   await change(EditService.method.applyEdits, request).catch((error) => {
     if (!hasCode(error, Code.alreadyExists)) throw error;
   });

@@ -8,7 +8,7 @@ import { TomlDocument } from "./toml_document";
 import { adding, imageList, type Operation, type Recipe, sameRecipe, type Stroke, type Work } from "./work";
 
 /** Marks the live layers that the viewer made, which are those that it lists. */
-const LAYER_TAG = "viewer";
+export const LAYER_TAG = "viewer";
 export const BRUSH_TAG = "brush";
 
 /** A change to the draft, or a live one that the server undoes. Those of one gesture are a single step. */

@@ -88,7 +88,9 @@ class Cutter {
           ? this.value({ kind: keyOf(item), name: "" }, item.value, item.range[1] + comma.length)
           : this.value(identify("", item.body), item, item.range[1] + comma.length);
       lacksLastComma = !comma;
-      return comma ? part : { ...part, text: `${part.text},`, inner: part.inner && { ...part.inner, close: `${part.inner.close},` } };
+      return comma
+        ? part
+        : { ...part, text: `${part.text},`, inner: part.inner && { ...part.inner, close: `${part.inner.close},` } };
     });
     return { ...identity, text, inner: { open, parts, close: this.upTo(end), lacksLastComma } };
   }

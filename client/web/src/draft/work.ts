@@ -14,12 +14,14 @@ export interface Recipe {
   readonly images: ReadonlyMap<string, string>;
 }
 
-/** What a brush did between a press and a release, which becomes edits. */
+/** What a brush did between a press and a release, or a line that was drawn over that. It becomes edits. */
 export interface Stroke {
   readonly label: string;
   /** An EditContent. */
   readonly content: Uint8Array;
   readonly editCount: number;
+  /** Whether it is a height layer, which keeps its controls and handles. */
+  readonly isLayer?: boolean;
   /** Set before it is first sent to be published, so that sending it again cannot apply it twice. */
   sentAs?: { requestId: string; author: string };
 }
@@ -65,6 +67,11 @@ export function strokeOf(
 ): Stroke {
   return { label, content: toBinary(EditContentSchema, create(EditContentSchema, { form })), editCount };
 }
+
+export const layerStroke = (label: string, value: string): Stroke => ({
+  ...strokeOf(label, { case: "toml", value }),
+  isLayer: true,
+});
 
 export const contentOf = ({ content }: Stroke): EditContent => fromBinary(EditContentSchema, content);
 

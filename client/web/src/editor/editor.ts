@@ -4,7 +4,7 @@ import { randomTag } from "../draft/author";
 import { Draft } from "../draft/draft";
 import { Session } from "../draft/session";
 import { type Changes, tableText, toToml } from "../draft/toml_document";
-import { imageList } from "../draft/work";
+import { imageList, layerStroke } from "../draft/work";
 import { byId, isDialogOpen, isTyping } from "../ui/dom";
 import { Markers } from "../ui/markers";
 import { rightsTo } from "../ui/sign_in";
@@ -12,7 +12,7 @@ import { notify } from "../ui/status";
 import type { View } from "../view";
 import { DraftBar } from "./draft_bar";
 import { showHandles } from "./handles";
-import { type Item, listItems, LIVE } from "./items";
+import { type Item, listItems, LIVE, STROKES } from "./items";
 import { RecipeList } from "./recipe_list";
 import { RecipeText } from "./recipe_text";
 
@@ -56,7 +56,7 @@ export class Editor extends EventTarget {
   ) {
     super();
     this.bar = new DraftBar(view, () => this.session);
-    this.markers = new Markers(view.stage);
+    this.markers = new Markers(view.stage, "handles");
     this.list = new RecipeList(schema, {
       select: (id) => this.select(id),
       add: (table, choice) => this.addTable(table, choice),
@@ -118,6 +118,13 @@ export class Editor extends EventTarget {
     const index = erosion < 0 ? layers.length : erosion;
     session.changeRecipe(session.document.insert("height", index, keys), undefined, images);
     this.select(`height ${index}`);
+  }
+
+  /** Adds a height layer to the draft as an edit, which lies over the strokes before it. */
+  addOverStrokes(label: string, keys: Changes): void {
+    const { strokes } = this.session!.draft.work;
+    this.session!.change({ strokes: [...strokes, layerStroke(label, tableText("height", keys))] });
+    this.select(`${STROKES} ${strokes.length}`);
   }
 
   select(id: string | undefined): void {

@@ -2,6 +2,7 @@
 import type { Edit } from "terrane/v1/edit_service_pb";
 import type { World } from "terrane/v1/world_service_pb";
 import { notify } from "../ui/status";
+import { contentOf, layerStroke, type Stroke } from "../draft/work";
 import type { Session } from "../draft/session";
 import { type Changes, type Path, type Table, TomlDocument, toToml } from "../draft/toml_document";
 
@@ -104,26 +105,33 @@ function liveItem(session: Session, { id, toml, images }: Edit, onRefused: () =>
   };
 }
 
+function strokeItem(session: Session, first: Stroke, index: number): Item {
+  let stroke = first;
+  const strokes = (): readonly Stroke[] => session.draft.work.strokes;
+  const documentOf = (): TomlDocument =>
+    new TomlDocument(stroke.isLayer ? (contentOf(stroke).form.value as string) : "");
+  const { path, values } = documentOf().list("height")[0] ?? { path: [], values: {} };
+  return {
+    id: `${STROKES} ${index}`,
+    group: STROKES,
+    table: stroke.isLayer ? "height" : STROKES,
+    label: `${index + 1} · ${stroke.label}`,
+    values,
+    source: (key) => documentOf().source([...path, ...key.split(".")]),
+    change: (changes, gesture) => {
+      stroke = layerStroke(stroke.label, documentOf().change(path, changes));
+      session.change({ strokes: strokes().with(index, stroke) }, gesture);
+    },
+    remove: () => session.change({ strokes: strokes().toSpliced(index, 1) }),
+  };
+}
+
 function strokeItems(session: Session): Item[] {
   const { work, preview } = session.draft;
-  const items = work.strokes.map((stroke, index): Item => {
-    const remove = (): void =>
-      session.change({ strokes: session.draft.work.strokes.filter((other) => other !== stroke) });
-    const label = `${index + 1} · ${stroke.label}`;
-    return {
-      id: `${STROKES} ${index}`,
-      group: STROKES,
-      table: STROKES,
-      label,
-      values: {},
-      source: () => undefined,
-      change: () => {},
-      remove,
-    };
+  return work.strokes.flatMap((stroke, index) => {
+    const isListed = index >= work.strokes.length - MOST_STROKES_LISTED || stroke.isLayer || preview?.refuses(stroke);
+    return isListed ? [strokeItem(session, stroke, index)] : [];
   });
-  return items.filter(
-    (_, index) => index >= items.length - MOST_STROKES_LISTED || preview?.refuses(work.strokes[index]),
-  );
 }
 
 export function listItems(session: Session, world: World | undefined, onRefused: () => void): Item[] {

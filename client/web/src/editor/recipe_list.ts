@@ -7,7 +7,7 @@ const HEADINGS: Record<string, string> = {
   "": "World",
   height: "Height layers",
   [LIVE]: "Live edits",
-  [STROKES]: "Latest brush strokes",
+  [STROKES]: "Latest strokes",
   mask: "Masks",
   biome: "Biomes",
   surface: "Surfaces",

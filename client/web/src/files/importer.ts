@@ -144,7 +144,7 @@ export class Importer {
   }
 
   private async makeWorld(picture: Picture, survey: Survey): Promise<void> {
-    const { isElevation, lowest, highest } = survey;
+    const { isElevation, rim, highest } = survey;
     const longest = Math.max(...survey.size);
     const name = element("input", { id: "import-name", value: stemOf(picture.path), maxLength: 64 });
     const metres = (value: number): HTMLInputElement =>
@@ -161,9 +161,9 @@ export class Importer {
       const size = survey.size.map((side) => +(factor * side).toPrecision(7));
       // An elevation file that is shrunk keeps its slopes.
       const rise: Table = isElevation
-        ? { falloff: 0.05, ...(factor !== 1 && { scale: +factor.toPrecision(4) }) }
+        ? { falloff: 0.15, ...(factor !== 1 && { scale: +factor.toPrecision(4) }) }
         : { height: high.valueAsNumber, eroded: true, blend: "replace" };
-      const [foot, top] = isElevation ? [factor * lowest, factor * highest] : [0, high.valueAsNumber];
+      const [foot, top] = isElevation ? [factor * rim, factor * highest] : [0, high.valueAsNumber];
       const stamp = {
         ...sourcesOf({ type: "stamp", name: stemOf(picture.path) }),
         ...this.keysOf(picture),
@@ -171,7 +171,7 @@ export class Importer {
       };
       const world = name.value.trim();
       try {
-        const text = heightmapRecipe(world, this.menu.newestGenerator, stamp, size, foot);
+        const text = heightmapRecipe(world, this.menu.newestGenerator, stamp, size, [foot, top]);
         await this.menu.create(world, { text, images: new Map([[picture.path, picture.sha256]]) });
       } catch (error) {
         problem.textContent = (error as Error).message;

@@ -5,7 +5,7 @@ import { create } from "@bufbuild/protobuf";
 import { RevisionSchema } from "terrane/v1/common_pb";
 import { call, callForAll, fetchBytes } from "../api/calls";
 import { dropPreview, forkPreview } from "../api/previews";
-import { type Changes, sourcesOf, tableText } from "../draft/toml_document";
+import { type Changes, sourcesOf, type Table, tableText } from "../draft/toml_document";
 import { element } from "../ui/dom";
 
 const CELLS = 64;
@@ -23,19 +23,21 @@ export interface Survey {
   /** For an elevation file. */
   lowest: number;
   highest: number;
+  /** A height that suits the ground around it: most of its edge is higher. */
+  rim: number;
   warnings: string[];
   thumbnail: ImageData;
 }
 
 function hillshade(heights: Float32Array, lowest: number, highest: number): ImageData {
   const image = new ImageData(CELLS, CELLS);
-  const shareAt = (at: number): number => (Math.max(heights[at], lowest) - lowest) / (highest - lowest || 1);
+  const shareAt = (at: number): number => (heights[at] - lowest) / (highest - lowest || 1);
   for (let i = 0; i < CELLS * CELLS; ++i) {
     const at = i + Math.floor(i / CELLS);
     const [share, east, south] = [
       shareAt(at),
-      16 * (shareAt(at + 1) - shareAt(at)),
-      16 * (shareAt(at + CELLS + 1) - shareAt(at)),
+      11 * (shareAt(at + 1) - shareAt(at)),
+      11 * (shareAt(at + CELLS + 1) - shareAt(at)),
     ];
     const light = 0.35 + (0.75 * (0.5 * (east + south) + 0.7)) / Math.hypot(east, south, 1);
     image.data.set([(105 + 120 * share) * light, (135 + 80 * share) * light, (90 + 105 * share) * light, 255], 4 * i);
@@ -64,27 +66,36 @@ async function surveyIn(
   const [{ edits }] = await callForAll(EditService.method.listEdits, { world, ids: [added[0].id] });
   const { min, max } = edits[0].bounds!;
   const size = [max!.x - min!.x, max!.z - min!.z];
-  await press(
-    sourcesOf({
-      center: [(tile + 0.5) * CELLS, CELLS / 2],
-      size: size.map((side) => (CELLS * side) / Math.max(...size)),
-      falloff: 0,
-    }),
+  const fitted = size.map((side) => (CELLS * side) / Math.max(...size));
+  const heightsOf = async (x: number, more: Table): Promise<Float32Array> => {
+    await press(sourcesOf({ center: [(x + 0.5) * CELLS, CELLS / 2], size: fitted, falloff: 0, ...more }));
+    return new Float32Array(
+      (await fetchBytes(`v1/worlds/${encodeURIComponent(world)}/tiles/height/0/${x}/0.r32`)).buffer,
+    );
+  };
+  const heights = await heightsOf(tile, {});
+  // Without its heights, an elevation file leaves 0 wherever it has data, and a picture leaves the floor.
+  const flattened = keys.image ? await heightsOf(tile + TILES_APART / 2, { scale: 0 }) : undefined;
+  const hasData = (at: number): boolean => flattened?.[at] !== undefined && Math.abs(flattened[at]) < 0.1;
+  const isElevation = heights.some((_, at) => hasData(at));
+  const known = heights.filter((_, at) => !isElevation || hasData(at)).sort();
+  const isOnRim = (at: number): boolean =>
+    at % (CELLS + 1) === 0 || [1, -1, CELLS + 1, -CELLS - 1].some((by) => !hasData(at + by));
+  const rim = heights.filter((_, at) => hasData(at) && isOnRim(at)).sort();
+  const [lowest, highest] = [known[0], known.at(-1)!];
+  const thumbnail = hillshade(
+    heights.map((height, at) => (!isElevation || hasData(at) ? height : lowest)),
+    lowest,
+    highest,
   );
-  const heights = new Float32Array(
-    (await fetchBytes(`v1/worlds/${encodeURIComponent(world)}/tiles/height/0/${tile}/0.r32`)).buffer,
-  );
-  const isElevation = heights.some((height) => height > FLOOR + 4500);
-  const stamped = isElevation ? heights.filter((height) => height > FLOOR + 4500).sort() : heights.slice().sort();
-  // Where an elevation file has no data, its edge is mixed with the floor.
-  const [lowest, highest] = [stamped[isElevation ? Math.floor(stamped.length / 25) : 0], stamped.at(-1)!];
   return {
     isElevation,
     size,
     lowest,
     highest,
+    rim: rim[rim.length >> 2],
     warnings: warnings.map(({ message }) => message),
-    thumbnail: hillshade(heights, lowest, highest),
+    thumbnail,
   };
 }
 

@@ -120,7 +120,10 @@ export class Plants extends Group {
   ) {
     super();
     const uniforms = { ...materials.uniforms, uSpeciesColors: { value: this.colors } };
-    this.material = lighting.material(vertex, patterns + foliage + fragment, uniforms, [patterns + foliage, "foliage();"]);
+    this.material = lighting.material(vertex, patterns + foliage + fragment, uniforms, [
+      patterns + foliage,
+      "foliage();",
+    ]);
     this.material.side = DoubleSide;
   }
 

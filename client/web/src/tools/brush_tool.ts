@@ -34,7 +34,7 @@ export class BrushTool implements Tool {
   ) {
     const { settings } = brush;
     const { view, editor, signal } = bench;
-    this.hint = `${brush.hint} Drag with the middle button to move.`;
+    this.hint = `${brush.hint} Middle-drag moves.`;
     [this.size.min, this.size.max] = RADII.map((cells) => String(Math.log2(cells * this.cellSize)));
     this.size.oninput = () => this.resize(2 ** this.size.valueAsNumber);
     const strength = element("input", { id: "brush-strength", type: "range", min: "0.05", max: "1", step: "0.05" });

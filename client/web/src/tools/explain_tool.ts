@@ -49,6 +49,10 @@ async function explain({ view }: Bench, at: Place): Promise<HTMLElement[]> {
     call(PlaceService.method.probe, { world, points: [at] }),
   ]);
   const { height, slope, temperature, moisture, sun, soil, biome } = probes[0];
+  // The server gives no value for the conditions of a `where`, and the probe has the usual ones.
+  const known = new Map(Object.entries({ height, slope, temperature, moisture, sun, soil }));
+  for (const rule of explanations.flatMap(({ rules }) => rules))
+    rule.value ??= known.get(rule.rule.replace("where.", ""));
   const facts = [
     (biomes[biome ?? -1] as Biome | undefined)?.name,
     `${height.toFixed(0)} m high`,

@@ -28,7 +28,7 @@ interface Manifest {
 
 /** Has the server write a region for an engine, and saves the files as a zip. */
 export class ExportTool implements Tool {
-  readonly hint = "Drag over the region to export. Drag with the middle button to move.";
+  readonly hint = "Drag over the region to export. Middle-drag moves.";
   readonly panel = element("div", { id: "export" });
   private readonly format = element("select", { id: "export-format" });
   private readonly lod = element("select", { id: "export-lod" });

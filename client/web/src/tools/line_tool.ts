@@ -1,4 +1,6 @@
-import type { Vector3 } from "three";
+import { EditService } from "terrane/v1/edit_service_pb";
+import { Box2, Vector2, type Vector3 } from "three";
+import { callForAll } from "../api/calls";
 import { sourcesOf } from "../draft/toml_document";
 import { freshName } from "../editor/editor";
 import { rounded, splineThrough } from "../editor/handles";
@@ -51,7 +53,9 @@ export class LineTool implements Tool {
     const keys = sourcesOf({ type: kind === "road" ? "path" : "river", name: freshName(kind), points, width: 8 });
     this.isSending = true;
     try {
-      await bench.editor.addLayer(keys, bench.editor.isLive);
+      // In the recipe it would be laid on the ground as that was before it was sculpted.
+      if (!bench.editor.isLive && (await this.crossesSculpting())) bench.editor.addOverStrokes(kind, keys);
+      else await bench.editor.addLayer(keys, bench.editor.isLive);
       bench.done();
     } catch (error) {
       notify(`${(error as Error).message} The ${kind} is kept: double-click its end again when you are ready.`);
@@ -62,6 +66,20 @@ export class LineTool implements Tool {
 
   leave(): void {
     this.bench.editor.bar.setUnfinished(undefined);
+  }
+
+  private async crossesSculpting(): Promise<boolean> {
+    const line = splineThrough(this.points).map(({ x, z }) => new Vector2(x, z));
+    const { min, max } = new Box2().setFromPoints(line);
+    const area = { min: { x: min.x, z: min.y }, max: { x: max.x, z: max.y } };
+    const { world } = await this.bench.editor.session!.inPreview();
+    const edits = (await callForAll(EditService.method.listEdits, { world, area })).flatMap((page) => page.edits);
+    const stretches = line.slice(1).map((end, index) => new Box2().setFromPoints([line[index], end]));
+    return edits.some(({ kind, bounds }) => {
+      if (kind !== "patch" || !bounds) return false;
+      const patch = new Box2().setFromPoints([bounds.min!, bounds.max!].map(({ x, z }) => new Vector2(x, z)));
+      return stretches.some((stretch) => stretch.intersectsBox(patch));
+    });
   }
 
   private show(): void {

@@ -5,6 +5,7 @@ import { sourcesOf, tableText, toToml } from "../draft/toml_document";
 import { strokeOf } from "../draft/work";
 import { cssColor } from "../ui/dom";
 import type { Place } from "../ui/markers";
+import { notify } from "../ui/status";
 import { type Brush, type Settings, Trail, type WetStroke } from "./brush";
 import type { Dabs } from "./dabs";
 import type { Bench } from "./tool";
@@ -106,6 +107,8 @@ export const plantBrush: Brush = {
     })),
     { name: EVERYTHING },
   ],
+  chosen: ({ view }, choice) =>
+    choice && view.options.detail === "low" && notify("Low detail draws no plants. Pick Medium below to see them."),
   begin: (bench, settings, dabs) =>
     (settings.inverted || settings.choice === EVERYTHING ? clearing : planting)(bench, settings, dabs),
 };

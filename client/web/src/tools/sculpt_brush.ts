@@ -92,7 +92,7 @@ class SculptStroke implements WetStroke {
 }
 
 export const sculptBrush: Brush = {
-  hint: "Drag or hold to sculpt. Flatten keeps the height that you start at.",
+  hint: "Drag or hold to sculpt. Flatten keeps the first height.",
   settings: { choice: "raise", radius: 0, strength: 0.5 },
   erases: false,
   flows: true,

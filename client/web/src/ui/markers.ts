@@ -39,7 +39,11 @@ export class Markers {
   private readonly group = shape("g", {});
   private placers: ((taken: Vector2[]) => void)[] = [];
 
-  constructor(private readonly stage: Stage) {
+  constructor(
+    private readonly stage: Stage,
+    className = "",
+  ) {
+    this.group.setAttribute("class", className);
     byId("markers").append(this.group);
     stage.addEventListener("drawn", () => this.place());
   }

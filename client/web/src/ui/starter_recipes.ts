@@ -1,4 +1,5 @@
 // The recipes that new worlds start from.
+import { MathUtils } from "three";
 import { type Changes, tableText, toToml } from "../draft/toml_document";
 
 function heading(name: string, generator: number): string {
@@ -33,14 +34,16 @@ template = "grassland"
 `;
 }
 
-/** `stamp` has the keys of a heightmap that is `size` metres across, and whose lowest ground is at `lowest`. */
+/** `stamp` has the keys of a heightmap that is `size` metres across, and that rises from `foot` to `top`. */
 export function heightmapRecipe(
   name: string,
   generator: number,
   stamp: Changes,
   size: number[],
-  lowest: number,
+  [foot, top]: number[],
 ): string {
+  // Mild at its foot, and with snow on a real mountain.
+  const lapse = top - foot > 1000 ? Math.max(Math.round(15000 / (top - foot)), 6.5) : 6.5;
   const [x, z] = size.map((side) => Math.round(side / 2));
   return `${heading(name, generator)}bounds = [[${-x}, ${-z}], [${x}, ${z}]]
 
@@ -49,7 +52,7 @@ type = "noise"
 name = "surroundings"
 wavelength = ${Math.max(x, z)}
 amplitude = ${Math.round(Math.sqrt(Math.max(x, z)))}
-base = ${Math.round(lowest)}
+base = ${Math.round(foot)}
 octaves = 3
 
 ${tableText("height", stamp)}
@@ -59,7 +62,8 @@ type = "erosion"
 size = ${Math.min(Math.max(2 * x, 2 * z, 100), 50000)}
 
 [climate]
-temperature = ${Math.round(11 + 0.0065 * lowest)}   # At sea level: mild at the heightmap's foot.
+temperature = ${MathUtils.clamp(Math.round(11 + (lapse * foot) / 1000), -60, 60)}
+lapse = ${lapse}
 moisture = 0.5
 region_size = ${Math.max(Math.round(x / 2), 50)}
 
