@@ -77,8 +77,8 @@ export class Editor extends EventTarget {
       if (this.session?.draft.isChanged) notify("This world has been deleted. Download still saves your draft.");
     });
     setInterval(() => {
-      if (view.shownWorld !== view.options?.world || this.session?.draft.isChanged)
-        this.session?.refresh().catch(() => {});
+      if (this.session && (view.shownWorld !== view.options.world || this.session.draft.isChanged))
+        this.session.refresh().catch(() => {});
     }, REFRESH_MILLISECONDS);
     byId("edit").onclick = () => (this.isOpen = !this.isOpen);
     addEventListener("keydown", (event) => {

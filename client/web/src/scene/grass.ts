@@ -168,7 +168,10 @@ export class Grass extends Group {
 
   private materialFor(index: number): ShaderMaterial {
     const own = { ...this.uniforms, uColor: { value: (this.colors[index] ??= new Color()) }, uHeight: { value: 1 } };
-    return Object.assign(this.lighting.material(vertex, fragment, own), { side: DoubleSide });
+    return Object.assign(this.lighting.material(vertex, fragment, own), {
+      side: DoubleSide,
+      defines: { FOLIAGE: true },
+    });
   }
 
   private dropPatches(isUnwanted: (patch: Patch) => boolean): void {

@@ -27,6 +27,7 @@ export class Lighting {
     uViewDistance: { value: 1e4 },
     uCloud: { value: 0.3 },
     uExposure: { value: 0.6 },
+    uCanopy: { value: 0 },
     uWindDrift: { value: new Vector2() },
     uSeconds: { value: 0 },
   };
@@ -55,13 +56,13 @@ export class Lighting {
     uniforms.uCloud.value = environment.cloud;
     // The eye adapts, but not so far that night looks like day.
     const daylight = 2 * sun.y * Math.max(direction.y, 0.25) + ambient.y;
-    this.exposure = MathUtils.clamp(0.58 / Math.sqrt(daylight), 0.5, 3.5);
+    this.exposure = MathUtils.clamp(0.53 / Math.sqrt(daylight), 0.5, 3.5);
     this.wind.set(environment.wind!.x, environment.wind!.z);
   }
 
   /** The eye also adapts under trees. `canopy` is the share of the sky that they hide from it. */
   adapt(canopy: number): void {
-    this.uniforms.uExposure.value = this.exposure * (1 + 0.9 * canopy * canopy);
+    this.uniforms.uExposure.value = this.exposure * (1 + 0.85 * (this.uniforms.uCanopy.value = canopy * canopy));
   }
 
   advance(seconds: number): void {

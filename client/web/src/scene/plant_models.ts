@@ -122,7 +122,7 @@ function broadleaf(detail: number): BufferGeometry[] {
       0.04,
     ),
   );
-  return [...trunk(0.085, 0.62, 3), ...limbs, ...sprays(0.32, 130, 0.8)];
+  return [...trunk(0.085, 0.62, 3), ...limbs, ...sprays(0.32, 108, 0.82)];
 }
 
 /** Whorls of drooping boughs, each a card that lies and one that hangs. */
@@ -271,8 +271,16 @@ export function shapeOf({ kind, name, crown, height }: Species): Shape {
 
 const models = new Map<string, BufferGeometry>();
 
+/** Its `userData.shadowIndices` says how many of its first indices cast its shadow. */
 export function plantModel(shape: Shape, detail: number): BufferGeometry {
   const name = shape + detail;
-  if (!models.has(name)) models.set(name, mergeGeometries(SHAPES[shape](detail))!);
+  if (!models.has(name)) {
+    const parts = SHAPES[shape](detail);
+    // Cards lie dozens deep. A third of them cost less to cast, and let some sun through.
+    const unseen = parts.filter(({ attributes }, index) => attributes.aFinish.getY(0) >= LEAF_CARD && index % 3 > 0);
+    const model = mergeGeometries([...parts.filter((one) => !unseen.includes(one)), ...unseen])!;
+    model.userData.shadowIndices = model.index!.count - 6 * unseen.length;
+    models.set(name, model);
+  }
   return models.get(name)!;
 }

@@ -32,11 +32,11 @@ import type { Planted, Retouch, WetPaint } from "./wet_paint";
 
 const MOST_SPECIES = 256;
 /** A model gets its next level of detail when it is this many times its height away. */
-const DETAIL_DISTANCES = [250, 32, 9];
+const DETAIL_DISTANCES = [250, 32, 7];
 /** Near instances are batched in squares of this size, so that only the nearest get the finest models. */
-const BATCH_METRES = 128;
+const BATCH_METRES = 64;
 /** Lower plants keep their detail as far as one of this height. */
-const LEAST_HEIGHT = 6;
+const LEAST_HEIGHT = 10;
 const OUT_OF_SIGHT = -1e6;
 
 /** The instances of one shape in one place. */
@@ -75,6 +75,11 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.boundingSphere = this.box.expandByScalar(this.tallest).getBoundingSphere(new Sphere());
     this.box.translate(this.position.set(origin.x, 0, origin.z));
     this.layers.enable(CASTS_NEAR);
+  }
+
+  override onBeforeRender(): void {
+    const isCasting = !("caster" in this.material);
+    this.geometry.setDrawRange(0, isCasting ? plantModel(this.shape, this.detail).userData.shadowIndices : Infinity);
   }
 
   /** Stands every instance on the ground as it is drawn, which may be coarser than the one it was placed on. */
@@ -124,7 +129,7 @@ export class Plants extends Group {
       patterns + foliage,
       "foliage();",
     ]);
-    this.material.side = DoubleSide;
+    Object.assign(this.material, { side: DoubleSide, defines: { FOLIAGE: true } });
   }
 
   /** `seasonal` stands in for each species' own colour. */

@@ -15,6 +15,7 @@ uniform vec2 uFog;  // Extinction per metre at the eye, and the climb over which
 uniform float uViewDistance;
 uniform float uCloud;
 uniform float uExposure;
+uniform float uCanopy;  // How deep in a forest the eye is, from 0 to 1.
 uniform vec2 uWindDrift;
 uniform float uSeconds;
 
@@ -43,10 +44,14 @@ float lookUpShadow(highp sampler2DShadow map, mat4 matrix, vec3 place, out float
   vec3 at = (matrix * vec4(place, 1.0)).xyz;
   share = smoothstep(1.0, 0.85, max(abs(at.x), abs(at.y)));
   at = 0.5 * at + 0.5;
+#ifdef FOLIAGE
+  return textureLod(map, at, 0.0);  // Leaves lie many deep, and hide a shadow's steps.
+#else
   float spread = 0.6 / float(textureSize(map, 0).x);
   float lit = 0.0;
   for (int i = 0; i < 4; ++i) lit += textureLod(map, at + spread * vec3((i & 1) * 2 - 1, (i & 2) - 1, 0), 0.0);
   return lit / 4.0;
+#endif
 }
 
 float sunlightAt(vec3 place, vec3 normal) {
@@ -58,6 +63,10 @@ float sunlightAt(vec3 place, vec3 normal) {
   float far = lookUpShadow(uFarShadow, uFarShadowMatrix, place + clear * uShadowTexel.y, share);
   lit *= mix(1.0, far, share);
   float near = lookUpShadow(uNearShadow, uNearShadowMatrix, place + clear * uShadowTexel.x, share);
+  // The gaps between leaves are finer than the map, so the flecks of sun on a forest's floor are noise.
+  vec2 gap = place.xz - place.y * uSunDirection.xz / max(uSunDirection.y, 0.2);
+  vec4 flecks = textureLod(uNoise, gap / 32.0, 0.0);
+  near = max(near, 0.85 * uCanopy * smoothstep(0.54, 0.62, mix(flecks.r, flecks.a, 0.25)));
   return lit * mix(1.0, near, share);
 }
 
@@ -78,6 +87,8 @@ vec3 throughAir(vec3 color, vec3 place) {
   // Seen from high up, most of the way is thin air.
   float air = 1.0 / (1.0 + max(-ray.y, 0.0) / 2500.0);
   vec3 kept = exp(-distance * air * (0.3 * mist + vec3(0.5, 1.0, 2.1) * 1e-5));
+  // Lit dust parts the near trunks of a forest from the far ones.
+  color = mix(color, 0.2 * uSunColor + 0.22 * uAmbient, 0.22 * uCanopy * (1.0 - exp(-distance / 110.0)));
   vec3 hazy = mix(uFogColor + sunGlow(ray / distance), color, kept);
   return mix(hazy, clearSky(ray / distance), smoothstep(0.72 * uViewDistance, uViewDistance, length(ray.xz)));
 }

@@ -18,10 +18,11 @@ void main() {
   } else if (part == kFrond) {
     float leaflet = abs(2.0 * fract(17.0 * along - 0.8 * across) - 1.0);
     if (across > 0.08 && (along < 0.18 || leaflet > 1.0 - 0.8 * across * across)) discard;
-    albedo *= 1.15 - 0.3 * leaflet;
+    albedo *= (1.25 - 0.45 * leaflet) * vec3(1.25, 1.0, 1.0);
+    open = mix(0.25, 1.2, along);
   }
   vec3 normal = normalize(vNormal);
   float sun = sunlightAt(vPlace, normal);
-  vec3 light = open * (lightAt(normal, sun, 1.0) + uSunColor * vec3(0.12, 0.13, 0.04) * (0.6 + sun));
+  vec3 light = open * (lightAt(normal, sun, 1.0) + uSunColor * vec3(0.14, 0.11, 0.05) * (0.6 + sun));
   gl_FragColor = toScreen(throughAir(albedo * light, vPlace));
 }

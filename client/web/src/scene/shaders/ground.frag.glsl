@@ -64,7 +64,7 @@ vec3 streaming(vec2 current) {
   for (int i = 0; i < 6; ++i) {
     float phase = fract(0.7 * uSeconds + 0.5 * float(i / 3));
     vec2 place = vPlace.xz - current * (3.0 * phase + 0.22 * float(i % 3));
-    sum += (1.0 - abs(2.0 * phase - 1.0)) * texture(uNoise, place / 8.0).rgb;
+    sum += (1.0 - abs(2.0 * phase - 1.0)) * texture(uNoise, place / (i % 3 == 1 ? 2.0 : 8.0)).rgb;
   }
   return sum / 3.0 - 0.5;
 }
@@ -80,7 +80,7 @@ vec3 water(vec3 bed, float depth, vec2 fall, float sun) {
     // Steep water runs in steps: white where it drops, and dark in the pools between.
     float steps = texture(uNoise, vec2(vPlace.y / 32.0, (vPlace.x + vPlace.z) / 256.0)).a - 0.5;
     float rush = smoothstep(0.02, 0.6, steepness);
-    foam = smoothstep(0.0, 0.2, stream.x + rush * steps + mix(-0.36, 0.05, sqrt(rush))) * smoothstep(0.0, 0.25, depth);
+    foam = smoothstep(0.0, 0.14, stream.x + rush * steps + mix(-0.36, 0.05, sqrt(rush))) * smoothstep(0.0, 0.25, depth);
     ripple += 9.0 * smoothstep(0.0, 0.08, steepness) * stream.yz;
   }
 #endif

@@ -109,15 +109,15 @@ vec3 sand(vec2 uv) {
 vec3 rock(vec2 uv) {
   vec2 bent = uv + 0.022 * vec2(fractal(uv, vec2(5.0), 40), fractal(uv, vec2(5.0), 43));
   float grain = fractal(uv, vec2(48.0), 46), stains = fractal(uv, vec2(7.0, 2.0), 49);
-  vec3 sum = vec3(0.0011 * grain, 1.0 + 0.24 * grain + 0.3 * stains, 0.3 * fractal(uv, vec2(3.0), 52));
+  vec3 sum = vec3(0.0011 * grain, 1.0 + 0.24 * grain + 0.3 * stains, 0.16 * fractal(uv, vec2(3.0), 52));
   vec2 cells = vec2(3.0, 5.0);
   for (int scale = 0; scale < 3; ++scale, cells *= 3.0) {
-    Cell cell = cellAt(bent + vec2(0.0, bent.x), cells, 55 + scale);
+    Cell cell = cellAt(bent, cells, 55 + scale);
     float strength = 1.0 - 0.27 * float(scale);
     float crack = smoothstep(0.06, 0.0, cell.edge) * smoothstep(-0.1, 0.5, noise(uv, 2.0 * cells, 58));
     sum.x += strength * dot(cell.offset / cells, 0.9 * cell.dice.xy - 0.45) * smoothstep(0.0, 0.1, cell.edge);
     sum.y *= (1.0 + 0.36 * strength * (cell.dice.z - 0.5)) * (1.0 - 0.65 * strength * crack);
-    sum.z += 0.14 * (cell.dice.w - 0.5);
+    sum.z += 0.08 * (cell.dice.w - 0.5);
   }
   float lichen = smoothstep(0.42, 0.55, fractal(uv, vec2(22.0), 60));
   return mix(sum, vec3(sum.x, 1.35, -0.35), 0.6 * lichen);

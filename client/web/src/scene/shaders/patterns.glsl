@@ -1,7 +1,7 @@
 // Reads the layers that pattern.frag.glsl makes.
 uniform mediump sampler2DArray uPatterns;
 
-const float kRock = 4.0, kSnow = 6.0, kBark = 7.0, kLeaves = 8.0;
+const float kRock = 4.0, kGravel = 5.0, kSnow = 6.0, kBark = 7.0, kLeaves = 8.0;
 
 // A place, and how it changes from pixel to pixel, which a branch could not work out for itself.
 struct Spot {
@@ -45,7 +45,7 @@ Finish patternAt(float layer, float metres, Spot spot, vec3 shares) {
     mat3x2 plane = planeOf(axis) / metres;
     vec4 texel = textureGrad(uPatterns, vec3(plane * spot.at, layer), plane * spot.dx, plane * spot.dy);
     float warmth = 2.0 * texel.g - 1.0;
-    sum.color += share * texel.r / mean * (1.0 + warmth * (warmth > 0.0 ? vec3(0.48, -0.1, -0.1) : vec3(0.22, 0.0, 0.1)));
+    sum.color += share * texel.r / mean * (1.0 + warmth * (warmth > 0.0 ? vec3(0.46, -0.04, -0.22) : vec3(0.22, 0.0, 0.1)));
     sum.slope += share * ((texel.ba - 0.5) / 0.3 * planeOf(axis));
   }
   return sum;
