@@ -140,7 +140,8 @@ class Page(contextlib.ExitStack):
 
     def drop(self, path):
         self.run("""const files = new DataTransfer();
-                    files.items.add(new File([Uint8Array.from(atob(arguments[0]), (c) => c.charCodeAt(0))], arguments[1]));
+                    const bytes = Uint8Array.from(atob(arguments[0]), (letter) => letter.charCodeAt(0));
+                    files.items.add(new File([bytes], arguments[1]));
                     document.getElementById("scene").dispatchEvent(
                         new DragEvent("drop", { dataTransfer: files, bubbles: true, cancelable: true }))""",
                  base64.b64encode(path.read_bytes()).decode(), path.name)

@@ -291,7 +291,7 @@ def test_history_shows_and_restores_any_revision(page, meadow, tmp_path):
         page[f"#history li:nth-last-child({-row}).selected"]
         page["#restore"].click()
         page.answer("Recipe and edits")
-        eventually(lambda: not page.all("#restore"))
+        eventually(lambda: f"Restored revision {-row}." in page.notice())
 
     page["#tool-history"].click()
     eventually(lambda: "changed the recipe: height" in page["#history"].text)

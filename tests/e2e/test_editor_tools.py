@@ -96,14 +96,15 @@ def test_sculpting_raises_lowers_smooths_and_flattens_live(editor, other, meadow
 
 def test_a_road_over_sculpted_ground_is_laid_on_it_and_keeps_its_handles(editor, meadow):
     pick(editor, "sculpt", "raise")
-    editor.stroke((0, 0), until=lambda: editor.share("r") > 0.002)
+    editor.stroke((-20, 0), (20, 0), (-20, 0), (20, 0))
     editor["#tool-road"].click()
     for right in (-150, 150):
         editor.click_ground(right, 0)
     editor.mouse().send_keys(Keys.ENTER).perform()
     editor["[data-key=width] [type=number]"].send_keys(Keys.CONTROL, "a", Keys.NULL, "24\t")
     editor.publish()
-    assert published_recipe(meadow) == MEADOW and [edit["kind"] for edit in published_edits(meadow)] == ["patch", "height.path"]
+    assert published_recipe(meadow) == MEADOW and published_height(meadow) > 11
+    assert [edit["kind"] for edit in published_edits(meadow)] == ["patch", "height.path"]
     assert np.ptp(published_ground(meadow)[30:35, 32]) < 0.1
     editor.select_item("road")
     eventually(lambda: len(editor.all("#markers .move")) == 2)
@@ -161,7 +162,8 @@ def test_a_dropped_picture_becomes_a_stamp_with_a_thumbnail_and_is_replaced(edit
     eventually(lambda: len(editor.layers()) == 2)
     editor["#tool-stamp"].click()
     eventually(lambda: len(editor.all("#stamps canvas")) == 10)
-    assert len(set(editor.run("return [...document.querySelectorAll('#stamps canvas')].map((c) => c.toDataURL())"))) == 10
+    thumbnails = editor.run("return [...document.querySelectorAll('#stamps canvas')].map((one) => one.toDataURL())")
+    assert len(set(thumbnails)) == 10
     editor.stamp("my bump.png", -200, -60)
     editor.publish()
     for stamp in editor.layers()[1:]:
@@ -230,17 +232,18 @@ def test_a_splat_map_a_mask_and_a_texture_are_dropped(editor, meadow, tmp_path):
 
 
 def test_readers_get_textures_and_only_admins_other_images(serve, tmp_path):
+    random = np.random.default_rng(1)
     for name in ("ground", "moss"):
-        Image.fromarray(np.uint8(np.random.default_rng(1).integers(0, 255, (1100, 1100)))).save(tmp_path / f"{name}.png")
+        Image.fromarray(np.uint8(random.integers(0, 255, (1100, 1100)))).save(tmp_path / f"{name}.png")
     (tmp_path / "a.toml").write_text('name = "a"\nheight = [{ type = "stamp", image = "ground.png" }]\n'
-                                     'surface = [{ name = "moss", texture = "moss.png", normal_texture = "in_game.png" }]')
+                                     'surface = [{ name = "moss", texture = "moss.png", normal_texture = "no.png" }]')
     admin = Caller(serve("--world", tmp_path / "a.toml", env=WITH_TOKENS), ADMIN)
     reader = admin.mint(a="read")
     for caller, name in [(reader, "moss.png"), (admin, "ground.png")]:
         pieces = caller.all("GetImage", path=name)
         assert len(pieces) == 2 and b"".join(piece.data for piece in pieces) == (tmp_path / name).read_bytes()
         assert [piece.data for piece in caller.all("GetImage", path=name, unless_sha256=pieces[0].sha256)] == [b""]
-    for caller, name in [(reader, "ground.png"), (admin, "in_game.png")]:
+    for caller, name in [(reader, "ground.png"), (admin, "no.png")]:
         assert error_of(lambda: caller.all("GetImage", path=name))[0] == "NOT_FOUND"
 
 
@@ -278,7 +281,8 @@ def test_an_export_that_cannot_be_made_is_refused_and_leaves_nothing(serve, tmp_
                                 ({"area": {"max": {"x": 5000, "z": 9}}}, "INVALID_ARGUMENT", "4097"),
                                 ({"area": {"max": {"x": float("nan"), "z": 9}}}, "INVALID_ARGUMENT", "area"),
                                 ({"area": {"max": {"x": 1e300, "z": 9}}}, "OUT_OF_RANGE", ""),
-                                ({"lod": 99}, "INVALID_ARGUMENT", "99"), ({"profile": "toaster"}, "NOT_FOUND", "toaster")]:
+                                ({"lod": 99}, "INVALID_ARGUMENT", "99"),
+                                ({"profile": "toaster"}, "NOT_FOUND", "toaster")]:
         found, message = error_of(lambda: caller.all("ExportRegion", **{"format": "unity", **fields}))
         assert found == code and words in message, fields
         eventually(lambda: not any(tmp_path.iterdir()))
@@ -317,6 +321,7 @@ def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(page, meadow):
     def has_stopped():
         page.driver.execute_async_script("setTimeout(arguments[0], 150)")
         places.append(page.eye()[2])
+        print(page.eye())
         return places[-8:] == [places[-1]] * 8 and places[-1] < 0
 
     page.hold("w", until=has_stopped)

@@ -375,7 +375,7 @@ def test_it_draws_and_keeps_a_draft_in_firefox(meadow):
         assert page.share("g") > 0.8
         page["#edit"].click()
         page["#tool-sculpt"].click()
-        page.stroke((-100, 0), (-60, 0), until=lambda: page.share("r") > 0)
+        page.stroke((-100, 0), (-60, 0), (-100, 0), (-60, 0), (-100, 0))
         page.settle()
         page.open(page.driver.current_url)
         eventually(lambda: "1 · raise" in page["#items"].text and page.share("r") > 0)

@@ -1,4 +1,3 @@
-import { Season } from "terrane/v1/common_pb";
 import type { GetEnvironmentResponse } from "terrane/v1/place_service_pb";
 import { type World, WorldService } from "terrane/v1/world_service_pb";
 import { call, type CallError, Code, hasCode, NEWEST } from "./api/calls";
@@ -50,7 +49,8 @@ export class View extends EventTarget {
     },
     updated: (dropped, shown, update, current) => {
       this.stage.swap(dropped, shown);
-      if (current && this.world) void this.stage.materials.follow(this.world, update.revision!.hash);
+      if (this.world && this.stage.detail.plants > 0)
+        void this.stage.materials.follow(this.world, update.revision!.hash);
       if (update.complete) this.stage.redraw();
       [this.pending, this.failure] = [current && update.complete ? undefined : update.pending, undefined];
       this.joinersAhead = update.waiting ? update.joinersAhead : undefined;

@@ -148,6 +148,7 @@ export class Editor extends EventTarget {
     byId("tool-export").hidden = rights < Rights.EDIT;
     // The editor works on the recipe, which holds the seed.
     byId("edit").hidden = byId("tool-history").hidden = rights < Rights.ADMIN;
+    this.bar.show();
     if (rights < Rights.ADMIN) return void (this.isOpen = false);
     await closing?.catch(() => {});
     const session = new Session(await Draft.open(world));

@@ -45,10 +45,12 @@ void addDetail(vec4 colors, vec2 uv, Spot spot, inout vec3 albedo, inout vec3 no
   rock *= 1.0 - bright;
   if (rock > 0.01) {
     // The same rock again as crags, and as whole faces.
-    Finish crags = patternAt(kRock, 64.0, spot, shares), faces = patternAt(kRock, 512.0, spot, shares);
-    float far = smoothstep(100.0, 900.0, distance);
-    albedo *= mix(vec3(1.0), 0.85 * mix(crags.color, vec3(1.0), 0.25) * mix(vec3(1.0), faces.color, 0.7 * far), rock);
-    slope += rock * (crags.slope * mix(0.7, 1.0, far) + 0.7 * far * faces.slope);
+    float blur = max(0.25 / length(spot.dx), 1.0);  // From near, their texels would show.
+    Spot wide = Spot(spot.at, blur * spot.dx, blur * spot.dy);
+    Finish crags = patternAt(kRock, 64.0, wide, shares), faces = patternAt(kRock, 512.0, wide, shares);
+    float clear = mix(0.3, 0.75, smoothstep(10.0, 80.0, distance)), far = smoothstep(100.0, 900.0, distance);
+    albedo *= mix(vec3(1.0), 0.85 * mix(vec3(1.0), crags.color, clear) * mix(vec3(1.0), faces.color, 0.7 * far), rock);
+    slope += rock * (crags.slope * mix(clear, 1.0, far) + 0.7 * far * faces.slope);
   }
   canopy = colors.a * (1.0 - near);
   // Beyond the trees that are drawn one by one, a forest is a rough, dark surface.
