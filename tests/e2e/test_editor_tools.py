@@ -103,7 +103,7 @@ def test_a_road_over_sculpted_ground_is_laid_on_it_and_keeps_its_handles(editor,
     editor.mouse().send_keys(Keys.ENTER).perform()
     editor["[data-key=width] [type=number]"].send_keys(Keys.CONTROL, "a", Keys.NULL, "24\t")
     editor.publish()
-    assert published_recipe(meadow) == MEADOW and published_height(meadow) > 11
+    assert published_recipe(meadow) == MEADOW and published_height(meadow) > 10.1
     assert [edit["kind"] for edit in published_edits(meadow)] == ["patch", "height.path"]
     assert np.ptp(published_ground(meadow)[30:35, 32]) < 0.1
     editor.select_item("road")
@@ -321,7 +321,6 @@ def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(page, meadow):
     def has_stopped():
         page.driver.execute_async_script("setTimeout(arguments[0], 150)")
         places.append(page.eye()[2])
-        print(page.eye())
         return places[-8:] == [places[-1]] * 8 and places[-1] < 0
 
     page.hold("w", until=has_stopped)

@@ -44,7 +44,7 @@ near(walk(EAST, { height: (x) => -x / 2, water: 0 }).at(-1).y, 0.4);
 const roundTrunk = walk(EAST, { solids: [{ x: 5, z: 0.2, halfX: 0.4, halfZ: 0.4 }] }).at(-1);
 assert.ok(roundTrunk.x > 20 && roundTrunk.z <= -0.6);
 const wall = { box: true, x: 5, z: 0, halfX: 20, halfZ: 0.05, cosine: 0, sine: 1 };
-near(walk(EAST, { solids: [wall] }).at(-1).x, 4.45);
+for (const eye of walk(EAST, { solids: [wall, wall] }).slice(3)) assert.ok(Math.abs(eye.x - 4.45) < 1e-6);
 near(walk(EAST, { solids: [{ ...wall, height: 0.4 }] }).at(-1).x, 30);
 near(walk(EAST, { solids: [{ ...wall, raised: true, y: 2.2 }] }).at(-1).x, 30);
 near(walk(EAST, { solids: [{ ...wall, height: 0.9 }] }).at(-1).x, 4.45);

@@ -10,6 +10,7 @@ const EYE_SHARE = 0.85;
 const SWIMMING_SHARE = 0.65;
 /** Short enough that nothing thin is passed through. */
 const LONGEST_SECONDS = 0.02;
+const MOST_PUSHES = 3;
 const SLOPE_PROBE_METRES = 0.5;
 
 export interface Intent {
@@ -100,7 +101,12 @@ export class Walker {
       this.solids
         .near(to.x, to.z, radius)
         ?.filter(({ bottom, top }) => top > feet.y + agent.maxStep && bottom < feet.y + agent.height);
-    for (const { push } of inTheWay(agent.radius) ?? []) to.set(to.x + (push?.x ?? 0), to.y, to.z + (push?.y ?? 0));
+    // One at a time, since a push may clear others too, such as the same solid in the next tile.
+    for (let pushes = 0; pushes < MOST_PUSHES; ++pushes) {
+      const push = inTheWay(agent.radius)?.find((contact) => contact.push && contact.push.length() > 1e-6)?.push;
+      if (!push) break;
+      to.set(to.x + push.x, to.y, to.z + push.y);
+    }
     if (inTheWay(0.8 * agent.radius)?.length !== 0) return false;
     const ahead = move.clone().setLength(SLOPE_PROBE_METRES).add(to);
     const [here, there] = [to, ahead].map(({ x, z }) => this.ground.heightAt(x, z, false) ?? Infinity);
