@@ -9,8 +9,9 @@
 #include "client/cli/places.h"
 #include "client/cli/session.h"
 #include "client/cli/tile_options.h"
-#include "client/export/formats.h"
+#include "client/split/served_tiles.h"
 #include "core/base/status_macros.h"
+#include "support/export/formats.h"
 
 namespace terrane::cli {
 namespace {
@@ -80,12 +81,13 @@ absl::Status Export(const Arguments& arguments) {
   const TileAddress middle = {tiles.x + tiles.width / 2, tiles.z + tiles.height / 2};
   TERRANE_ASSIGN_OR_RETURN(TileQuery query, ReadQuery(arguments, world, TileKind::kNav, middle));
   TERRANE_ASSIGN_OR_RETURN(const auto folder, exports::Folder::Open(arguments.Text("--output")));
-  exports::Job job{.source = {session.client, session.Reading(/*bulk=*/true), world, selection.lod,
-                              std::move(query), ShowProgress},
-                   .samples = selection.samples,
-                   .range = range,
-                   .arguments = arguments,
-                   .folder = *folder};
+  exports::Job job{
+      .source = {exports::ServedTiles(session.client, session.Reading(/*bulk=*/true)),
+                 session.world.revision.number, world, selection.lod, std::move(query), ShowProgress},
+      .samples = selection.samples,
+      .range = range,
+      .arguments = arguments,
+      .folder = *folder};
   TERRANE_RETURN_IF_ERROR(exports::Export(*format, job));
   return FinishFolder(
       arguments, *folder, job.manifest,

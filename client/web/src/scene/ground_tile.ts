@@ -7,20 +7,27 @@ import {
   type IUniform,
   LinearFilter,
   LinearMipmapLinearFilter,
+  MathUtils,
   Mesh,
   RedFormat,
-  type ShaderMaterial,
+  RGBAFormat,
   Sphere,
   SRGBColorSpace,
   Vector3,
 } from "three";
 import type { Address } from "../api/tiles";
 import { groundGeometry } from "./ground_geometry";
-import { RELIEF_REACH, signedDepths, writeRelief, writeRivers } from "./ground_maps";
-import type { Lighting } from "./lighting";
+import { chiefSurfaces, RELIEF_REACH, signedDepths, waterTexels, writeRelief, writeRivers } from "./ground_maps";
+import type { Lighting, LitMaterial } from "./lighting";
+import type { Materials } from "./materials";
 import fragment from "./shaders/ground.frag.glsl";
 import vertex from "./shaders/ground.vert.glsl";
+import patterns from "./shaders/patterns.glsl";
+import surfaces from "./shaders/surfaces.glsl";
 import { CASTS_FAR } from "./shadows";
+
+const MORPH_MILLISECONDS = 500;
+const MOST_STRIDE_DOUBLINGS = 3;
 
 /** Square grids with the same samples. */
 export interface GroundLayers {
@@ -28,7 +35,24 @@ export interface GroundLayers {
   levels?: Float32Array;
   rivers?: River[];
   colors?: Uint8Array;
+  /** A byte for each surface at each sample. */
+  weights?: Uint8Array;
   overlay?: Uint8Array;
+}
+
+/** What all tiles are drawn with. */
+export interface GroundLook {
+  lighting: Lighting;
+  materials: Materials;
+  borders: IUniform;
+  /** Whether the ground has patterns and shadows. */
+  isDetailed: boolean;
+}
+
+/** The heights that a tile starts from, and since when it has been leaving them. */
+export interface Morph {
+  heights: Float32Array;
+  since?: number;
 }
 
 function bytesTexture(pixels: Uint8Array): DataTexture {
@@ -43,18 +67,19 @@ function bytesTexture(pixels: Uint8Array): DataTexture {
   });
 }
 
-function floatTexture(values: Float32Array): DataTexture {
-  const width = Math.sqrt(values.length);
-  return Object.assign(new DataTexture(values, width, width, RedFormat, FloatType), { needsUpdate: true });
+function floatTexture(values: Float32Array, channels: 1 | 4 = 1): DataTexture {
+  const [width, format] = [Math.sqrt(values.length / channels), channels === 1 ? RedFormat : RGBAFormat] as const;
+  return Object.assign(new DataTexture(values, width, width, format, FloatType), { needsUpdate: true });
 }
 
 /** One tile of ground with its water. Its position is its north-west corner. */
-export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
+export class GroundTile extends Mesh<BufferGeometry, LitMaterial> {
   /** In world metres. */
   readonly box: Box3;
   readonly boundingSphere: Sphere;
   private readonly heights: Float32Array;
   private readonly surface: Float32Array;
+  private readonly colors?: Uint8Array;
   private readonly width: number;
   private readonly spacing: number;
   private readonly relief: DataTexture;
@@ -65,11 +90,12 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     readonly address: Address,
     size: number,
     layers: GroundLayers,
-    lighting: Lighting,
-    borders: IUniform,
+    { lighting, materials, borders, isDetailed }: GroundLook,
+    public morph?: Morph,
   ) {
     super();
     const heights = (this.heights = layers.heights);
+    this.colors = layers.colors;
     const width = (this.width = Math.sqrt(heights.length));
     const spacing = (this.spacing = size / (width - 1));
     const depths = layers.levels && signedDepths(heights, layers.levels, width);
@@ -80,28 +106,47 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     writeRelief((x, z) => heights[z * width + x], spacing, width, inner, inner, relief);
     writeRivers(layers.rivers ?? [], spacing, width, relief);
     this.relief = bytesTexture(relief);
+    const chief = layers.weights && chiefSurfaces(layers.weights, heights.length);
+    const weights = (chief?.images ?? [new Uint8Array(4), new Uint8Array(4)]).map((image) =>
+      Object.assign(bytesTexture(image), { generateMipmaps: false, minFilter: LinearFilter, anisotropy: 1 }),
+    );
+    const channels = Array.from({ length: 8 }, (_, channel) => chief?.surfaces[channel] ?? 0);
     const maps = {
+      uBefore: floatTexture(morph?.heights ?? new Float32Array(1)),
       uSurface: floatTexture(this.surface),
       uRelief: this.relief,
       uColors: Object.assign(bytesTexture(layers.colors ?? Uint8Array.of(128, 128, 128, 0)), {
         colorSpace: SRGBColorSpace,
       }),
       // Every GPU can filter half floats.
-      uDepths: Object.assign(floatTexture(depths ?? Float32Array.of(-1)), {
-        internalFormat: "R16F",
-        magFilter: LinearFilter,
-        minFilter: LinearFilter,
-      }),
+      uWater: Object.assign(
+        floatTexture(depths ? waterTexels(depths, layers.levels!, width, spacing) : Float32Array.of(-1, 0, 0, 0), 4),
+        {
+          internalFormat: "RGBA16F",
+          magFilter: LinearFilter,
+          minFilter: LinearFilter,
+        },
+      ),
       uOverlay: bytesTexture(layers.overlay ?? new Uint8Array(4)),
     };
-    this.textures = Object.values(maps);
-    this.material = lighting.material(vertex, fragment, {
+    this.textures = [...Object.values(maps), ...weights];
+    this.material = lighting.material(vertex, patterns + surfaces + fragment, {
+      ...materials.uniforms,
+      uWeights: { value: weights },
+      uLooks: { value: channels.map((surface) => materials.looks[surface]) },
+      uMaps: { value: channels.map((surface) => materials.maps[surface]) },
+      uMorph: { value: morph ? 0 : 1 },
+      uCoarsening: { value: 0 },
       ...Object.fromEntries(Object.entries(maps).map(([name, value]) => [name, { value }])),
       uCells: { value: width - 1 },
       uSpacing: { value: spacing },
       uStride: { value: 1 },
       uBorders: borders,
     });
+
+    // A renderer without a GPU runs both sides of every branch, so what a tile has no use for is left out.
+    const isWet = depths !== undefined || (layers.rivers?.length ?? 0) > 0;
+    this.material.defines = { DETAILED: isDetailed, NEAR: isDetailed && chief !== undefined, WET: isWet };
 
     let [lowest, highest] = [Infinity, -Infinity];
     for (const height of this.surface) {
@@ -138,9 +183,23 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     this.relief.needsUpdate = true;
   }
 
-  /** Skips samples so that triangles are about `metres` wide. Returns whether the mesh changed. */
+  /** Moves on from the ground that it replaced. Returns whether that changed its shape. */
+  advanceMorph(now: number): boolean {
+    if (!this.morph) return false;
+    const share = (now - (this.morph.since ??= now)) / MORPH_MILLISECONDS;
+    this.material.uniforms.uMorph.value = MathUtils.smoothstep(share, 0, 1);
+    if (share >= 1) this.morph = undefined;
+    return true;
+  }
+
+  /**
+   * Skips samples so that triangles are about `metres` wide. A mesh takes on the shape of the next coarser one before
+   * it gives way to it. Returns whether the mesh changed.
+   */
   fitDetail(metres: number): boolean {
-    const stride = 2 ** Math.min(Math.max(Math.round(Math.log2(metres / this.spacing)), 0), 3);
+    const doublings = MathUtils.clamp(Math.log2(metres / this.spacing) + 0.5, 0, MOST_STRIDE_DOUBLINGS);
+    const stride = 2 ** Math.floor(doublings);
+    this.material.uniforms.uCoarsening.value = MathUtils.smoothstep(doublings % 1, 0.4, 1);
     if (stride === this.stride) return false;
     this.material.uniforms.uStride.value = this.stride = stride;
     this.geometry = groundGeometry((this.width - 1) / stride);
@@ -148,8 +207,8 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
   }
 
   /** The height of the triangles that are drawn: of the ground alone, or with its water. */
-  heightAt(x: number, z: number, withWater: boolean): number {
-    const { stride, width } = this;
+  heightAt(x: number, z: number, withWater: boolean, stride = this.stride): number {
+    const { width } = this;
     const grid = withWater ? this.surface : this.heights;
     const lastQuad = (width - 1) / stride - 1;
     const across = (x - this.position.x) / (this.spacing * stride);
@@ -163,9 +222,15 @@ export class GroundTile extends Mesh<BufferGeometry, ShaderMaterial> {
     return southEast + (southWest - southEast) * (1 - u) + (northEast - southEast) * (1 - v);
   }
 
+  canopyAt(x: number, z: number): number {
+    const [column, row] = [x - this.position.x, z - this.position.z].map((metres) => Math.round(metres / this.spacing));
+    return (this.colors?.[4 * (row * this.width + column) + 3] ?? 0) / 255;
+  }
+
   release(): void {
     this.removeFromParent();
     this.material.dispose();
+    this.material.caster.dispose();
     for (const texture of this.textures) texture.dispose();
   }
 }

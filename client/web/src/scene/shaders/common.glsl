@@ -5,7 +5,6 @@ uniform highp sampler2DShadow uFarShadow;
 uniform mat4 uNearShadowMatrix;
 uniform mat4 uFarShadowMatrix;
 uniform vec2 uShadowTexel;  // Metres, near and far. 0 at low detail.
-uniform bool uCasting;      // This pass only writes depth.
 uniform vec3 uSunDirection;
 uniform vec3 uSunColor;
 uniform vec3 uAmbient;
@@ -16,6 +15,7 @@ uniform vec2 uFog;  // Extinction per metre at the eye, and the climb over which
 uniform float uViewDistance;
 uniform float uCloud;
 uniform float uExposure;
+uniform float uCanopy;  // How deep in a forest the eye is, from 0 to 1.
 uniform vec2 uWindDrift;
 uniform float uSeconds;
 
@@ -44,10 +44,14 @@ float lookUpShadow(highp sampler2DShadow map, mat4 matrix, vec3 place, out float
   vec3 at = (matrix * vec4(place, 1.0)).xyz;
   share = smoothstep(1.0, 0.85, max(abs(at.x), abs(at.y)));
   at = 0.5 * at + 0.5;
+#ifdef FOLIAGE
+  return textureLod(map, at, 0.0);  // Leaves lie many deep, and hide a shadow's steps.
+#else
   float spread = 0.6 / float(textureSize(map, 0).x);
   float lit = 0.0;
   for (int i = 0; i < 4; ++i) lit += textureLod(map, at + spread * vec3((i & 1) * 2 - 1, (i & 2) - 1, 0), 0.0);
   return lit / 4.0;
+#endif
 }
 
 float sunlightAt(vec3 place, vec3 normal) {
@@ -59,14 +63,20 @@ float sunlightAt(vec3 place, vec3 normal) {
   float far = lookUpShadow(uFarShadow, uFarShadowMatrix, place + clear * uShadowTexel.y, share);
   lit *= mix(1.0, far, share);
   float near = lookUpShadow(uNearShadow, uNearShadowMatrix, place + clear * uShadowTexel.x, share);
+  // The gaps between leaves are finer than the map, so the flecks of sun on a forest's floor are noise.
+  vec2 gap = place.xz - place.y * uSunDirection.xz / max(uSunDirection.y, 0.2);
+  vec4 flecks = textureLod(uNoise, gap / 32.0, 0.0);
+  near = max(near, 0.85 * uCanopy * smoothstep(0.54, 0.62, mix(flecks.r, flecks.a, 0.25)));
   return lit * mix(1.0, near, share);
 }
 
 // `open` is the share of the sky that the point sees.
 vec3 lightAt(vec3 normal, float sun, float open) {
-  vec3 bounced = uSunColor * max(uSunDirection.y, 0.0) * vec3(0.2, 0.18, 0.1);
-  vec3 sky = mix(bounced + 0.4 * uAmbient, 1.05 * uAmbient, 0.5 + 0.5 * normal.y);
-  return 2.3 * uSunColor * sun * max(dot(normal, uSunDirection), 0.0) + sky * open;
+  // Shade is lit by the sky, and by all the sunlit land and cloud in sight of it, which takes most of the blue away.
+  vec3 daylight = uSunColor * (0.15 + max(uSunDirection.y, 0.0));
+  vec3 below = 0.55 * uAmbient + daylight * vec3(0.3, 0.29, 0.17);
+  vec3 sky = mix(below, 1.15 * uAmbient + daylight * vec3(0.24, 0.21, 0.13), 0.5 + 0.5 * normal.y);
+  return 2.05 * uSunColor * sun * max(dot(normal, uSunDirection), 0.0) + sky * open;
 }
 
 vec3 throughAir(vec3 color, vec3 place) {
@@ -77,12 +87,14 @@ vec3 throughAir(vec3 color, vec3 place) {
   // Seen from high up, most of the way is thin air.
   float air = 1.0 / (1.0 + max(-ray.y, 0.0) / 2500.0);
   vec3 kept = exp(-distance * air * (0.3 * mist + vec3(0.5, 1.0, 2.1) * 1e-5));
+  // Lit dust parts the near trunks of a forest from the far ones.
+  color = mix(color, 0.2 * uSunColor + 0.22 * uAmbient, 0.22 * uCanopy * (1.0 - exp(-distance / 110.0)));
   vec3 hazy = mix(uFogColor + sunGlow(ray / distance), color, kept);
   return mix(hazy, clearSky(ray / distance), smoothstep(0.72 * uViewDistance, uViewDistance, length(ray.xz)));
 }
 
 vec4 toScreen(vec3 light) {
   vec3 x = light * uExposure;
-  vec3 filmic = x * (2.51 * x + 0.05) / (x * (2.43 * x + 0.59) + 0.14);
+  vec3 filmic = x * (2.51 * x + 0.09) / (x * (2.43 * x + 0.59) + 0.14);
   return vec4(pow(clamp(filmic, 0.0, 1.0), vec3(1.0 / 2.2)), 1.0);
 }

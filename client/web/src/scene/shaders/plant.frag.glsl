@@ -1,26 +1,24 @@
 varying vec3 vPlace;
 varying vec3 vNormal;
 varying vec3 vAlbedo;
-varying vec2 vFinish;
 
 void main() {
-  if (uCasting) {
-    gl_FragColor = vec4(1.0);
-    return;
-  }
-  // Noise from above and from two sides, so that it streaks on no face.
-  vec3 grain = 0.62 * (texture(uNoise, vPlace.xz / 16.0).rgb + texture(uNoise, vPlace.yx / 16.0).rgb +
-                       texture(uNoise, vPlace.zy / 16.0).rgb - 1.5);
-  float leafy = vFinish.y < 0.5 ? 1.0 : 0.0;
+  int material = int(vFinish.y + 0.5);
+  Spot spot = Spot(vPlace, dFdx(vPlace), dFdy(vPlace));
+  vec4 card = foliage();
   vec3 facing = normalize(vNormal);
-  vec3 ray = cameraPosition - vPlace;
-  // Leaves thin out towards a crown's outline.
-  float rim = 1.0 - abs(dot(facing, normalize(ray)));
-  if (leafy * smoothstep(220.0, 120.0, length(ray)) * (0.55 * rim + 2.0 * grain.y + grain.x) > 0.42) discard;
-  vec3 normal = normalize(facing + mix(0.3, 2.0, leafy) * grain.yxz + leafy * 0.35 * uSunDirection);
+  bool isCard = material >= kLeafCard;
+  // A layer, and its metres. A clump of leaves, seen from afar, is as lumpy as gravel.
+  vec2 pattern = material == kWood    ? vec2(kBark, 1.0)
+                 : material == kStone ? vec2(kRock, 4.0)
+                 : material == kClump ? vec2(kGravel, 16.0)
+                                      : vec2(kSnow, 2.0);
+  Finish finish = patternAt(pattern.x, pattern.y, spot, isCard ? vec3(0.0) : planeShares(facing));
+  if (isCard) finish = Finish(vec3(2.0 * card.r), 0.5 - card.bra);
+  vec3 albedo = vAlbedo * finish.color, normal = facing - finish.slope;
+  float leafy = material == kClump || isCard ? 1.0 : 0.0;
   float sun = sunlightAt(vPlace + leafy * 0.8 * uSunDirection, facing);
-  vec3 albedo = vAlbedo * (1.0 + mix(0.7, 1.4, leafy) * grain.x);
-  vec3 light = lightAt(normal, sun * mix(0.55, 1.0, vFinish.x), vFinish.x);
-  light += leafy * uSunColor * vec3(0.2, 0.22, 0.08) * (0.3 + sun) * vFinish.x;  // What shines through them.
+  vec3 light = lightAt(normalize(normal + leafy * 0.2 * uSunDirection), sun * mix(0.3, 0.85, vFinish.x), vFinish.x);
+  light += leafy * uSunColor * vec3(0.3, 0.27, 0.13) * (0.55 + 0.35 * sun) * vFinish.x;  // What shines through them.
   gl_FragColor = toScreen(throughAir(albedo * light, vPlace));
 }
