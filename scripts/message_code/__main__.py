@@ -8,9 +8,11 @@ import argparse
 import sys
 
 import csharp
+import gdscript
+import gdscript_calls
 from schema import ROOT, read_schema
 
-BACK_ENDS = [csharp]
+BACK_ENDS = [csharp, gdscript, gdscript_calls]
 
 parser = argparse.ArgumentParser(prog="python3 scripts/message_code", description=__doc__)
 parser.add_argument("--check", action="store_true", help="write nothing, and fail if a file is out of date")

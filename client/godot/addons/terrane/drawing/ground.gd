@@ -1,0 +1,205 @@
+@tool
+extends "../scene/layer.gd"
+# Draws the ground and its water. When one LOD replaces another, the finer tiles morph from or into the coarser.
+
+const Grids := preload("grids.gd")
+const GroundMaps := preload("ground_maps.gd")
+const GroundTile := preload("ground_tile.gd")
+const Surfaces := preload("surfaces.gd")
+
+const _MORPH_SECONDS := 0.6
+const _FITS_PER_FRAME := 12
+
+
+class Morph:
+	var tile: GroundTile
+	# If set, the tile has been dropped, and this one is shown once the tile has taken its shape.
+	var into: GroundTile
+	var progress := 0.0
+
+
+var _surfaces: Surfaces
+var _parameters: Dictionary[StringName, Variant]
+var _ground_meshes: Array[ArrayMesh]
+var _water_meshes: Array[ArrayMesh]
+var _tiles: Dictionary[Vector3i, GroundTile]
+var _morphs: Array[Morph]
+# How far the textures of these tiles have faded in.
+var _fades: Dictionary[Vector3i, float]
+var _to_fit: Array[Vector3i]
+var _camera: Vector3
+
+
+func _init(shared: Context) -> void:
+	super(shared, "Ground")
+	_surfaces = Surfaces.new(context.palette)
+
+
+func feeds() -> Array[TerraneV1.Feed]:
+	var colors := new_feed(GroundTile.COLOR, TerraneV1.TileKind.COLOR)
+	colors.query.season = context.weather.season if context.weather else TerraneV1.Season.UNSPECIFIED
+	return [colors, new_feed(GroundTile.SPLAT, TerraneV1.TileKind.SPLAT, maxf(context.texture_distance, context.saved_distance))]
+
+
+func prepare_world(world: TerraneV1.World) -> Variant:
+	return [Grids.all_arrays(world.grid.cells), _surfaces.lay_out(world)]
+
+
+func adopt(prepared: Variant) -> void:
+	var grids: Array[Array] = prepared[0]
+	var layout: Surfaces.Layout = prepared[1]
+	_ground_meshes = Grids.meshes(grids, true)
+	_water_meshes = Grids.meshes(grids, false)
+	_parameters = layout.parameters()
+	_parameters[&"texture_distance"] = context.texture_distance
+	for tile: GroundTile in _tiles.values():
+		for parameter in _parameters:
+			tile.set_parameter(parameter, _parameters[parameter])
+
+
+func prepare(tile: TerraneTile, prepared: Prepared) -> void:
+	if tile.feed == GroundTile.SPLAT:
+		prepared.jobs.append(_upload_weights.bind(prepared.textures, GroundMaps.weight_layers(tile)))
+	var images := GroundMaps.images_of(tile)
+	for parameter in images:
+		prepared.jobs.append(_upload.bind(prepared.textures, parameter, images[parameter]))
+	prepared.span = GroundMaps.span_of(tile)
+	if tile.feed in [GroundTile.COLOR, GroundTile.SPLAT]:
+		tile.part = null  # Only the GPU needs it.
+
+
+func swap(step: TerraneStep) -> void:
+	var changed: Dictionary[Vector3i, bool]
+	for tile: TerraneTile in step.drop + step.show:
+		if tile.feed in [Tiles.HEIGHT, Tiles.WATER, Tiles.HOLES, GroundTile.COLOR]:
+			changed[tile.address()] = true
+	var old: Dictionary[Vector3i, GroundTile]
+	var fresh: Dictionary[Vector3i, GroundTile]
+	for address in changed:
+		if _tiles.has(address):
+			old[address] = _tiles[address]
+			_tiles.erase(address)
+			_end_morphs_of(old[address])
+		var heights := context.tiles.at(Tiles.HEIGHT, address)
+		if heights:
+			fresh[address] = _add_tile(heights)
+	_start_morphs(old, fresh)
+	for tile: TerraneTile in step.drop + step.show:
+		if tile.feed == GroundTile.SPLAT and _tiles.has(tile.address()):
+			_give_weights(_tiles[tile.address()], true)
+
+
+func advance(delta: float, camera: Vector3) -> void:
+	var jumped := camera.distance_to(_camera) > 100
+	_camera = camera
+	for morph: Morph in _morphs.duplicate():
+		morph.progress += delta / _MORPH_SECONDS
+		morph.tile.set_parameter(&"morph", smoothstep(0, 1, morph.progress if morph.into else 1 - morph.progress))
+		if morph.progress >= 1:
+			_end_morph(morph)
+	for address: Vector3i in _fades.keys():
+		_fades[address] = minf(_fades[address] + delta / _MORPH_SECONDS, 1)
+		if _tiles.has(address) and _tiles[address].has_weights:
+			_tiles[address].set_parameter(&"weights_share", _fades[address])
+		if _fades[address] == 1:
+			_fades.erase(address)
+	if _to_fit.is_empty() or jumped:
+		_to_fit.assign(_tiles.keys())
+	for turn in _to_fit.size() if jumped else mini(_to_fit.size(), _FITS_PER_FRAME):
+		var tile: GroundTile = _tiles.get(_to_fit.pop_back())
+		if tile:
+			_fit(tile)
+
+
+func follow_weather() -> void:
+	for tile: GroundTile in _tiles.values():
+		_give_weather(tile)
+
+
+func is_still() -> bool:
+	return _morphs.is_empty() and _fades.is_empty()
+
+
+func _add_tile(heights: TerraneTile) -> GroundTile:
+	var tile := GroundTile.new(context, heights, _parameters)
+	_tiles[tile.address] = tile
+	_fit(tile)
+	_give_weights(tile, false)
+	if context.weather:
+		_give_weather(tile)
+	root.add_child(tile)
+	return tile
+
+
+func _fit(tile: GroundTile) -> void:
+	tile.fit_mesh(_camera, context.saved_distance, _ground_meshes, _water_meshes)
+
+
+func _give_weather(tile: GroundTile) -> void:
+	tile.set_parameter(&"snow_line", context.weather.snow_line)
+	tile.set_parameter(&"wind", Vector2(context.weather.wind.x, context.weather.wind.z))
+
+
+func _give_weights(tile: GroundTile, fade_in: bool) -> void:
+	var splat := context.tiles.at(GroundTile.SPLAT, tile.address)
+	if fade_in and splat and not tile.has_weights:
+		_fades[tile.address] = 0
+	tile.has_weights = splat != null
+	tile.set_parameter(&"weights", (splat.prepared as Prepared).textures[&"weights"] if splat else null)
+	tile.set_parameter(&"weights_share", _fades.get(tile.address, 1.0) if splat else 0.0)
+
+
+# A tile that is replaced by one of its own LOD has been edited, and changes at once, as its collision does.
+func _start_morphs(old: Dictionary[Vector3i, GroundTile], fresh: Dictionary[Vector3i, GroundTile]) -> void:
+	for tile: GroundTile in fresh.values():
+		var coarser := _covering(tile.address, old)
+		if coarser:
+			_start_morph(tile, coarser, null)
+	for tile: GroundTile in old.values():
+		var coarser := _covering(tile.address, fresh)
+		if coarser:
+			coarser.hide()
+			_start_morph(tile, coarser, coarser)
+		else:
+			context.discard(tile)
+
+
+func _start_morph(tile: GroundTile, coarser: GroundTile, into: GroundTile) -> void:
+	var morph := Morph.new()
+	morph.tile = tile
+	morph.into = into
+	tile.morph_with(coarser)
+	tile.set_parameter(&"morph", 0.0 if into else 1.0)
+	_morphs.append(morph)
+
+
+func _end_morphs_of(tile: GroundTile) -> void:
+	for morph: Morph in _morphs.duplicate():
+		if tile == morph.tile or tile == morph.into:
+			_end_morph(morph)
+
+
+func _end_morph(morph: Morph) -> void:
+	_morphs.erase(morph)
+	morph.tile.end_morph()
+	if morph.into:
+		morph.into.show()
+		context.discard(morph.tile)
+
+
+static func _covering(address: Vector3i, tiles: Dictionary[Vector3i, GroundTile]) -> GroundTile:
+	for levels in range(1, 11):
+		var above := Vector3i(floori(address.x / float(1 << levels)), address.y + levels, floori(address.z / float(1 << levels)))
+		if tiles.has(above):
+			return tiles[above]
+	return null
+
+
+static func _upload(textures: Dictionary[StringName, Texture], parameter: StringName, image: Image) -> void:
+	textures[parameter] = ImageTexture.create_from_image(image)
+
+
+static func _upload_weights(textures: Dictionary[StringName, Texture], layers: Array[Image]) -> void:
+	var weights := Texture2DArray.new()
+	weights.create_from_images(layers)
+	textures[&"weights"] = weights

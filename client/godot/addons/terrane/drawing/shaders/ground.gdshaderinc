@@ -1,0 +1,165 @@
+#include "common.gdshaderinc"
+#include "relief.gdshaderinc"
+
+// The server's colour map, whose alpha is the share under trees.
+uniform sampler2D colors : filter_linear, repeat_disable;
+uniform sampler2D other_colors : filter_linear, repeat_disable;
+// Those too narrow for the tile's samples.
+uniform sampler2D rivers : hint_default_transparent, filter_linear, repeat_disable;
+uniform sampler2D holes : hint_default_black, filter_linear, repeat_disable;
+// Four surfaces to a layer. Only near tiles have them.
+uniform sampler2DArray weights : filter_linear, repeat_disable;
+uniform float weights_share = 0.0;
+uniform float texture_distance = 400.0;
+// Three layers for each material: albedo, normal and roughness. The first material is rock.
+uniform sampler2DArray materials : filter_linear_mipmap_anisotropic, repeat_enable;
+// For each surface: what its albedo and roughness are multiplied by; and its first layer, repeats a metre and metallic.
+uniform vec4 surface_factors[32];
+uniform vec4 surface_layouts[32];
+uniform float snow_line = 100000.0;
+
+const float SKIRT_SAMPLES = 32.0;
+const vec3 SNOW = vec3(0.93, 0.95, 0.97);
+
+varying float altitude;
+
+struct Look {
+	vec3 albedo;
+	// What it adds to the normal.
+	vec3 bump;
+	float roughness;
+	float metallic;
+};
+
+// A place on the ground, with its derivatives for use in branches, and how much it faces along each axis.
+struct Spot {
+	vec3 at;
+	vec3 dx;
+	vec3 dy;
+	vec3 facing;
+};
+
+vec2 projected(vec3 v, int axis) {
+	return axis == 1 ? v.xz : axis == 0 ? vec2(v.z, -v.y) : vec2(v.x, -v.y);
+}
+
+Look look_of(float layer, float repeats, Spot spot) {
+	Look look = Look(vec3(0.0), vec3(0.0), 0.0, 0.0);
+	for (int axis = 0; axis < 3; axis++) {
+		float share = spot.facing[axis];
+		if (share > 0.0) {
+			vec2 uv = projected(spot.at, axis) * repeats;
+			vec2 dx = projected(spot.dx, axis) * repeats;
+			vec2 dy = projected(spot.dy, axis) * repeats;
+			vec2 lean = textureGrad(materials, vec3(uv, layer + 1.0), dx, dy).xy * 2.0 - 1.0;
+			look.albedo += share * textureGrad(materials, vec3(uv, layer), dx, dy).rgb;
+			look.bump += share * (axis == 1 ? vec3(lean.x, 0.0, -lean.y) : axis == 0 ? vec3(0.0, lean.yx) : vec3(lean, 0.0));
+			look.roughness += share * textureGrad(materials, vec3(uv, layer + 2.0), dx, dy).r;
+		}
+	}
+	return look;
+}
+
+// Of the three heaviest surfaces. Where they meet, the high points of each one's texture show first.
+Look blend_surfaces(vec2 uv, Spot spot) {
+	vec3 heaviest = vec3(0.0);
+	ivec3 surfaces = ivec3(0);
+	for (int map = 0; map < textureSize(weights, 0).z; map++) {
+		vec4 four = textureLod(weights, vec3(uv, float(map)), 0.0);
+		for (int channel = 0; channel < 4; channel++) {
+			float weight = four[channel];
+			int surface = 4 * map + channel;
+			if (weight > heaviest.x) {
+				heaviest = vec3(weight, heaviest.xy);
+				surfaces = ivec3(surface, surfaces.xy);
+			} else if (weight > heaviest.y) {
+				heaviest.yz = vec2(weight, heaviest.y);
+				surfaces.yz = ivec2(surface, surfaces.y);
+			} else if (weight > heaviest.z) {
+				heaviest.z = weight;
+				surfaces.z = surface;
+			}
+		}
+	}
+	Look sum = Look(vec3(0.0), vec3(0.0), 0.0, 0.0);
+	float total = 0.0;
+	for (int rank = 0; rank < 3; rank++) {
+		if (heaviest[rank] > 0.02) {
+			vec4 factors = surface_factors[surfaces[rank]];
+			vec4 placing = surface_layouts[surfaces[rank]];
+			Look look = look_of(placing.x, placing.y, spot);
+			float mean = textureLod(materials, vec3(0.5, 0.5, placing.x), 12.0).g;
+			float share = pow(heaviest[rank] * (look.albedo.g + 0.05) / (mean + 0.05), 2.5);
+			sum.albedo += share * look.albedo * factors.rgb;
+			sum.bump += share * look.bump;
+			sum.roughness += share * look.roughness * factors.a;
+			sum.metallic += share * placing.z;
+			total += share;
+		}
+	}
+	total = max(total, 1e-6);
+	return Look(sum.albedo / total, sum.bump / total, sum.roughness / total, sum.metallic / total);
+}
+
+void vertex() {
+	UV = VERTEX.xz;
+	float skirt = VERTEX.y;
+	VERTEX = ground_vertex(UV, MAIN_CAM_INV_VIEW_MATRIX[3].xyz - MODEL_MATRIX[3].xyz);
+	altitude = VERTEX.y;
+	VERTEX.y += skirt * SKIRT_SAMPLES * spacing;
+	NORMAL = vec3(0.0, 1.0, 0.0);
+}
+
+void fragment() {
+#ifdef HOLES
+	if (textureLod(holes, texel_uv((floor(UV * cells_of(heights)) + 0.5) / cells_of(heights)), 0.0).r > 0.5) {
+		discard;
+	}
+#endif
+	vec3 shape = shape_at(heights, UV) / spacing;
+	vec4 far = texture(colors, texel_uv(UV));
+	if (morph > 0.0) {
+		vec2 other_uv = within_other.xy + UV * within_other.z;
+		shape = mix(shape, shape_at(other_heights, other_uv) * within_other.z / spacing, morph);
+		far = mix(far, textureLod(other_colors, texel_uv(other_uv), 0.0), morph);
+	}
+	vec3 normal = normalize(vec3(-shape.x, 1.0, -shape.y));
+	vec2 place = corner + UV * cells_of(heights) * spacing;
+	vec3 at = vec3(place.x, altitude, place.y);
+	vec3 facing = max(normal * normal - vec3(0.2, 0.05, 0.2), 0.0);
+	Spot spot = Spot(at, dFdx(at), dFdy(at), facing / (facing.x + facing.y + facing.z));
+	float range = length(VERTEX);
+
+	// From afar, woods are a rough and dark blanket.
+	vec3 crowns = noise(place, 8.0) * (1.0 - smoothstep(1.5, 6.0, length(spot.dx) + length(spot.dy) * 0.2));
+	Look look = Look(far.rgb * (1.0 - 0.22 * far.a), -0.5 * far.a * vec3(crowns.y, 0.0, crowns.z), 1.0, 0.0);
+	float nearness = weights_share * (1.0 - smoothstep(0.4 * texture_distance, texture_distance, range));
+	if (nearness > 0.0) {
+		Look near = blend_surfaces(texel_uv(UV), spot);
+		float snow = smoothstep(-20.0, 20.0, altitude - snow_line + 40.0 * (near.albedo.g - 0.5)) * smoothstep(0.6, 0.8, normal.y);
+		look.albedo = mix(look.albedo, mix(near.albedo * (1.0 - 0.15 * far.a), SNOW, snow), nearness);
+		look.bump = mix(look.bump, near.bump * (1.0 - 0.7 * snow), nearness);
+		look.roughness = mix(1.0, near.roughness, nearness);
+		look.metallic = near.metallic * nearness;
+	}
+
+	// Patches hide the repeats of textures, and cliffs get ledges larger than a texture has.
+	float whiteness = smoothstep(0.7, 0.9, look.albedo.b);
+	float patches = 0.5 * noise(place, 32.0).x + 0.3 * noise(place, 8.0).x + 0.2 * noise(place, 2.0).x - 0.5;
+	look.albedo *= 1.0 + patches * vec3(0.42, 0.3, 0.2) * (1.0 - whiteness) * (1.0 - smoothstep(500.0, 3000.0, range));
+	float steepness = smoothstep(0.88, 0.68, normal.y) * (1.0 - 0.7 * whiteness);
+	if (steepness > 0.0) {
+		Look ledges = look_of(0.0, 1.0 / 32.0, spot);
+		Look crags = look_of(0.0, 1.0 / 256.0, spot);
+		look.albedo *= mix(1.0, 0.3 + 0.7 * (ledges.albedo.g + crags.albedo.g), steepness);
+		look.bump += steepness * 0.6 * (ledges.bump + crags.bump);
+	}
+
+	vec4 river = texture(rivers, texel_uv(UV));
+	ALBEDO = to_output(mix(look.albedo, river.rgb, river.a));
+	NORMAL = mat3(VIEW_MATRIX) * normalize(normal + look.bump * (1.0 - river.a));
+	ROUGHNESS = mix(look.roughness, 0.3, river.a);
+	METALLIC = look.metallic;
+	SPECULAR = mix(0.5, 0.1, ROUGHNESS);
+	AO = (1.0 - 0.35 * far.a) * clamp(1.0 - 0.8 * shape.z, 0.6, 1.0);
+}

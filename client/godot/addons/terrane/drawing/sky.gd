@@ -1,0 +1,92 @@
+@tool
+extends Node3D
+# The sun, the sky and the fog, which glide to each report of the weather.
+
+const Context := preload("../scene/context.gd")
+
+const _GLIDE_SECONDS := 1.0
+const _SUN_ENERGY := 1.5
+const _AMBIENT_ENERGY := 1.5
+# The report's fog is that at the viewer's height, and most of what is seen far off lies in thinner air.
+const _FOG_SHARE := 0.6
+
+var _context: Context
+var _sun := DirectionalLight3D.new()
+var _environment := Environment.new()
+var _material := ShaderMaterial.new()
+var _report: TerraneV1.GetEnvironmentResponse
+var _from: PackedVector3Array
+var _shown: PackedVector3Array
+var _progress := 1.0
+
+
+func _init(context: Context) -> void:
+	name = "Sky"
+	_context = context
+	_material.shader = preload("shaders/sky.gdshader")
+	_environment.background_mode = Environment.BG_SKY
+	_environment.sky = Sky.new()
+	_environment.sky.sky_material = _material
+	_environment.sky.radiance_size = Sky.RADIANCE_SIZE_64
+	_environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	_environment.ambient_light_color = Color.GRAY
+	_environment.ambient_light_energy = _AMBIENT_ENERGY
+	_environment.tonemap_mode = Environment.TONE_MAPPER_FILMIC
+	_environment.tonemap_white = 3
+	_environment.tonemap_exposure = 0.85
+	_environment.fog_enabled = true
+	_environment.fog_density = 0
+	_environment.fog_sky_affect = 0
+	var holder := WorldEnvironment.new()
+	holder.environment = _environment
+	add_child(holder)
+	_sun.basis = Basis.looking_at(Vector3(-1, -2, -1))
+	_sun.shadow_enabled = true
+	_sun.directional_shadow_max_distance = 300
+	_sun.directional_shadow_split_1 = 0.05
+	_sun.directional_shadow_split_2 = 0.15
+	_sun.directional_shadow_split_3 = 0.4
+	add_child(_sun)
+
+
+func _process(delta: float) -> void:
+	if _context.weather != _report:
+		_report = _context.weather
+		_from = _shown if _shown else _values()
+		_progress = 0
+	if _progress < 1:
+		_progress = minf(_progress + delta / _GLIDE_SECONDS, 1)
+		_shown = _values()
+		for index in _shown.size():
+			_shown[index] = _from[index].lerp(_shown[index], _progress)
+		_show(_shown[0].normalized(), _shown.slice(1, 6), _shown[6].x, _shown[6].y)
+
+
+func _values() -> PackedVector3Array:
+	var values := PackedVector3Array([Vector3(_report.sun_direction.x, _report.sun_direction.y, _report.sun_direction.z)])
+	for light: TerraneV1.Light in [_report.sun_color, _report.ambient, _report.sky_zenith, _report.sky_horizon, _report.fog_color]:
+		var srgb := Color(light.red, light.green, light.blue).linear_to_srgb()
+		values.append(Vector3(srgb.r, srgb.g, srgb.b))
+	values.append(Vector3(_report.fog_density, _report.cloud, 0))
+	return values
+
+
+func _show(sun_direction: Vector3, lights: PackedVector3Array, fog_density: float, cloud: float) -> void:
+	_sun.basis = Basis.looking_at(-sun_direction, Vector3.FORWARD if absf(sun_direction.y) > 0.99 else Vector3.UP)
+	_sun.light_color = _color(lights[0])
+	_sun.light_energy = _SUN_ENERGY
+	_sun.visible = lights[0].length() > 0.01
+	_environment.ambient_light_color = _color(lights[1])
+	_environment.fog_light_color = _color(lights[4])
+	_environment.fog_density = _FOG_SHARE * fog_density
+	_material.set_shader_parameter(&"sun_direction", sun_direction)
+	_material.set_shader_parameter(&"sun_color", lights[0])
+	_material.set_shader_parameter(&"zenith", lights[2])
+	_material.set_shader_parameter(&"horizon", lights[3])
+	_material.set_shader_parameter(&"haze", lights[4])
+	_material.set_shader_parameter(&"cloud", cloud)
+	_material.set_shader_parameter(&"cloud_offset", Vector2(fposmod(40 * _report.time, 4096), 0))
+
+
+static func _color(values: Vector3) -> Color:
+	return Color(values.x, values.y, values.z)

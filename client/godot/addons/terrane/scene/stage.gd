@@ -1,0 +1,250 @@
+@tool
+extends Node3D
+# The nodes that stand for a world, and the stream that feeds them. It spreads the making of them over frames, and then
+# shows each of the stream's steps all at once.
+
+signal described
+signal swapped(step: TerraneStep)
+
+const Bodies := preload("bodies.gd")
+const Collision := preload("collision.gd")
+const Context := preload("context.gd")
+const Decks := preload("../drawing/decks.gd")
+const Grass := preload("../drawing/grass.gd")
+const Ground := preload("../drawing/ground.gd")
+const Layer := preload("layer.gd")
+const Navigation := preload("navigation.gd")
+const Plants := preload("../drawing/plants.gd")
+const Squares := preload("squares.gd")
+const Tiles := preload("tiles.gd")
+
+const _HOLES_MASK := "recipe/holes"
+
+var context: Context
+var stream := TerraneStream.new()
+var view_distance := 0.0
+var budget_bytes := 0
+
+var _bodies: Bodies
+var _layers: Array[Layer]
+var _squares: Array[Squares]
+var _tile_nodes := Node3D.new()
+var _step: TerraneStep
+var _sent_settings: PackedByteArray
+var _has_new_ground := false
+
+
+func _init(shared: Context, bodies: Bodies) -> void:
+	name = "Terrane"
+	top_level = true
+	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	context = shared
+	_bodies = bodies
+	bodies.context = context
+	bodies.collision = null
+	if context.draws:
+		_layers.append_array([Ground.new(context), Plants.new(context), Decks.new(context), Grass.new(context)])
+	if context.navigation_distance > 0:
+		_layers.append(Navigation.new(context))
+	if context.collision_distance > 0:
+		var collision := Collision.new(context)
+		bodies.collision = collision.squares
+		_layers.append(collision)
+	for layer in _layers:
+		add_child(layer.root)
+		_squares.assign(layer.near_bodies + layer.near_camera + _squares)  # So collision comes first.
+	_tile_nodes.name = "Tiles"
+	add_child(_tile_nodes)
+	stream.prepare_world = _prepare_world.bind(_layers)
+	stream.prepare_tile = _prepare_tile.bind(_layers)
+	stream.failed.connect(_on_failed)
+
+
+func start(client: TerraneClient) -> void:
+	stream.start(client, _settings(false))
+
+
+# Sends the settings again if anything that they depend on has changed.
+func update_settings(with_layers := true) -> void:
+	var settings := _settings(with_layers and context.world != null)
+	var encoded := settings.to_bytes()
+	if encoded != _sent_settings:
+		_sent_settings = encoded
+		stream.set_settings(settings)
+
+
+func is_complete() -> bool:
+	var idle := _squares.all(func(squares: Squares) -> bool: return squares.is_idle())
+	idle = idle and _layers.all(func(layer: Layer) -> bool: return layer.is_still())
+	return idle and context.world and _step == null and context.jobs.is_empty() and stream.is_complete()
+
+
+func follow(bodies: PackedVector3Array, camera: Vector3) -> void:
+	if context.world == null:
+		return
+	for layer in _layers:
+		for squares in layer.near_bodies:
+			squares.follow(bodies)
+		for squares in layer.near_camera:
+			squares.follow([camera])
+
+
+func follow_weather() -> void:
+	if context.world and context.weather:
+		for layer in _layers:
+			layer.follow_weather()
+		update_settings()
+
+
+func follow_origin() -> void:
+	for parent in get_children():
+		for node: Node3D in parent.get_children():
+			context.place_again(node)
+	# Physics would otherwise not hear of it until after the bodies' next move.
+	for body: StaticBody3D in find_children("", "StaticBody3D", true, false):
+		body.force_update_transform()
+	update_settings()
+
+
+# Works until `end`, in microseconds. The squares and the stream each get one step even so, and take turns.
+func advance(delta: float, camera: Vector3, end: int) -> void:
+	for layer in _layers:
+		layer.advance(delta, camera)
+	var streams := true
+	var builds := true
+	var first := true
+	while streams or builds:
+		builds = builds and _build_a_square()
+		if not first and Time.get_ticks_usec() >= end:
+			return
+		streams = streams and _take_a_step()
+		if Time.get_ticks_usec() >= end:
+			return
+		first = false
+
+
+func _build_a_square() -> bool:
+	for squares in _squares:
+		if squares.work():
+			if squares == _bodies.collision and squares.is_idle() and _has_new_ground:
+				_has_new_ground = false
+				_bodies.wake()
+			return true
+	return false
+
+
+func _take_a_step() -> bool:
+	if context.jobs:
+		var job: Callable = context.jobs.pop_front()
+		job.call()
+	elif _step:
+		var step := _step
+		_step = null
+		if step.update.edited:
+			_has_new_ground = true
+			_bodies.keep_above_ground(_swap.bind(step))
+		else:
+			_swap(step)
+		swapped.emit(step)
+	else:
+		_step = stream.take_step()
+		if _step == null:
+			return false
+		_begin(_step)
+	return true
+
+
+func _begin(step: TerraneStep) -> void:
+	if step.update == null:
+		_step = null
+		context.world = step.world
+		for index in _layers.size():
+			_layers[index].adopt(step.prepared[index])
+		follow_weather()
+		update_settings()
+		described.emit()
+	for tile in step.show:
+		var prepared := tile.prepared as Layer.Prepared
+		if prepared == null:
+			continue
+		context.jobs.append_array(prepared.jobs)
+		if prepared.makers:
+			prepared.nodes = Node3D.new()
+			prepared.nodes.hide()
+			prepared.nodes.process_mode = PROCESS_MODE_DISABLED
+			context.place(prepared.nodes, tile.x * tile.side(), tile.z * tile.side())
+			_tile_nodes.add_child(prepared.nodes)
+		for maker in prepared.makers:
+			context.jobs.append(_make.bind(maker, prepared.nodes))
+		prepared.jobs.clear()
+		prepared.makers.clear()
+
+
+func _swap(step: TerraneStep) -> void:
+	context.tiles.swap(step)
+	for tile in step.drop:
+		var prepared := tile.prepared as Layer.Prepared
+		if prepared and prepared.nodes:
+			context.discard(prepared.nodes)
+	for tile in step.show:
+		var prepared := tile.prepared as Layer.Prepared
+		if prepared and prepared.nodes:
+			prepared.nodes.show()
+			prepared.nodes.process_mode = PROCESS_MODE_INHERIT
+	if step.drop or step.show:
+		for layer in _layers:
+			layer.swap(step)
+		for squares in _squares:
+			squares.swap(step)
+
+
+# Until the world is known, and so which feeds it has, there is only the first.
+func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
+	var settings := TerraneV1.ViewSettings.new()
+	var feeds: Dictionary[String, TerraneV1.Feed] = {Tiles.HEIGHT: Layer.new_feed(Tiles.HEIGHT, TerraneV1.TileKind.HEIGHT)}
+	if with_layers:
+		feeds[Tiles.WATER] = Layer.new_feed(Tiles.WATER, TerraneV1.TileKind.WATER)
+		if _HOLES_MASK in context.world.masks:
+			feeds[Tiles.HOLES] = Layer.new_feed(Tiles.HOLES, TerraneV1.TileKind.MASK)
+			feeds[Tiles.HOLES].query.mask = _HOLES_MASK
+		for layer in _layers:
+			for feed in layer.feeds():
+				feeds.get_or_add(feed.name, feed)
+		var tile_side := context.world.grid.cells * context.world.grid.cell_size
+		settings.detail_distance = maxf(tile_side, maxf(2 * context.collision_distance, context.saved_distance))
+	settings.feeds.assign(feeds.values())
+	settings.profile = context.profile
+	settings.view_distance = view_distance if view_distance > 0 or context.draws else maxf(2 * context.collision_distance, 64)
+	settings.budget_bytes = budget_bytes
+	return settings
+
+
+# While the link was down, the world may have lost something that a feed names.
+func _on_failed(error: TerraneError) -> void:
+	if error.code == TerraneError.Code.NOT_FOUND:
+		update_settings(false)
+
+
+static func _make(maker: Callable, parent: Node3D) -> void:
+	var node: Node3D = maker.call()
+	if node:
+		parent.add_child(node)
+
+
+static func _prepare_world(world: TerraneV1.World, layers: Array[Layer]) -> Array:
+	return layers.map(func(layer: Layer) -> Variant: return layer.prepare_world(world))
+
+
+static func _prepare_tile(tile: TerraneTile, layers: Array[Layer]) -> Layer.Prepared:
+	var prepared := Layer.Prepared.new()
+	if tile.feed == Tiles.WATER:
+		var water := tile.part as TerraneV1.WaterPart
+		# Most are dry, and need no memory.
+		if water.depths.count(0) == water.depths.size():
+			water.levels.clear()
+			water.flow_x.clear()
+			water.flow_z.clear()
+		water.depths.clear()
+	for layer in layers:
+		layer.prepare(tile, prepared)
+	return prepared

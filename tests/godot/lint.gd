@@ -1,0 +1,30 @@
+extends SceneTree
+# Loads every script, shader and scene of a project whose warnings are errors. Godot prints what it finds.
+
+const _WIDEST_LINE := 120
+const _GENERATED := "# Written by"
+
+
+func _init() -> void:
+	_check("res://")
+	quit()
+
+
+func _check(folder: String) -> void:
+	for name in DirAccess.get_directories_at(folder):
+		_check(folder.path_join(name))
+	for name in DirAccess.get_files_at(folder):
+		var path := folder.path_join(name)
+		if name.get_extension() in ["gd", "gdshader", "tscn"]:
+			var loaded := load(path)
+			if loaded is Shader:
+				(loaded as Shader).get_shader_uniform_list()  # It is not compiled before.
+		if name.get_extension() in ["gd", "gdshader", "gdshaderinc"]:
+			_check_widths(path, FileAccess.get_file_as_string(path))
+
+
+func _check_widths(path: String, text: String) -> void:
+	var lines := text.replace("\t", "    ").split("\n")
+	for index in 0 if text.begins_with(_GENERATED) else lines.size():
+		if lines[index].length() > _WIDEST_LINE:
+			printerr("ERROR: %s:%d is wider than %d columns" % [path, index + 1, _WIDEST_LINE])
