@@ -16,7 +16,7 @@ HEADER = "# Written by scripts/message_code, from the .proto files."
 # Godot has its own types of these names.
 RENAMED = {"Color": "Srgb", "Error": "Failure", "Image": "ImageFile"}
 # A tile has thousands of these, so they are read into one table, and not into an object each.
-TABLES = {("VegetationPart", "instances"), ("GeometryPart", "obstacles"), ("River", "points")}
+TABLES = {("VegetationPart", "instances"), ("GeometryPart", "obstacles"), ("RaysPart", "solids"), ("River", "points")}
 SCALARS = {"bool": "bool", "bytes": "PackedByteArray", "double": "float", "float": "float", "string": "String"}
 LISTS = {"bytes": "Array[PackedByteArray]", "double": "PackedFloat64Array", "float": "PackedFloat32Array",
          "string": "PackedStringArray"}
@@ -57,7 +57,7 @@ def field_lines(message: Message, field: Field) -> Iterator[str]:
     yield from comment(f"{message.name}.{field.name}", "\t")
     if (message.name, field.name) in TABLES:
         yield f"\tvar {field.name} := {field.type_name}Table.new()"
-    elif field.tracks_presence and field.kind != "message":
+    elif not field.repeated and field.tracks_presence != (field.kind == "message"):
         yield f"\tvar {field.name}: {declaration(field)}:"
         yield f"\t\tset(value):\n\t\t\t{field.name} = value\n\t\t\thas_{field.name} = true"
         yield f"\tvar has_{field.name}: bool"
@@ -87,7 +87,8 @@ def table_lines(message: Message) -> Iterator[str]:
     absent = {field.number for field in message.fields if field.tracks_presence}
     yield f"## Rows of [TerraneV1.{message.name}]. Each constant is the column of that field."
     yield f"class {message.name}Table extends TerraneTable:"
-    yield from (f"\tconst {field.name.upper()} := {field.number}" for field in message.fields if field.kind != "fixed64")
+    yield from (f"\tconst {field.name.upper()} := {field.number}"
+                for field in message.fields if field.kind != "fixed64")
     yield f"\tconst COLUMNS := {width}"
     yield f"\tfunc _init() -> void: super({[-1 if number in absent else 0 for number in range(width)]})\n"
 

@@ -11,3 +11,8 @@ var species: TerraneV1.Species
 var position: Vector3
 ## The same on the world's map.
 var at: TerraneV1.Point
+
+
+## The species with this index, or null if the world has none such.
+static func species_in(world: TerraneV1.World, index: int) -> TerraneV1.Species:
+	return world.species[index] if world and index >= 0 and index < world.species.size() else null

@@ -288,26 +288,11 @@ func instance_of(collider: Object, shape: int) -> TerraneInstance:
 	var species: int = facts[1]
 	var instance := TerraneInstance.new()
 	instance.id = facts[0]
-	instance.species = description.species[species] if description and species in range(description.species.size()) else null
+	instance.species = TerraneInstance.species_in(description, species)
 	instance.position = node.global_position
 	instance.position.y = facts[2]
 	instance.at = to_map(instance.position)
 	return instance
-
-
-func _new_context() -> _Context:
-	var context := _Context.new()
-	for setting: StringName in [
-		&"profile", &"model_distance", &"texture_distance", &"collision_distance", &"collision_layer",
-		&"navigation_distance", &"navigation_agent", &"origin_x", &"origin_z"
-	]:
-		context.set(setting, get(setting))
-	context.palette = palette if palette else TerranePalette.new()
-	context.draws = drawing == Drawing.ALWAYS or (drawing == Drawing.AUTO and DisplayServer.get_name() != "headless")
-	if Engine.is_editor_hint():
-		context.draws = true
-		context.navigation_distance = 0
-	return context
 
 
 func _load() -> void:
@@ -317,13 +302,15 @@ func _load() -> void:
 		return
 	if client.token.is_empty():
 		client.use_token_of_environment()
-	var context := _new_context()
+	var context := _Context.new(self)
+	context.draws = drawing == Drawing.ALWAYS or (drawing == Drawing.AUTO and DisplayServer.get_name() != "headless")
+	if Engine.is_editor_hint():
+		context.draws = true
+		context.navigation_distance = 0
 	_stage = _Stage.new(context, _bodies)
 	add_child(_stage, false, INTERNAL_MODE_FRONT)
 	_stage.described.connect(described.emit)
 	_stage.swapped.connect(_on_swapped)
-	_stage.view_distance = view_distance
-	_stage.budget_bytes = memory_budget << 20
 	stream.cache_folder = "user://terrane" if disk_cache > 0 else ""
 	stream.cache_bytes = disk_cache << 20
 	stream.silence_seconds = silence_deadline
@@ -381,13 +368,14 @@ func _follow_viewers(eye: Vector3) -> void:
 	_stage.follow(positions, eye)
 	var summary := PackedFloat64Array([viewers.size()])
 	for viewer in viewers:
-		summary.append_array([viewer.position.x, viewer.position.z, viewer.height_above_ground, viewer.velocity.x, viewer.velocity.z])
+		summary.append_array([viewer.position.x, viewer.position.z, viewer.velocity.x, viewer.velocity.z])
+		summary.append(viewer.height_above_ground)
 	if description and summary.to_byte_array() != _viewers:
 		_viewers = summary.to_byte_array()
 		stream.set_viewers(viewers)
-	if view_distance != _stage.view_distance or memory_budget << 20 != _stage.budget_bytes:
-		_stage.view_distance = view_distance
-		_stage.budget_bytes = memory_budget << 20
+	if view_distance != _stage.context.view_distance or memory_budget << 20 != _stage.context.budget_bytes:
+		_stage.context.view_distance = view_distance
+		_stage.context.budget_bytes = memory_budget << 20
 		_stage.update_settings()
 
 

@@ -115,7 +115,8 @@ func _call_with_defaults(
 	var exchange := await _try(method, request, reply_class, form)
 	while exchange.error:
 		var code := exchange.error.code
-		if code == TerraneError.Code.FAILED_PRECONDITION and seen and request.get(&"revision") != given.get(&"revision"):
+		var names_seen: bool = request.get(&"revision") != given.get(&"revision")
+		if code == TerraneError.Code.FAILED_PRECONDITION and names_seen:
 			seen = null  # The world may have another history now.
 			request.set(&"revision", null)
 		elif code == TerraneError.Code.UNAVAILABLE and Time.get_ticks_msec() < give_up and _is_repeatable(method):

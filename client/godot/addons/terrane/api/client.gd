@@ -46,16 +46,40 @@ func list_revisions(request: TerraneV1.ListRevisionsRequest) -> TerraneV1.ListRe
 	return await _call("EditService/ListRevisions", request, TerraneV1.ListRevisionsResponse, true)
 
 
-## Finds a cheap way for an agent between two places, baking what it needs. It searches a band along the straight
-## line, and widens the band until it finds a way, knows that there is none, or has Agent.max_path_tiles.
+## Finds a cheap way for an agent between two places, baking what it needs. It plans on a coarse guess at the land,
+## and then searches the navmesh along that route, and as far around it as it must or may. A call for more than
+## 2 km in detail gives way to players, whatever its priority.
 ##
 ## Errors:
 ##   NOT_FOUND         an unknown world or agent
-##   INVALID_ARGUMENT  ends that are not finite, or further apart than Agent.max_path_distance
+##   INVALID_ARGUMENT  ends that are not finite, or further apart than Agent.max_path_distance; a limit out of range
 ##   OUT_OF_RANGE      an end beyond Limits.world_span_cells
 ##   and those of RevisionSelector.
 func find_path(request: TerraneV1.FindPathRequest) -> TerraneV1.FindPathResponse:
 	return await _call("NavigationService/FindPath", request, TerraneV1.FindPathResponse, false)
+
+
+## Many paths from one revision.
+##
+## Errors: those of FindPath, which name the path, and INVALID_ARGUMENT for more than 256 paths, or for ends that
+## are over twice Agent.max_path_distance apart in all.
+func find_paths(request: TerraneV1.FindPathsRequest) -> TerraneV1.FindPathsResponse:
+	return await _call("NavigationService/FindPaths", request, TerraneV1.FindPathsResponse, false)
+
+
+## The nearest place on the navmesh to each of some places.
+##
+## Errors: those of FindPath, and INVALID_ARGUMENT for more than 256 places, or [code]within[/code] out of range.
+func find_walkable(request: TerraneV1.FindWalkableRequest) -> TerraneV1.FindWalkableResponse:
+	return await _call("NavigationService/FindWalkable", request, TerraneV1.FindWalkableResponse, false)
+
+
+## Places that an agent can walk to, spread evenly by area. The way to each stays within the Detour tiles that the
+## circle touches.
+##
+## Errors: those of FindPath, and INVALID_ARGUMENT for [code]within[/code] or [code]count[/code] out of range.
+func find_random_points(request: TerraneV1.FindRandomPointsRequest) -> TerraneV1.FindRandomPointsResponse:
+	return await _call("NavigationService/FindRandomPoints", request, TerraneV1.FindRandomPointsResponse, false)
 
 
 ## What LOD 0 tiles hold at each of many points.
@@ -72,17 +96,6 @@ func get_environment(request: TerraneV1.GetEnvironmentRequest) -> TerraneV1.GetE
 	return await _call("PlaceService/GetEnvironment", request, TerraneV1.GetEnvironmentResponse, false)
 
 
-## Many tiles of any kinds, all from one revision. They are started in the order given and sent as they become
-## ready, each tile's parts in a row. The server keeps pace with the reader. A tile that fails gets a message
-## with its error, and the call goes on.
-##
-## Errors: INVALID_ARGUMENT for more than Limits.max_tiles_per_request.
-func get_tiles(request: TerraneV1.GetTilesRequest) -> Array[TerraneV1.GetTilesResponse]:
-	var replies: Array[TerraneV1.GetTilesResponse]
-	replies.assign(await _call_for_each("TileService/GetTiles", request, TerraneV1.GetTilesResponse))
-	return replies
-
-
 ## Describes the newest revision of every world that the caller may read, the default one first. A world that
 ## is there from the first page to the last is on exactly one, even if they come from several replicas.
 ##
@@ -97,6 +110,51 @@ func list_worlds(request: TerraneV1.ListWorldsRequest) -> TerraneV1.ListWorldsRe
 ## Errors: NOT_FOUND for an unknown world, and those of RevisionSelector.
 func get_world(request: TerraneV1.GetWorldRequest) -> TerraneV1.GetWorldResponse:
 	return await _call("WorldService/GetWorld", request, TerraneV1.GetWorldResponse, false)
+
+
+## The first thing that each ray passes through. If it hits nothing, its ends are in sight of each other.
+##
+## Limits: Limits.max_rays, each at most Limits.max_ray_cells long on the map, that cross at most 16,384 different
+## tiles.
+func cast_rays(request: TerraneV1.CastRaysRequest) -> TerraneV1.CastRaysResponse:
+	return await _call("QueryService/CastRays", request, TerraneV1.CastRaysResponse, false)
+
+
+## Instances and features, nearest first.
+##
+## Limits: Limits.max_find_queries, each within 64 tiles' width, over at most 262,144 tiles in all.
+func find(request: TerraneV1.FindRequest) -> TerraneV1.FindResponse:
+	return await _call("QueryService/Find", request, TerraneV1.FindResponse, false)
+
+
+## What each rule of a species or a surface lets through, at a place or over an area.
+##
+## Limits: 512 queries, over at most 16,384 tiles in all.
+func explain(request: TerraneV1.ExplainRequest) -> TerraneV1.ExplainResponse:
+	return await _call("QueryService/Explain", request, TerraneV1.ExplainResponse, false)
+
+
+## Places in a circle that satisfy a mask, a least distance apart, best first. A call for a radius of over 2 km
+## gives way to players, whatever its priority.
+##
+## Errors:
+##   NOT_FOUND         an unknown world, mask or agent
+##   INVALID_ARGUMENT  a fault in the request's own mask; a number out of range
+##   OUT_OF_RANGE      a circle that goes beyond Limits.world_span_cells
+##   and those of RevisionSelector.
+func find_sites(request: TerraneV1.FindSitesRequest) -> TerraneV1.FindSitesResponse:
+	return await _call("SiteService/FindSites", request, TerraneV1.FindSitesResponse, false)
+
+
+## Many tiles of any kinds, all from one revision. They are started in the order given and sent as they become
+## ready, each tile's parts in a row. The server keeps pace with the reader. A tile that fails gets a message
+## with its error, and the call goes on.
+##
+## Errors: INVALID_ARGUMENT for more than Limits.max_tiles_per_request.
+func get_tiles(request: TerraneV1.GetTilesRequest) -> Array[TerraneV1.GetTilesResponse]:
+	var replies: Array[TerraneV1.GetTilesResponse]
+	replies.assign(await _call_for_each("TileService/GetTiles", request, TerraneV1.GetTilesResponse))
+	return replies
 
 
 ## Makes a token. The caller needs admin rights to every world that it grants. It is on disk before the reply.

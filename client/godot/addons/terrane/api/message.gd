@@ -3,7 +3,7 @@ class_name TerraneMessage
 extends RefCounted
 ## A protobuf message. Its kinds are in [TerraneV1].
 ##
-## In one that was read, a field that is a message is null only if it is in a oneof. An optional field has a
+## In one that was read, a field that is a message is null only if it is in a oneof. Any other that may be unset has a
 ## [code]has_[/code] twin, which setting it makes true.
 
 enum Kind { BOOL, BYTES, DOUBLE, FIXED64, FLOAT, INT32, INT64, SINT64, STRING, UINT32, UINT64, MESSAGE, TABLE }
@@ -29,6 +29,7 @@ func read(bytes: PackedByteArray) -> bool:
 		var name: StringName = field[0]
 		if field[1] == Kind.MESSAGE and field[2] == Count.ONE and get(name) == null:
 			set(name, _new_message(field, PackedByteArray()))
+			set("has_" + name, false)
 	return wire.sound
 
 

@@ -59,6 +59,7 @@ enum PathOutcome {
 	LIMIT_REACHED = 3,
 	START_BLOCKED = 4,
 	GOAL_BLOCKED = 5,
+	PARTIAL = 6,
 }
 
 ## A time of day, set by where the sun is.
@@ -86,6 +87,7 @@ enum TileKind {
 	CONTROL = 11,
 	COLOR = 12,
 	FEATURES = 13,
+	RAYS = 14,
 }
 
 ## How a tile's values travel. Both give exactly the same values.
@@ -113,6 +115,17 @@ enum SpeciesKind {
 	ROCK = 3,
 	TREE = 4,
 	BUSH = 5,
+}
+
+## What a ray can hit. Later releases may add more.
+enum HitKind {
+	UNSPECIFIED = 0,
+	GROUND = 1,
+	WATER = 2,
+	INSTANCE = 3,
+	OBSTACLE = 4,
+	PLATFORM = 5,
+	BRIDGE = 6,
 }
 
 ## Each includes those before it.
@@ -154,10 +167,14 @@ class Agent extends TerraneMessage:
 	var detail_error: float
 	## A polygon's area type is an index into these.
 	var areas: Array[NavArea]
-	var nav_mesh_params: NavMeshParams
+	var nav_mesh_params: NavMeshParams:
+		set(value):
+			nav_mesh_params = value
+			has_nav_mesh_params = true
+	var has_nav_mesh_params: bool
 	## How far apart the ends of a FindPath call may be.
 	var max_path_distance: float
-	## The most Detour tiles that one FindPath call searches.
+	## The most Detour tiles that one FindPath call may ask to search.
 	var max_path_tiles: int
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"name", Kind.STRING, Count.ONE],
@@ -178,7 +195,11 @@ class Agent extends TerraneMessage:
 ## A batch.
 class ApplyEditsRequest extends TerraneMessage:
 	var world: String
-	var options: ChangeOptions
+	var options: ChangeOptions:
+		set(value):
+			options = value
+			has_options = true
+	var has_options: bool
 	## Together they may add up to 10,000 edits.
 	var operations: Array[EditOperation]
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -190,7 +211,11 @@ class ApplyEditsRequest extends TerraneMessage:
 
 ## The revision that a batch made.
 class ApplyEditsResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## The edits that it added, in order.
 	var added: Array[AddedEdit]
 	## Whether an earlier call with this request id had already made the revision.
@@ -214,7 +239,11 @@ class ApplyEditsResponse extends TerraneMessage:
 class Biome extends TerraneMessage:
 	var name: String
 	## For maps.
-	var color: Srgb
+	var color: Srgb:
+		set(value):
+			color = value
+			has_color = true
+	var has_color: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"name", Kind.STRING, Count.ONE],
 		2: [&"color", Kind.MESSAGE, Count.ONE, Srgb],
@@ -224,9 +253,17 @@ class Biome extends TerraneMessage:
 ## An upright rectangle on the map.
 class Box extends TerraneMessage:
 	## The north-west corner.
-	var min: Point
+	var min: Point:
+		set(value):
+			min = value
+			has_min = true
+	var has_min: bool
 	## The south-east corner.
-	var max: Point
+	var max: Point:
+		set(value):
+			max = value
+			has_max = true
+	var has_max: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"min", Kind.MESSAGE, Count.ONE, Point],
 		2: [&"max", Kind.MESSAGE, Count.ONE, Point],
@@ -235,7 +272,11 @@ class Box extends TerraneMessage:
 
 ## A solid box on the ground, such as a player's wall. It blocks navigation and is in collision tiles.
 class BoxObstacle extends TerraneMessage:
-	var center: Point
+	var center: Point:
+		set(value):
+			center = value
+			has_center = true
+	var has_center: bool
 	## Its extents before it is turned, up to 256 m.
 	var size_x: float
 	var size_z: float
@@ -269,11 +310,48 @@ class CachedTile extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## Asks what some rays hit.
+class CastRaysRequest extends TerraneMessage:
+	## Empty means the default world.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	var rays: Array[Ray]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"rays", Kind.MESSAGE, Count.REPEATED, Ray],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## One answer for each ray, in order.
+class CastRaysResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var hits: Array[RayHit]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"hits", Kind.MESSAGE, Count.REPEATED, RayHit],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## Gives an edit new content. It keeps its id, tag and place in the order.
 class ChangeEdit extends TerraneMessage:
 	var id: int
 	## Exactly one edit.
-	var content: EditContent
+	var content: EditContent:
+		set(value):
+			content = value
+			has_content = true
+	var has_content: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"id", Kind.UINT64, Count.ONE],
 		2: [&"content", Kind.MESSAGE, Count.ONE, EditContent],
@@ -290,7 +368,11 @@ class ChangeOptions extends TerraneMessage:
 	## with that revision; or fails with ALREADY_EXISTS, if it asked for something else.
 	var request_id: String
 	## If set, the call fails with ABORTED unless this is the newest revision. Number 0 means "no such world".
-	var expected_revision: Revision
+	var expected_revision: Revision:
+		set(value):
+			expected_revision = value
+			has_expected_revision = true
+	var has_expected_revision: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"author", Kind.STRING, Count.ONE],
 		2: [&"tag", Kind.STRING, Count.ONE],
@@ -337,7 +419,11 @@ class Srgb extends TerraneMessage:
 ## A kind of grass or flower, which comes as a density map.
 class Cover extends TerraneMessage:
 	var name: String
-	var color: Srgb
+	var color: Srgb:
+		set(value):
+			color = value
+			has_color = true
+	var has_color: bool
 	## Per square metre where its map is 255.
 	var density: float
 	var height: float
@@ -366,7 +452,11 @@ class CreateTokenRequest extends TerraneMessage:
 
 ## The new token.
 class CreateTokenResponse extends TerraneMessage:
-	var token: Token
+	var token: Token:
+		set(value):
+			token = value
+			has_token = true
+	var has_token: bool
 	## What its holder sends. The server keeps only a hash, and cannot show it again.
 	var secret: String
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -387,11 +477,19 @@ class Edit extends TerraneMessage:
 	var added_in_revision: int
 	var enabled: bool
 	## It acts within these. Unset if it acts everywhere, or has a [code]problem[/code].
-	var bounds: Box
+	var bounds: Box:
+		set(value):
+			bounds = value
+			has_bounds = true
+	var has_bounds: bool
 	## Its table, whatever form it came in. That of a HeightPatch lacks the points.
 	var toml: String
 	var images: Array[ImageFile]
-	var patch: HeightPatch
+	var patch: HeightPatch:
+		set(value):
+			patch = value
+			has_patch = true
+	var has_patch: bool
 	## As in AddedEdit.
 	var instance_id: int
 	## Why it does nothing under this revision's recipe, which may lack a surface or species that it names.
@@ -464,7 +562,11 @@ class EditFilter extends TerraneMessage:
 			has_tag = true
 	var has_tag: bool
 	## Those whose bounds touch it.
-	var area: Box
+	var area: Box:
+		set(value):
+			area = value
+			has_area = true
+	var has_area: bool
 	## Those added at or after the first time, and before the second. Milliseconds since 1970, UTC.
 	var since_time: int:
 		set(value):
@@ -536,6 +638,80 @@ class Failure extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## One species or one surface, at one place or over one area.
+class ExplainQuery extends TerraneMessage:
+	## Give one of these two names.
+	var species: String
+	var surface: String
+	## Used if there is no area.
+	var at: Point:
+		set(value):
+			at = value
+			has_at = true
+	var has_at: bool
+	## With its west and north edges. For a surface, it must hold a sample.
+	var area: Box:
+		set(value):
+			area = value
+			has_area = true
+	var has_area: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"species", Kind.STRING, Count.ONE],
+		2: [&"surface", Kind.STRING, Count.ONE],
+		3: [&"at", Kind.MESSAGE, Count.ONE, Point],
+		4: [&"area", Kind.MESSAGE, Count.ONE, Box],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Asks why some species or surfaces are where they are.
+class ExplainRequest extends TerraneMessage:
+	## Empty means the default world.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	var queries: Array[ExplainQuery]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"queries", Kind.MESSAGE, Count.REPEATED, ExplainQuery],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## One answer for each query, in order.
+class ExplainResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var explanations: Array[Explanation]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"explanations", Kind.MESSAGE, Count.REPEATED, Explanation],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## How an amount dwindles from rule to rule. For a species over an area the amounts count instances, or for one with
+## [code]one_per_cell[/code] places that were tried. At a place they are the chance that one could stand there, and for a surface
+## its share of the ground.
+class Explanation extends TerraneMessage:
+	## For a species over an area, how many its [code]density[/code] or [code]one_per_cell[/code] asks for. Otherwise 1.
+	var asked: float
+	## What the tiles hold, or for a species at a place what the last rule leaves.
+	var got: float
+	var rules: Array[RuleOutcome]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"asked", Kind.DOUBLE, Count.ONE],
+		2: [&"got", Kind.DOUBLE, Count.ONE],
+		3: [&"rules", Kind.MESSAGE, Count.REPEATED, RuleOutcome],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## A road, channel or river is cut at the tile's edges, and comes once for each stretch that lies in the tile. A
 ## bridge or platform comes whole in every tile that it touches.
 class Feature extends TerraneMessage:
@@ -585,10 +761,14 @@ class Feed extends TerraneMessage:
 	## The kind and its options; [code]address[/code], [code]unless_key[/code] and [code]mesh.coarser[/code] are not used. A mesh's [code]max_error[/code] and
 	## [code]skirt_depth[/code] are for LOD 0, and double with each LOD. Without a [code]skirt_depth[/code], meshes get one of 64 cells, which
 	## closes the cracks between LODs.
-	var query: TileQuery
+	var query: TileQuery:
+		set(value):
+			query = value
+			has_query = true
+	var has_query: bool
 	## How far from a viewer a close feed is loaded. By default Profile.tree_distance for vegetation, which stops at
-	## World.max_vegetation_lod; Profile.cover_distance for cover; and 128 m for nav, nav geometry and collision.
-	## Cover and those three are always at LOD 0.
+	## World.max_vegetation_lod; Profile.cover_distance for cover; and 128 m for nav, nav geometry, collision and rays.
+	## Cover and those four are always at LOD 0.
 	var reach: float
 	## Gives meshes no skirts, for a client that joins their edges itself.
 	var without_skirts: bool
@@ -604,13 +784,25 @@ class Feed extends TerraneMessage:
 class FindPathRequest extends TerraneMessage:
 	## Empty means the default world.
 	var world: String
-	var revision: RevisionSelector
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var priority: Priority = Priority.UNSPECIFIED
 	## The name of one of World.agents. Empty means the first.
 	var agent: String
 	## Each end may move a few metres to get onto the navmesh.
-	var from: Point
-	var to: Point
+	var from: Point:
+		set(value):
+			from = value
+			has_from = true
+	var has_from: bool
+	var to: Point:
+		set(value):
+			to = value
+			has_to = true
+	var has_to: bool
 	## The height of the agent's feet at each end, to pick one of several levels. Unset means the lowest.
 	var from_y: float:
 		set(value):
@@ -622,6 +814,12 @@ class FindPathRequest extends TerraneMessage:
 			to_y = value
 			has_to_y = true
 	var has_to_y: bool
+	## If above 0, only about this many metres are found in detail, and the rest is the coarse [code]route[/code]. Ask again
+	## from where the points end.
+	var detail_distance: float
+	## The most Detour tiles that the search may bake, up to Agent.max_path_tiles. 0 means 4,096, and eight more for
+	## each tile's width between the ends.
+	var max_tiles: int
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"world", Kind.STRING, Count.ONE],
 		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
@@ -631,23 +829,354 @@ class FindPathRequest extends TerraneMessage:
 		6: [&"to", Kind.MESSAGE, Count.ONE, Point],
 		7: [&"from_y", Kind.DOUBLE, Count.OPTIONAL],
 		8: [&"to_y", Kind.DOUBLE, Count.OPTIONAL],
+		9: [&"detail_distance", Kind.DOUBLE, Count.ONE],
+		10: [&"max_tiles", Kind.INT32, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
 ## A path, or as much of one as there is.
 class FindPathResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## Whether it reaches the goal. If not, it ends as near as it can.
 	var complete: bool
 	var outcome: PathOutcome = PathOutcome.UNSPECIFIED
 	## Its ends and corners. Between them it is straight on the map, and follows the ground. There is also a point
 	## wherever it steps onto, off or across a platform or a bridge.
 	var points: Array[PathPoint]
+	## With [code]detail_distance[/code], the way on from the last point to the goal. It is a guess, and not safe to walk.
+	var route: Array[PathPoint]
+	## Whether that route crosses what seems to bar the way, such as a sea or a deep river, for want of any other.
+	var doubtful: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
 		2: [&"complete", Kind.BOOL, Count.ONE],
 		3: [&"outcome", Kind.INT32, Count.ONE],
 		4: [&"points", Kind.MESSAGE, Count.REPEATED, PathPoint],
+		5: [&"route", Kind.MESSAGE, Count.REPEATED, PathPoint],
+		6: [&"doubtful", Kind.BOOL, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Asks for many paths.
+class FindPathsRequest extends TerraneMessage:
+	## These four are as in FindPathRequest.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	var agent: String
+	var paths: Array[PathQuery]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"agent", Kind.STRING, Count.ONE],
+		5: [&"paths", Kind.MESSAGE, Count.REPEATED, PathQuery],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## A path for each query, in order.
+class FindPathsResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var paths: Array[Path]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"paths", Kind.MESSAGE, Count.REPEATED, Path],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## One search. It finds what any of its three lists names, and every instance if all are empty.
+class FindQuery extends TerraneMessage:
+	## Names from World.species.
+	var species: PackedStringArray
+	var kinds: PackedInt64Array
+	var features: PackedInt64Array
+	## Distances are measured on the map from here. Unset means the middle of [code]area[/code], or else the origin.
+	var near: Point:
+		set(value):
+			near = value
+			has_near = true
+	var has_near: bool
+	## The greatest distance. 0 means all of [code]area[/code], or without one 32 tiles' width.
+	var within: float
+	## If set, only what lies in it or on its edge.
+	var area: Box:
+		set(value):
+			area = value
+			has_area = true
+	var has_area: bool
+	## How many at most. 0 means all, or 10 if there is neither [code]within[/code] nor [code]area[/code]. A request's counts may add up to
+	## Limits.max_found, and the queries for all share what the others leave of that.
+	var count: int
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"species", Kind.STRING, Count.REPEATED],
+		2: [&"kinds", Kind.INT32, Count.REPEATED],
+		3: [&"features", Kind.INT32, Count.REPEATED],
+		4: [&"near", Kind.MESSAGE, Count.ONE, Point],
+		5: [&"within", Kind.DOUBLE, Count.ONE],
+		6: [&"area", Kind.MESSAGE, Count.ONE, Box],
+		7: [&"count", Kind.UINT32, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Asks for places to wander to.
+class FindRandomPointsRequest extends TerraneMessage:
+	## These four are as in FindPathRequest.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	var agent: String
+	## It may move a few metres to get onto the navmesh.
+	var from: PathEnd:
+		set(value):
+			from = value
+			has_from = true
+	var has_from: bool
+	## The radius of a circle around [code]from[/code], in metres: above 0, and at most 32 times NavMeshParams.tile_width.
+	var within: float
+	## From 1 to 4,096.
+	var count: int
+	## The same seed gives the same points.
+	var seed: int
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"agent", Kind.STRING, Count.ONE],
+		5: [&"from", Kind.MESSAGE, Count.ONE, PathEnd],
+		6: [&"within", Kind.DOUBLE, Count.ONE],
+		7: [&"count", Kind.INT32, Count.ONE],
+		8: [&"seed", Kind.UINT64, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## As many points as were asked for, or none if there is no walkable ground near the start.
+class FindRandomPointsResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var points: Array[PathPoint]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"points", Kind.MESSAGE, Count.REPEATED, PathPoint],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Asks where some things are.
+class FindRequest extends TerraneMessage:
+	## Empty means the default world.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	var queries: Array[FindQuery]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"queries", Kind.MESSAGE, Count.REPEATED, FindQuery],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## One answer for each query, in order.
+class FindResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var results: Array[FindResult]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"results", Kind.MESSAGE, Count.REPEATED, FindResult],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## What one search found.
+class FindResult extends TerraneMessage:
+	## Nearest first, and then by id.
+	var found: Array[Found]
+	## The query was for all, and there are more than Limits.max_found leaves room for. These are the nearest.
+	var truncated: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"found", Kind.MESSAGE, Count.REPEATED, Found],
+		2: [&"truncated", Kind.BOOL, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Asks for sites.
+class FindSitesRequest extends TerraneMessage:
+	## Empty means the default world.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	## One of World.masks, or a table of conditions as a recipe writes it, of at most 4,096 bytes:
+	##   { slope = [lb]0, 8[rb], water_depth = [lb]0, 0[rb], water_distance = [lb]5, 100[rb] }
+	var mask: String
+	## The middle of the circle.
+	var near: Point:
+		set(value):
+			near = value
+			has_near = true
+	var has_near: bool
+	## Its radius in metres: above 0, and at most 65,536 times Grid.cell_size.
+	var within: float
+	## From 1 to 1,024.
+	var count: int
+	## No two sites are fewer metres apart.
+	var spacing: float
+	## The least value of the mask that will do, up to 1. 0 means 0.5.
+	var least_score: float
+	## Of places that are equally good, 0 takes the nearest. Any other seed takes them in a random order of its own.
+	var seed: int
+	## If set, each site is on the agent's navmesh, and has a way to it from here. At most Agent.max_path_distance
+	## from [code]near[/code].
+	var reachable_from: PathEnd:
+		set(value):
+			reachable_from = value
+			has_reachable_from = true
+	var has_reachable_from: bool
+	## The name of one of World.agents. Empty means the first.
+	var agent: String
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"mask", Kind.STRING, Count.ONE],
+		5: [&"near", Kind.MESSAGE, Count.ONE, Point],
+		6: [&"within", Kind.DOUBLE, Count.ONE],
+		7: [&"count", Kind.INT32, Count.ONE],
+		8: [&"spacing", Kind.DOUBLE, Count.ONE],
+		9: [&"least_score", Kind.FLOAT, Count.ONE],
+		10: [&"seed", Kind.UINT64, Count.ONE],
+		11: [&"reachable_from", Kind.MESSAGE, Count.ONE, PathEnd],
+		12: [&"agent", Kind.STRING, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Up to [code]count[/code] sites, best first.
+class FindSitesResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var sites: Array[Site]
+	## There are fewer than [code]count[/code], and some places were passed over because checking them was too much work.
+	var limit_reached: bool
+	## There is no walkable ground near [code]reachable_from[/code], and so there are no sites.
+	var start_blocked: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"sites", Kind.MESSAGE, Count.REPEATED, Site],
+		3: [&"limit_reached", Kind.BOOL, Count.ONE],
+		4: [&"start_blocked", Kind.BOOL, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Asks where an agent can stand.
+class FindWalkableRequest extends TerraneMessage:
+	## These four are as in FindPathRequest.
+	var world: String
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var priority: Priority = Priority.UNSPECIFIED
+	var agent: String
+	## With a height, distance is measured in all three dimensions, and otherwise on the map.
+	var places: Array[PathEnd]
+	## How many metres away to look: at most eight times NavMeshParams.tile_width. 0 means one tile's width.
+	var within: float
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"world", Kind.STRING, Count.ONE],
+		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
+		3: [&"priority", Kind.INT32, Count.ONE],
+		4: [&"agent", Kind.STRING, Count.ONE],
+		5: [&"places", Kind.MESSAGE, Count.REPEATED, PathEnd],
+		6: [&"within", Kind.DOUBLE, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## An answer for each place, in order.
+class FindWalkableResponse extends TerraneMessage:
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
+	var places: Array[Walkable]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
+		2: [&"places", Kind.MESSAGE, Count.REPEATED, Walkable],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## An instance or a feature, in world metres.
+class Found extends TerraneMessage:
+	var id: int
+	## For an instance: an index into World.species.
+	var species: int:
+		set(value):
+			species = value
+			has_species = true
+	var has_species: bool
+	## For a feature.
+	var feature: FeatureKind = FeatureKind.UNSPECIFIED
+	## That of its species, or the feature's own, which may be empty.
+	var name: String
+	## For a feature, the nearest point of its centre line or of a platform's top.
+	var x: float
+	var y: float
+	var z: float
+	var distance: float
+	## For an instance, as in Instance.
+	var yaw: float
+	var scale: float
+	var tilt_x: float
+	var tilt_z: float
+	var variant: int
+	var tint: float
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"id", Kind.FIXED64, Count.ONE],
+		2: [&"species", Kind.INT32, Count.OPTIONAL],
+		3: [&"feature", Kind.INT32, Count.ONE],
+		4: [&"name", Kind.STRING, Count.ONE],
+		5: [&"x", Kind.DOUBLE, Count.ONE],
+		6: [&"y", Kind.DOUBLE, Count.ONE],
+		7: [&"z", Kind.DOUBLE, Count.ONE],
+		8: [&"distance", Kind.DOUBLE, Count.ONE],
+		9: [&"yaw", Kind.FLOAT, Count.ONE],
+		10: [&"scale", Kind.FLOAT, Count.ONE],
+		11: [&"tilt_x", Kind.FLOAT, Count.ONE],
+		12: [&"tilt_z", Kind.FLOAT, Count.ONE],
+		13: [&"variant", Kind.UINT32, Count.ONE],
+		14: [&"tint", Kind.FLOAT, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
@@ -682,7 +1211,11 @@ class GetCallerResponse extends TerraneMessage:
 	## False on a server that lets everybody do everything.
 	var tokens_required: bool
 	## Unset if the caller sent none.
-	var token: Token
+	var token: Token:
+		set(value):
+			token = value
+			has_token = true
+	var has_token: bool
 	## To the world that was asked about, counting public worlds.
 	var rights: Rights = Rights.UNSPECIFIED
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -696,9 +1229,17 @@ class GetCallerResponse extends TerraneMessage:
 class GetEnvironmentRequest extends TerraneMessage:
 	## Empty means the default world.
 	var world: String
-	var revision: RevisionSelector
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var priority: Priority = Priority.UNSPECIFIED
-	var point: Point
+	var point: Point:
+		set(value):
+			point = value
+			has_point = true
+	var has_point: bool
 	## The viewer's height above the datum. Unset means on the ground, or on the water.
 	var height: float:
 		set(value):
@@ -722,23 +1263,55 @@ class GetEnvironmentRequest extends TerraneMessage:
 
 ## One place and time.
 class GetEnvironmentResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## With the preset applied.
 	var time: float
 	## A unit vector towards the sun. Its y is negative at night.
-	var sun_direction: Vector
+	var sun_direction: Vector:
+		set(value):
+			sun_direction = value
+			has_sun_direction = true
+	var has_sun_direction: bool
 	## Dimmed by cloud, and black at night.
-	var sun_color: Light
-	var ambient: Light
-	var sky_zenith: Light
-	var sky_horizon: Light
-	var fog_color: Light
+	var sun_color: Light:
+		set(value):
+			sun_color = value
+			has_sun_color = true
+	var has_sun_color: bool
+	var ambient: Light:
+		set(value):
+			ambient = value
+			has_ambient = true
+	var has_ambient: bool
+	var sky_zenith: Light:
+		set(value):
+			sky_zenith = value
+			has_sky_zenith = true
+	var has_sky_zenith: bool
+	var sky_horizon: Light:
+		set(value):
+			sky_horizon = value
+			has_sky_horizon = true
+	var has_sky_horizon: bool
+	var fog_color: Light:
+		set(value):
+			fog_color = value
+			has_fog_color = true
+	var has_fog_color: bool
 	## Extinction per metre at the viewer's height: a thing d metres off keeps exp(-fog_density * d) of its contrast.
 	var fog_density: float
 	## The fog's density halves with each climb of this many metres.
 	var fog_halving: float
 	## Metres a second, the way that the air moves.
-	var wind: Vector
+	var wind: Vector:
+		set(value):
+			wind = value
+			has_wind = true
+	var has_wind: bool
 	## The share of the sky that is covered.
 	var cloud: float
 	## Each from 0 to 1, a downpour or a blizzard.
@@ -782,7 +1355,11 @@ class GetEnvironmentResponse extends TerraneMessage:
 class GetTilesRequest extends TerraneMessage:
 	## Empty means the default world.
 	var world: String
-	var revision: RevisionSelector
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var encoding: Encoding = Encoding.UNSPECIFIED
 	var priority: Priority = Priority.UNSPECIFIED
 	## Make and cache the tiles, but send only a header for each. This is how to bake a region.
@@ -801,7 +1378,11 @@ class GetTilesRequest extends TerraneMessage:
 ## One part of one tile, or its error.
 class GetTilesResponse extends TerraneMessage:
 	## With an error, it has only the kind, address and revision.
-	var header: TileHeader
+	var header: TileHeader:
+		set(value):
+			header = value
+			has_header = true
+	var has_header: bool
 	## The tile's place in GetTilesRequest.tiles.
 	var index: int
 	var error: Failure
@@ -818,6 +1399,7 @@ class GetTilesResponse extends TerraneMessage:
 	var control: ImagePart
 	var color: ImagePart
 	var features: FeaturesPart
+	var rays: RaysPart
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"header", Kind.MESSAGE, Count.ONE, TileHeader],
 		2: [&"index", Kind.INT32, Count.ONE],
@@ -835,6 +1417,7 @@ class GetTilesResponse extends TerraneMessage:
 		14: [&"control", Kind.MESSAGE, Count.OPTIONAL, ImagePart],
 		15: [&"color", Kind.MESSAGE, Count.OPTIONAL, ImagePart],
 		16: [&"features", Kind.MESSAGE, Count.OPTIONAL, FeaturesPart],
+		17: [&"rays", Kind.MESSAGE, Count.OPTIONAL, RaysPart],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
@@ -842,7 +1425,11 @@ class GetTilesResponse extends TerraneMessage:
 class GetWorldRequest extends TerraneMessage:
 	## Empty means the default world.
 	var world: String
-	var revision: RevisionSelector
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"world", Kind.STRING, Count.ONE],
 		2: [&"revision", Kind.MESSAGE, Count.ONE, RevisionSelector],
@@ -851,8 +1438,16 @@ class GetWorldRequest extends TerraneMessage:
 
 ## One world.
 class GetWorldResponse extends TerraneMessage:
-	var world: World
-	var limits: Limits
+	var world: World:
+		set(value):
+			world = value
+			has_world = true
+	var has_world: bool
+	var limits: Limits:
+		set(value):
+			limits = value
+			has_limits = true
+	var has_limits: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"world", Kind.MESSAGE, Count.ONE, World],
 		2: [&"limits", Kind.MESSAGE, Count.ONE, Limits],
@@ -862,7 +1457,11 @@ class GetWorldResponse extends TerraneMessage:
 ## The colour at one height.
 class GradientStop extends TerraneMessage:
 	var height: float
-	var color: Srgb
+	var color: Srgb:
+		set(value):
+			color = value
+			has_color = true
+	var has_color: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"height", Kind.FLOAT, Count.ONE],
 		2: [&"color", Kind.MESSAGE, Count.ONE, Srgb],
@@ -894,7 +1493,11 @@ class Grid extends TerraneMessage:
 
 ## The ground. Between samples it is made of triangles, each cell split from south-west to north-east.
 class HeightPart extends TerraneMessage:
-	var rows: Rows
+	var rows: Rows:
+		set(value):
+			rows = value
+			has_rows = true
+	var has_rows: bool
 	## Multiples of 1/1024 m, within 16,384 m of 0.
 	var heights: PackedFloat32Array
 	var packed_heights: PackedByteArray
@@ -908,7 +1511,11 @@ class HeightPart extends TerraneMessage:
 ## Heights from an editor's brush, on a grid of its own. Between its points they are interpolated.
 class HeightPatch extends TerraneMessage:
 	## Where the first, north-west point lies.
-	var corner: Point
+	var corner: Point:
+		set(value):
+			corner = value
+			has_corner = true
+	var has_corner: bool
 	## Metres between points. 0 means the world's cell size.
 	var spacing: float
 	## Points in a row. There are at least 2 rows of 2, and at most 500,000 points.
@@ -932,7 +1539,11 @@ class HeightPatch extends TerraneMessage:
 class HeldTile extends TerraneMessage:
 	var id: int
 	var feed: String
-	var address: TileAddress
+	var address: TileAddress:
+		set(value):
+			address = value
+			has_address = true
+	var has_address: bool
 	var key: String
 	var bytes: int
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -957,7 +1568,11 @@ class ImageFile extends TerraneMessage:
 
 ## A control map or a colour map.
 class ImagePart extends TerraneMessage:
-	var rows: Rows
+	var rows: Rows:
+		set(value):
+			rows = value
+			has_rows = true
+	var has_rows: bool
 	## Four bytes a sample: red, green, blue and alpha.
 	var pixels: PackedByteArray
 	var packed_pixels: PackedByteArray
@@ -1036,6 +1651,12 @@ class Limits extends TerraneMessage:
 	var client_calls: int
 	## StreamView and UploadFile calls that are open at once.
 	var client_streams: int
+	## In one CastRays call, and the length of each on the map in LOD 0 cells.
+	var max_rays: int
+	var max_ray_cells: int
+	## In one Find call: its queries, and what they find together.
+	var max_find_queries: int
+	var max_found: int
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"max_lod", Kind.INT32, Count.ONE],
 		2: [&"world_span_cells", Kind.INT64, Count.ONE],
@@ -1047,13 +1668,21 @@ class Limits extends TerraneMessage:
 		8: [&"client_rate", Kind.INT32, Count.ONE],
 		9: [&"client_calls", Kind.INT32, Count.ONE],
 		10: [&"client_streams", Kind.INT32, Count.ONE],
+		11: [&"max_rays", Kind.INT32, Count.ONE],
+		12: [&"max_ray_cells", Kind.INT32, Count.ONE],
+		13: [&"max_find_queries", Kind.INT32, Count.ONE],
+		14: [&"max_found", Kind.INT32, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
 ## Asks for edits. Each filter that is set must hold.
 class ListEditsRequest extends TerraneMessage:
 	var world: String
-	var revision: RevisionSelector
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var author: String:
 		set(value):
 			author = value
@@ -1065,7 +1694,11 @@ class ListEditsRequest extends TerraneMessage:
 			has_tag = true
 	var has_tag: bool
 	## Those whose bounds touch it.
-	var area: Box
+	var area: Box:
+		set(value):
+			area = value
+			has_area = true
+	var has_area: bool
 	var ids: PackedInt64Array
 	## Also sends the points of each HeightPatch.
 	var with_patches: bool
@@ -1095,7 +1728,11 @@ class ListEditsRequest extends TerraneMessage:
 
 ## The next edits. There is always at least one message.
 class ListEditsResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var edits: Array[Edit]
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
@@ -1164,7 +1801,11 @@ class ListWorldsResponse extends TerraneMessage:
 
 ## The values of a named mask, or the density of a cover.
 class MaskPart extends TerraneMessage:
-	var rows: Rows
+	var rows: Rows:
+		set(value):
+			rows = value
+			has_rows = true
+	var has_rows: bool
 	## One byte a sample, from 0 outside to 255 inside.
 	var values: PackedByteArray
 	var packed_values: PackedByteArray
@@ -1180,7 +1821,11 @@ class MeshOptions extends TerraneMessage:
 	## Leave out vertices as long as the mesh stays within this many metres of every sample, measured vertically.
 	## Those on the border and around holes are kept.
 	var max_error: float
-	var coarser: CoarserNeighbors
+	var coarser: CoarserNeighbors:
+		set(value):
+			coarser = value
+			has_coarser = true
+	var has_coarser: bool
 	## Hang a wall this many metres deep from the border, to hide any gap.
 	var skirt_depth: float
 	var colors: MeshColors = MeshColors.UNSPECIFIED
@@ -1219,7 +1864,11 @@ class MeshPart extends TerraneMessage:
 
 ## Moves edits in the order, keeping their own.
 class MoveEdits extends TerraneMessage:
-	var edits: EditSelector
+	var edits: EditSelector:
+		set(value):
+			edits = value
+			has_edits = true
+	var has_edits: bool
 	## The id of the edit that they are to apply just before. 0 means after all the others.
 	var before: int
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -1319,6 +1968,37 @@ class Obstacle extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## FindPathResponse explains the fields.
+class Path extends TerraneMessage:
+	var outcome: PathOutcome = PathOutcome.UNSPECIFIED
+	var points: Array[PathPoint]
+	var route: Array[PathPoint]
+	var doubtful: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"outcome", Kind.INT32, Count.ONE],
+		2: [&"points", Kind.MESSAGE, Count.REPEATED, PathPoint],
+		3: [&"route", Kind.MESSAGE, Count.REPEATED, PathPoint],
+		4: [&"doubtful", Kind.BOOL, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Where an agent stands, in world metres.
+class PathEnd extends TerraneMessage:
+	var x: float
+	## The height of its feet, to pick one of several levels. Unset means the lowest.
+	var y: float:
+		set(value):
+			y = value
+			has_y = true
+	var has_y: bool
+	var z: float
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"x", Kind.DOUBLE, Count.ONE],
+		2: [&"y", Kind.DOUBLE, Count.OPTIONAL],
+		3: [&"z", Kind.DOUBLE, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## A place on the navmesh, in world metres.
 class PathPoint extends TerraneMessage:
 	var x: float
@@ -1331,11 +2011,37 @@ class PathPoint extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## One path of a batch. FindPathRequest explains the fields.
+class PathQuery extends TerraneMessage:
+	var from: PathEnd:
+		set(value):
+			from = value
+			has_from = true
+	var has_from: bool
+	var to: PathEnd:
+		set(value):
+			to = value
+			has_to = true
+	var has_to: bool
+	var detail_distance: float
+	var max_tiles: int
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"from", Kind.MESSAGE, Count.ONE, PathEnd],
+		2: [&"to", Kind.MESSAGE, Count.ONE, PathEnd],
+		3: [&"detail_distance", Kind.DOUBLE, Count.ONE],
+		4: [&"max_tiles", Kind.INT32, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## Stands one instance on the ground.
 class PlaceInstance extends TerraneMessage:
 	## The name of one of the world's species.
 	var species: String
-	var at: Point
+	var at: Point:
+		set(value):
+			at = value
+			has_at = true
+	var has_at: bool
 	## Clockwise from above.
 	var yaw: float
 	## 0 means 1.
@@ -1354,7 +2060,11 @@ class PlaceInstance extends TerraneMessage:
 
 ## A solid slab that agents walk on and under: a floor, a ramp or a bridge.
 class Platform extends TerraneMessage:
-	var center: Point
+	var center: Point:
+		set(value):
+			center = value
+			has_center = true
+	var has_center: bool
 	## Its extents on the map before it is turned, up to 1,024 m.
 	var size_x: float
 	var size_z: float
@@ -1391,10 +2101,26 @@ class Point extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## A place in the world, in metres.
+class Position extends TerraneMessage:
+	var x: float
+	var y: float
+	var z: float
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"x", Kind.DOUBLE, Count.ONE],
+		2: [&"y", Kind.DOUBLE, Count.ONE],
+		3: [&"z", Kind.DOUBLE, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## One point. Height, normal and slope are those of the ground's triangle there; the rest are the nearest sample's.
 class Probe extends TerraneMessage:
 	var height: float
-	var normal: Vector
+	var normal: Vector:
+		set(value):
+			normal = value
+			has_normal = true
+	var has_normal: bool
 	var slope: float
 	## Unset where dry.
 	var water_level: float:
@@ -1444,7 +2170,11 @@ class Probe extends TerraneMessage:
 class ProbeRequest extends TerraneMessage:
 	## Empty means the default world.
 	var world: String
-	var revision: RevisionSelector
+	var revision: RevisionSelector:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var priority: Priority = Priority.UNSPECIFIED
 	var points: Array[Point]
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -1457,7 +2187,11 @@ class ProbeRequest extends TerraneMessage:
 
 ## One answer for each point, in order.
 class ProbeResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var probes: Array[Probe]
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"revision", Kind.MESSAGE, Count.ONE, Revision],
@@ -1504,10 +2238,172 @@ class Profile extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## A straight line between two places, each within 100 km of height 0. Surfaces stop it from either side. One that it
+## only touches does not, so it may start or end on the ground.
+class Ray extends TerraneMessage:
+	var from: Position:
+		set(value):
+			from = value
+			has_from = true
+	var has_from: bool
+	var to: Position:
+		set(value):
+			to = value
+			has_to = true
+	var has_to: bool
+	## The surface of the sea, lakes and rivers stops it too.
+	var water: bool
+	## It passes through instances, obstacles, platforms and bridges.
+	var ground_only: bool
+	## It passes through whatever has this id, such as the tower that it starts in.
+	var ignore: int
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"from", Kind.MESSAGE, Count.ONE, Position],
+		2: [&"to", Kind.MESSAGE, Count.ONE, Position],
+		3: [&"water", Kind.BOOL, Count.ONE],
+		4: [&"ground_only", Kind.BOOL, Count.ONE],
+		5: [&"ignore", Kind.FIXED64, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## Where a ray ends.
+class RayHit extends TerraneMessage:
+	var what: HitKind = HitKind.UNSPECIFIED
+	## With no hit, the ray's own end.
+	var point: Position:
+		set(value):
+			point = value
+			has_point = true
+	var has_point: bool
+	## Metres from the ray's start to [code]point[/code].
+	var distance: float
+	## A unit vector out of the solid, or up from the ground or water, whichever side the ray came from.
+	var normal: Vector:
+		set(value):
+			normal = value
+			has_normal = true
+	var has_normal: bool
+	## For the ground: the index in World.surfaces of the one with the most weight at the nearest sample.
+	var surface: int:
+		set(value):
+			surface = value
+			has_surface = true
+	var has_surface: bool
+	## Of an instance, obstacle, platform or bridge.
+	var id: int
+	## For an instance: an index into World.species.
+	var species: int:
+		set(value):
+			species = value
+			has_species = true
+	var has_species: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"what", Kind.INT32, Count.ONE],
+		2: [&"point", Kind.MESSAGE, Count.ONE, Position],
+		3: [&"distance", Kind.DOUBLE, Count.ONE],
+		4: [&"normal", Kind.MESSAGE, Count.ONE, Vector],
+		5: [&"surface", Kind.INT32, Count.OPTIONAL],
+		6: [&"id", Kind.FIXED64, Count.ONE],
+		7: [&"species", Kind.INT32, Count.OPTIONAL],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## A platform, or one length of a bridge's deck.
+class RaySlab extends TerraneMessage:
+	## Of its Feature.
+	var id: int
+	var bridge: bool
+	## Twelve numbers, as in Feature.slabs.
+	var corners: PackedFloat32Array
+	var thickness: float
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"id", Kind.FIXED64, Count.ONE],
+		2: [&"bridge", Kind.BOOL, Count.ONE],
+		3: [&"corners", Kind.FLOAT, Count.REPEATED],
+		4: [&"thickness", Kind.FLOAT, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## An upright box or cylinder, as Obstacle in meshes.proto explains it.
+class RaySolid extends TerraneMessage:
+	var id: int
+	## An index into World.species. Unset for an edit's box.
+	var species: int:
+		set(value):
+			species = value
+			has_species = true
+	var has_species: bool
+	var box: bool
+	var x: float
+	var y: float
+	var z: float
+	var half_x: float
+	var half_z: float
+	var height: float
+	## Of its yaw.
+	var cosine: float
+	var sine: float
+	var raised: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"id", Kind.FIXED64, Count.ONE],
+		2: [&"species", Kind.INT32, Count.OPTIONAL],
+		3: [&"box", Kind.BOOL, Count.ONE],
+		4: [&"x", Kind.FLOAT, Count.ONE],
+		5: [&"y", Kind.FLOAT, Count.ONE],
+		6: [&"z", Kind.FLOAT, Count.ONE],
+		7: [&"half_x", Kind.FLOAT, Count.ONE],
+		8: [&"half_z", Kind.FLOAT, Count.ONE],
+		9: [&"height", Kind.FLOAT, Count.ONE],
+		10: [&"cosine", Kind.FLOAT, Count.ONE],
+		11: [&"sine", Kind.FLOAT, Count.ONE],
+		12: [&"raised", Kind.BOOL, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## All that rays can hit over a LOD 0 tile, for casting them without the server. A part may hold shapes and no rows.
+class RaysPart extends TerraneMessage:
+	var rows: Rows:
+		set(value):
+			rows = value
+			has_rows = true
+	var has_rows: bool
+	## As in HeightPart.
+	var heights: PackedFloat32Array
+	var packed_heights: PackedByteArray
+	## One byte a sample: the index of the surface with the most weight, plus 128 if the cell to its south-east is a hole.
+	var marks: PackedByteArray
+	var packed_marks: PackedByteArray
+	## The water's surface, split like the ground, and carried one sample under the shore. NaN elsewhere. Empty if the
+	## tile has none.
+	var levels: PackedFloat32Array
+	var packed_levels: PackedByteArray
+	## Grid.cell_size.
+	var cell_size: float
+	## All that reach the tile, wherever their middles are.
+	var solids := RaySolidTable.new()
+	var slabs: Array[RaySlab]
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"rows", Kind.MESSAGE, Count.ONE, Rows],
+		2: [&"heights", Kind.FLOAT, Count.REPEATED],
+		3: [&"packed_heights", Kind.BYTES, Count.ONE],
+		4: [&"marks", Kind.BYTES, Count.ONE],
+		5: [&"packed_marks", Kind.BYTES, Count.ONE],
+		6: [&"levels", Kind.FLOAT, Count.REPEATED],
+		7: [&"packed_levels", Kind.BYTES, Count.ONE],
+		8: [&"cell_size", Kind.DOUBLE, Count.ONE],
+		9: [&"solids", Kind.TABLE, Count.REPEATED],
+		10: [&"slabs", Kind.MESSAGE, Count.REPEATED, RaySlab],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## Asks to redo.
 class RedoRequest extends TerraneMessage:
 	var world: String
-	var options: ChangeOptions
+	var options: ChangeOptions:
+		set(value):
+			options = value
+			has_options = true
+	var has_options: bool
 	## As in UndoRequest.
 	var force: bool
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -1519,7 +2415,11 @@ class RedoRequest extends TerraneMessage:
 
 ## The revision that a redo made.
 class RedoResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## The undo that it took back.
 	var reverted: int
 	## As in ApplyEditsResponse.
@@ -1536,7 +2436,11 @@ class RemoveInstance extends TerraneMessage:
 	## Instance.id.
 	var id: int
 	## Where it stands, in world metres, to within 1 m.
-	var at: Point
+	var at: Point:
+		set(value):
+			at = value
+			has_at = true
+	var has_at: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"id", Kind.FIXED64, Count.ONE],
 		2: [&"at", Kind.MESSAGE, Count.ONE, Point],
@@ -1558,7 +2462,11 @@ class Revision extends TerraneMessage:
 
 ## One line of a world's history.
 class RevisionInfo extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	var kind: ChangeKind = ChangeKind.UNSPECIFIED
 	## "file" for a recipe that the server read itself.
 	var author: String
@@ -1651,10 +2559,51 @@ class Rows extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## What one rule let through.
+class RuleOutcome extends TerraneMessage:
+	## A key of the recipe, such as "slope" or "where.height"; "water", "roads" or "holes"; "under NAME" for a later
+	## surface; "yields to NAME" for a greater species; or "edits".
+	var rule: String
+	## What the rules before it left, and what is left after it.
+	var before: float
+	var after: float
+	## At a place, the quantity that the rule reads, such as the slope in degrees.
+	var value: float:
+		set(value):
+			value = value
+			has_value = true
+	var has_value: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"rule", Kind.STRING, Count.ONE],
+		2: [&"before", Kind.DOUBLE, Count.ONE],
+		3: [&"after", Kind.DOUBLE, Count.ONE],
+		4: [&"value", Kind.DOUBLE, Count.OPTIONAL],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
+## A sample of the LOD 0 ground, in world metres.
+class Site extends TerraneMessage:
+	var x: float
+	var y: float
+	var z: float
+	## The mask's value there.
+	var score: float
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"x", Kind.DOUBLE, Count.ONE],
+		2: [&"y", Kind.DOUBLE, Count.ONE],
+		3: [&"z", Kind.DOUBLE, Count.ONE],
+		4: [&"score", Kind.FLOAT, Count.ONE],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## A kind of tree, rock or building.
 class Species extends TerraneMessage:
 	var name: String
-	var color: Srgb
+	var color: Srgb:
+		set(value):
+			color = value
+			has_color = true
+	var has_color: bool
 	## Of the solid trunk at scale 1. 0 blocks nothing.
 	var radius: float
 	## At scale 1.
@@ -1668,7 +2617,11 @@ class Species extends TerraneMessage:
 	## How many models it has.
 	var variants: int
 	## The far end of its range of colours; see Instance.tint.
-	var tint: Srgb
+	var tint: Srgb:
+		set(value):
+			tint = value
+			has_tint = true
+	var has_tint: bool
 	## Only callers with edit rights get such a species and its instances. These come after all the others.
 	var server_only: bool
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -1688,7 +2641,11 @@ class Species extends TerraneMessage:
 
 ## What covers the ground.
 class SplatPart extends TerraneMessage:
-	var rows: Rows
+	var rows: Rows:
+		set(value):
+			rows = value
+			has_rows = true
+	var has_rows: bool
 	var surface_count: int
 	## For each sample, one byte for each of World.surfaces. A sample's bytes sum to 255.
 	var weights: PackedByteArray
@@ -1705,7 +2662,11 @@ class SplatPart extends TerraneMessage:
 class StreamViewRequest extends TerraneMessage:
 	## Required in the first message. In a later one it replaces the settings, and tiles whose feed and key stay the
 	## same are kept, even if the world is another.
-	var settings: ViewSettings
+	var settings: ViewSettings:
+		set(value):
+			settings = value
+			has_settings = true
+	var has_settings: bool
 	## All of them, in every message. At most 4,096. With none, every tile is dropped.
 	var viewers: Array[Viewer]
 	## Any number. Updates repeat the last one that they take into account.
@@ -1714,7 +2675,11 @@ class StreamViewRequest extends TerraneMessage:
 	## not shown. Each is kept or dropped like a tile of this call. At most 32,768.
 	var held: Array[HeldTile]
 	## In the first message only: a revision that the client has seen, so that it is never shown an older one.
-	var at_least: Revision
+	var at_least: Revision:
+		set(value):
+			at_least = value
+			has_at_least = true
+	var has_at_least: bool
 	## For a client with a cache of its own: tiles that have entered it, and the keys of those that have left. A tile
 	## that it has comes as [code]unchanged[/code], with no part. The server remembers up to 65,536.
 	var cached: Array[CachedTile]
@@ -1747,7 +2712,11 @@ class StreamViewResponse extends TerraneMessage:
 ## A kind of ground, and its material.
 class Surface extends TerraneMessage:
 	var name: String
-	var color: Srgb
+	var color: Srgb:
+		set(value):
+			color = value
+			has_color = true
+	var has_color: bool
 	## Names for an engine to look up. Empty for none.
 	var texture: String
 	var normal_texture: String
@@ -1785,9 +2754,17 @@ class TileAddress extends TerraneMessage:
 ## Comes with every part of a tile.
 class TileHeader extends TerraneMessage:
 	var kind: TileKind = TileKind.UNSPECIFIED
-	var address: TileAddress
+	var address: TileAddress:
+		set(value):
+			address = value
+			has_address = true
+	var has_address: bool
 	## The revision that the call reads.
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## A hash of all that the tile is made from: equal keys mean equal values, in any revision or encoding and
 	## from any server.
 	var key: String
@@ -1811,7 +2788,11 @@ class TileHeader extends TerraneMessage:
 ## Names one tile of many.
 class TileQuery extends TerraneMessage:
 	var kind: TileKind = TileKind.UNSPECIFIED
-	var address: TileAddress
+	var address: TileAddress:
+		set(value):
+			address = value
+			has_address = true
+	var has_address: bool
 	## The TileHeader.key of a copy that the client holds. If the tile still has that key, it is neither made nor
 	## sent, and the header says [code]unchanged[/code].
 	var unless_key: String
@@ -1820,9 +2801,17 @@ class TileQuery extends TerraneMessage:
 	## For a nav or nav geometry tile: the name of one of World.agents. Empty means the first.
 	var agent: String
 	## For a nav tile. Unset means tile (0, 0).
-	var origin: NavOrigin
+	var origin: NavOrigin:
+		set(value):
+			origin = value
+			has_origin = true
+	var has_origin: bool
 	## For a mesh tile.
-	var mesh: MeshOptions
+	var mesh: MeshOptions:
+		set(value):
+			mesh = value
+			has_mesh = true
+	var has_mesh: bool
 	## For a collision tile: as in MeshOptions. 0 gives the very ground that instances stand on.
 	var max_error: float
 	## For a vegetation or cover tile: one of World.profiles. Empty means full density.
@@ -1833,6 +2822,8 @@ class TileQuery extends TerraneMessage:
 	var control_map: int
 	## For a colour tile: the middle of this season, with its snow and leaves. Unset means the recipe's colours.
 	var season: Season = Season.UNSPECIFIED
+	## For a vegetation tile: names from World.species, of which alone it holds instances. Empty means all.
+	var species: PackedStringArray
 	const _LAYOUT: Dictionary[int, Array] = {
 		11: [&"kind", Kind.INT32, Count.ONE],
 		12: [&"address", Kind.MESSAGE, Count.ONE, TileAddress],
@@ -1846,6 +2837,7 @@ class TileQuery extends TerraneMessage:
 		22: [&"cover", Kind.STRING, Count.ONE],
 		23: [&"control_map", Kind.INT32, Count.ONE],
 		24: [&"season", Kind.INT32, Count.ONE],
+		25: [&"species", Kind.STRING, Count.REPEATED],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
@@ -1875,7 +2867,11 @@ class Token extends TerraneMessage:
 ## Asks to undo.
 class UndoRequest extends TerraneMessage:
 	var world: String
-	var options: ChangeOptions
+	var options: ChangeOptions:
+		set(value):
+			options = value
+			has_options = true
+	var has_options: bool
 	## Goes ahead even if that discards a recipe which somebody put later.
 	var force: bool
 	const _LAYOUT: Dictionary[int, Array] = {
@@ -1887,7 +2883,11 @@ class UndoRequest extends TerraneMessage:
 
 ## The revision that an undo made.
 class UndoResponse extends TerraneMessage:
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## The revision that it took back.
 	var reverted: int
 	## As in ApplyEditsResponse.
@@ -1973,7 +2973,11 @@ class ViewTile extends TerraneMessage:
 	var bytes: int
 	## The header and the part, as GetTiles sends them. A tile that cannot be made, such as one of a mask that a new
 	## recipe lacks, has an error instead. It is shown and dropped like any other.
-	var content: GetTilesResponse
+	var content: GetTilesResponse:
+		set(value):
+			content = value
+			has_content = true
+	var has_content: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"id", Kind.UINT32, Count.ONE],
 		2: [&"feed", Kind.STRING, Count.ONE],
@@ -1992,7 +2996,11 @@ class ViewUpdate extends TerraneMessage:
 	## one update, if the budget has room, and so do the tiles of each close feed.
 	var edited: bool
 	## The oldest revision that any feed is being brought to. Revisions may be skipped.
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## StreamViewRequest.sequence.
 	var sequence: int
 	## There is ground, however coarse, all the way to the view distance.
@@ -2025,11 +3033,19 @@ class ViewUpdate extends TerraneMessage:
 
 ## A camera or a player.
 class Viewer extends TerraneMessage:
-	var position: Point
+	var position: Point:
+		set(value):
+			position = value
+			has_position = true
+	var has_position: bool
 	## It counts in every distance but view_distance, so a high viewer gets coarse tiles.
 	var height_above_ground: float
 	## In metres a second.
-	var velocity: Point
+	var velocity: Point:
+		set(value):
+			velocity = value
+			has_velocity = true
+	var has_velocity: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"position", Kind.MESSAGE, Count.ONE, Point],
 		2: [&"height_above_ground", Kind.DOUBLE, Count.ONE],
@@ -2037,9 +3053,26 @@ class Viewer extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
+## The nearest place on the navmesh.
+class Walkable extends TerraneMessage:
+	## Unset if there is none that near.
+	var point: PathPoint:
+		set(value):
+			point = value
+			has_point = true
+	var has_point: bool
+	const _LAYOUT: Dictionary[int, Array] = {
+		1: [&"point", Kind.MESSAGE, Count.ONE, PathPoint],
+	}
+	func _layout() -> Dictionary[int, Array]: return _LAYOUT
+
 ## Sea, lakes and rivers. A part may hold rivers and no rows.
 class WaterPart extends TerraneMessage:
-	var rows: Rows
+	var rows: Rows:
+		set(value):
+			rows = value
+			has_rows = true
+	var has_rows: bool
 	## The height of the water's surface. NaN where dry.
 	var levels: PackedFloat32Array
 	var packed_levels: PackedByteArray
@@ -2071,10 +3104,18 @@ class WaterPart extends TerraneMessage:
 ## What any reader may know about one revision of a world.
 class World extends TerraneMessage:
 	var name: String
-	var revision: Revision
+	var revision: Revision:
+		set(value):
+			revision = value
+			has_revision = true
+	var has_revision: bool
 	## The version of the terrain maths that the recipe is pinned to.
 	var generator: int
-	var grid: Grid
+	var grid: Grid:
+		set(value):
+			grid = value
+			has_grid = true
+	var has_grid: bool
 	## Unset if the world has no sea.
 	var sea_level: float:
 		set(value):
@@ -2082,7 +3123,11 @@ class World extends TerraneMessage:
 			has_sea_level = true
 	var has_sea_level: bool
 	## The default region for maps, bakes and exports, if there is one. The world goes on beyond it.
-	var bounds: Box
+	var bounds: Box:
+		set(value):
+			bounds = value
+			has_bounds = true
+	var has_bounds: bool
 	## In the order of a splat tile's weights.
 	var surfaces: Array[Surface]
 	## Instance.species is an index into these.
@@ -2144,6 +3189,22 @@ class ObstacleTable extends TerraneTable:
 	const RAISED := 10
 	const COLUMNS := 11
 	func _init() -> void: super([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
+
+## Rows of [TerraneV1.RaySolid]. Each constant is the column of that field.
+class RaySolidTable extends TerraneTable:
+	const SPECIES := 2
+	const BOX := 3
+	const X := 4
+	const Y := 5
+	const Z := 6
+	const HALF_X := 7
+	const HALF_Z := 8
+	const HEIGHT := 9
+	const COSINE := 10
+	const SINE := 11
+	const RAISED := 12
+	const COLUMNS := 13
+	func _init() -> void: super([0, 0, -1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])
 
 ## Rows of [TerraneV1.RiverPoint]. Each constant is the column of that field.
 class RiverPointTable extends TerraneTable:

@@ -3,9 +3,9 @@ extends "../scene/layer.gd"
 # Draws platforms and the decks of bridges, and near the bodies the obstacles that edits have made.
 
 const Builder := preload("shape_builder.gd")
-const Collision := preload("../scene/collision.gd")
 const Solids := preload("../scene/solids.gd")
 
+const _FEED := "features"
 const _WOOD := Vector3(0.56, 0.43, 0.3)
 const _STONE := Vector3(0.58, 0.56, 0.52)
 
@@ -20,24 +20,25 @@ func _init(shared: Context) -> void:
 
 
 func feeds() -> Array[TerraneV1.Feed]:
-	var reach := maxf(context.profile_of(context.world).tree_distance, 2 * context.collision_distance)
-	return [new_feed(Tiles.FEATURES, TerraneV1.TileKind.FEATURES, reach)]
+	return [new_feed(_FEED, TerraneV1.TileKind.FEATURES, context.tree_distance())]
 
 
 func prepare(tile: TerraneTile, prepared: Prepared) -> void:
 	var prisms: Array[PackedVector3Array]
-	if tile.feed == Tiles.FEATURES:
-		prisms = Solids.slabs_of(tile.part as TerraneV1.FeaturesPart)
-	elif tile.feed == Collision.FEED:
-		var obstacles := (tile.part as TerraneV1.GeometryPart).obstacles
-		for row in obstacles.size():
-			if Solids.species_of(obstacles, row) < 0:
-				prisms.append(Builder.box_corners(Solids.transform_of(obstacles, row), Solids.size_of(obstacles, row)))
+	if tile.feed == _FEED:
+		for feature in (tile.part as TerraneV1.FeaturesPart).features:
+			for first in range(0, feature.slabs.size(), 12):
+				prisms.append(Solids.corners_of(feature.slabs.slice(first, first + 12), feature.thickness))
+	elif tile.feed == Tiles.RAYS:
+		var solids := (tile.part as TerraneV1.RaysPart).solids
+		for row in solids.size():
+			if solids.number(row, Solids.Table.SPECIES) < 0:
+				prisms.append(Builder.box_corners(Solids.transform_of(solids, row), Solids.size_of(solids, row)))
 	if prisms:
 		var shape := Builder.new()
 		for corners in prisms:
 			shape.prism(corners, Vector2(0, 1))
-		prepared.makers.append(_make.bind(shape, _deck_material if tile.feed == Tiles.FEATURES else _obstacle_material))
+		prepared.makers.append(_make.bind(shape, _deck_material if tile.feed == _FEED else _obstacle_material))
 
 
 static func _make(shape: Builder, material: Material) -> Node3D:

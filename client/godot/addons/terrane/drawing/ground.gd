@@ -7,6 +7,7 @@ const GroundMaps := preload("ground_maps.gd")
 const GroundTile := preload("ground_tile.gd")
 const Surfaces := preload("surfaces.gd")
 
+const _HOLES_MASK := "recipe/holes"
 const _MORPH_SECONDS := 0.6
 const _FITS_PER_FRAME := 12
 
@@ -38,7 +39,12 @@ func _init(shared: Context) -> void:
 func feeds() -> Array[TerraneV1.Feed]:
 	var colors := new_feed(GroundTile.COLOR, TerraneV1.TileKind.COLOR)
 	colors.query.season = context.weather.season if context.weather else TerraneV1.Season.UNSPECIFIED
-	return [colors, new_feed(GroundTile.SPLAT, TerraneV1.TileKind.SPLAT, maxf(context.texture_distance, context.saved_distance))]
+	var reach := maxf(context.texture_distance, context.saved_distance)
+	var all: Array[TerraneV1.Feed] = [colors, new_feed(GroundTile.SPLAT, TerraneV1.TileKind.SPLAT, reach)]
+	if _HOLES_MASK in context.world.masks:
+		all.append(new_feed(Tiles.HOLES, TerraneV1.TileKind.MASK))
+		all[-1].query.mask = _HOLES_MASK
+	return all
 
 
 func prepare_world(world: TerraneV1.World) -> Variant:
@@ -189,7 +195,7 @@ func _end_morph(morph: Morph) -> void:
 
 static func _covering(address: Vector3i, tiles: Dictionary[Vector3i, GroundTile]) -> GroundTile:
 	for levels in range(1, 11):
-		var above := Vector3i(floori(address.x / float(1 << levels)), address.y + levels, floori(address.z / float(1 << levels)))
+		var above := Vector3i(address.x >> levels, address.y + levels, address.z >> levels)
 		if tiles.has(above):
 			return tiles[above]
 	return null

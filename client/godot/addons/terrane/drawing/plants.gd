@@ -37,7 +37,7 @@ func _init(shared: Context) -> void:
 
 
 func feeds() -> Array[TerraneV1.Feed]:
-	return [new_feed(FEED, TerraneV1.TileKind.VEGETATION)]
+	return [new_feed(FEED, TerraneV1.TileKind.VEGETATION, context.tree_distance())]
 
 
 func prepare_world(world: TerraneV1.World) -> Variant:

@@ -1,27 +1,26 @@
 @tool
 extends "layer.gd"
-# Static bodies for the ground and what stands on it, in small squares around the bodies. Slabs, and obstacles too wide
-# to belong to one square, last as long as their tile.
+# Static bodies for the ground and what stands on it, in small squares around the bodies. Slabs, and solids too wide to
+# belong to one square, last as long as their tile. All of it comes from rays tiles, and so agrees with CastRays.
 
 const Solids := preload("solids.gd")
 
-const FEED := "collision"
-
 const _SQUARE_METRES := 32.0
 const _WIDE_METRES := 12.0
-# An obstacle comes in the tile that holds its middle, and may reach this far from there.
-const _WIDEST_METRES := 182.0
 const _SHAPES_PER_JOB := 8
+# In a sample's mark: the cell to its south-east is a hole.
+const _HOLE := 128
+const _CELL_CORNERS: Array[Vector2i] = [
+	Vector2i(0, 0), Vector2i(1, 0), Vector2i(0, 1), Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 1)
+]
 
 
 class Patch:
 	extends Squares.Piece
 
-	var ground: TerraneTile
-	var holes: TerraneTile
-	var obstacles: TerraneV1.ObstacleTable
-	var first_cell: Vector2i
-	var cells: int
+	var tile: TerraneTile
+	# In the tile's cells.
+	var square: Rect2i
 	var layer: int
 
 	var _rows: PackedInt32Array
@@ -31,56 +30,57 @@ class Patch:
 	var _has_holes := false
 
 	func compute() -> void:
-		var all := (ground.part as TerraneV1.HeightPart).heights
-		var cell_size := ground.world.grid.cell_size
-		for row in cells + 1:
-			var first := (first_cell.y + row) * ground.width() + first_cell.x
-			_heights.append_array(all.slice(first, first + cells + 1))
+		var part := tile.part as TerraneV1.RaysPart
+		var cell_size := tile.world.grid.cell_size
+		var marks := PackedByteArray()
+		for row in range(square.position.y, square.end.y + 1):
+			var first := row * tile.width() + square.position.x
+			_heights.append_array(part.heights.slice(first, first + square.size.x + 1))
+			marks.append_array(part.marks.slice(first, first + square.size.x + 1))
 		for sample in _heights.size():
 			_heights[sample] /= cell_size
-		if holes:
-			_cut_holes((holes.part as TerraneV1.MaskPart).values)
+		_has_holes = Array(marks).max() >= _HOLE
+		if _has_holes:
+			_cut_holes(marks)
 		essence = [_heights, _triangles, _has_holes]
-		var width := TerraneV1.ObstacleTable.COLUMNS
-		var square := Rect2i(first_cell, Vector2i(cells, cells))
-		for row in obstacles.size():
-			var at := obstacles.vector(row, TerraneV1.ObstacleTable.X) / cell_size
-			var cell := Vector2i(int(at.x), int(at.z)).clampi(0, ground.width() - 2)
-			if square.has_point(cell) and Solids.reach_of(obstacles, row) <= _WIDE_METRES:
+		var width := Solids.Table.COLUMNS
+		var numbers := part.solids.numbers
+		var area := Rect2(Vector2(square.position) * cell_size, Vector2(square.size) * cell_size)
+		for row in part.solids.size():
+			var at := Vector2(numbers[row * width + Solids.Table.X], numbers[row * width + Solids.Table.Z])
+			if area.has_point(at) and Solids.reach_of(part.solids, row) <= _WIDE_METRES:
 				_rows.append(row)
-				essence.append([obstacles.ids[row], obstacles.numbers.slice(row * width, (row + 1) * width)])
+				essence.append([part.solids.ids[row], numbers.slice(row * width, (row + 1) * width)])
 
 	func make() -> Node3D:
-		var cell_size := ground.world.grid.cell_size
+		var cell_size := tile.world.grid.cell_size
 		var node := CollisionShape3D.new()
 		node.scale = Vector3.ONE * cell_size
 		if not _has_holes:
 			var map := HeightMapShape3D.new()
-			map.map_width = cells + 1
-			map.map_depth = cells + 1
+			map.map_width = square.size.x + 1
+			map.map_depth = square.size.y + 1
 			map.map_data = _heights
 			node.shape = map
-			node.position = Vector3(cells, 0, cells) * cell_size / 2
+			node.position = Vector3(square.size.x, 0, square.size.y) * cell_size / 2
 		elif _triangles:
 			var mesh := ConcavePolygonShape3D.new()
 			mesh.set_faces(_triangles)
 			node.shape = mesh
 		var body := Solids.new_body(layer)
 		body.add_child(node)
-		Solids.add_obstacles(body, obstacles, _rows, Vector3(first_cell.x, 0, first_cell.y) * cell_size)
+		var corner := Vector3(square.position.x, 0, square.position.y) * cell_size
+		Solids.add_solids(body, (tile.part as TerraneV1.RaysPart).solids, _rows, corner)
 		return body
 
-	func _cut_holes(mask: PackedByteArray) -> void:
-		for row in cells:
-			for column in cells:
-				if Tiles.is_hole(mask, ground.width(), first_cell.x + column, first_cell.y + row):
-					_has_holes = true
-					continue
-				for corner: Vector2i in [Vector2i(0, 0), Vector2i(1, 0), Vector2i(0, 1), Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 1)]:
-					var at := corner + Vector2i(column, row)
-					_triangles.append(Vector3(at.x, _heights[at.y * (cells + 1) + at.x], at.y))
-		if not _has_holes:
-			_triangles.clear()
+	func _cut_holes(marks: PackedByteArray) -> void:
+		var width := square.size.x + 1
+		for row in square.size.y:
+			for column in square.size.x:
+				if marks[row * width + column] < _HOLE:
+					for corner in _CELL_CORNERS:
+						var at := corner + Vector2i(column, row)
+						_triangles.append(Vector3(at.x, _heights[at.y * width + at.x], at.y))
 
 
 var squares: Squares
@@ -93,9 +93,7 @@ func _init(shared: Context) -> void:
 
 
 func feeds() -> Array[TerraneV1.Feed]:
-	var solids := new_feed(FEED, TerraneV1.TileKind.COLLISION, context.collision_distance + _WIDEST_METRES)
-	solids.query.max_error = 1000
-	return [solids, new_feed(Tiles.FEATURES, TerraneV1.TileKind.FEATURES, context.collision_distance + _SQUARE_METRES)]
+	return [new_feed(Tiles.RAYS, TerraneV1.TileKind.RAYS, context.collision_distance + 2 * squares.side)]
 
 
 func adopt(_prepared: Variant) -> void:
@@ -104,42 +102,38 @@ func adopt(_prepared: Variant) -> void:
 
 
 func prepare(tile: TerraneTile, prepared: Prepared) -> void:
-	if tile.feed == Tiles.FEATURES and tile.lod == 0:
-		var slabs := Solids.slabs_of(tile.part as TerraneV1.FeaturesPart)
-		for first in range(0, slabs.size(), _SHAPES_PER_JOB):
-			prepared.makers.append(_make_slabs.bind(slabs.slice(first, first + _SHAPES_PER_JOB)))
-	elif tile.feed == FEED:
-		var obstacles := (tile.part as TerraneV1.GeometryPart).obstacles
-		for row in obstacles.size():
-			if Solids.reach_of(obstacles, row) > _WIDE_METRES:
-				prepared.makers.append(_make_wide.bind(obstacles, row))
+	if tile.feed != Tiles.RAYS:
+		return
+	var part := tile.part as TerraneV1.RaysPart
+	for first in range(0, part.slabs.size(), _SHAPES_PER_JOB):
+		prepared.makers.append(_make_slabs.bind(part.slabs.slice(first, first + _SHAPES_PER_JOB)))
+	for row in part.solids.size():
+		if Solids.reach_of(part.solids, row) > _WIDE_METRES:
+			prepared.makers.append(_make_wide.bind(part.solids, row))
 
 
-func _make_slabs(slabs: Array[PackedVector3Array]) -> Node3D:
+func _make_slabs(slabs: Array[TerraneV1.RaySlab]) -> Node3D:
 	var body := Solids.new_body(context.collision_layer)
 	Solids.add_slabs(body, slabs)
 	return body
 
 
-func _make_wide(obstacles: TerraneV1.ObstacleTable, row: int) -> Node3D:
+func _make_wide(solids: Solids.Table, row: int) -> Node3D:
 	var body := Solids.new_body(context.collision_layer)
-	Solids.add_obstacles(body, obstacles, [row], Vector3.ZERO)
+	Solids.add_solids(body, solids, [row], Vector3.ZERO)
 	return body
 
 
 func _reads(feed: String) -> bool:
-	return feed in [Tiles.HEIGHT, Tiles.HOLES, Tiles.FEATURES, FEED]
+	return feed == Tiles.RAYS
 
 
 func _gather(address: Vector3i, square: Vector2i) -> Patch:
 	var patch := Patch.new()
-	var solids := context.tiles.at(FEED, address)
-	patch.ground = context.tiles.at(Tiles.HEIGHT, address)
-	if patch.ground == null or solids == null or context.tiles.at(Tiles.FEATURES, address) == null:
+	patch.tile = context.tiles.at(Tiles.RAYS, address)
+	if patch.tile == null:
 		return null
-	patch.holes = context.tiles.at(Tiles.HOLES, address)
-	patch.obstacles = (solids.part as TerraneV1.GeometryPart).obstacles
-	patch.cells = int(float(patch.ground.world.grid.cells) / squares.per_tile)
-	patch.first_cell = square * patch.cells
+	var cells := int(float(patch.tile.world.grid.cells) / squares.per_tile)
+	patch.square = Rect2i(square * cells, Vector2i(cells, cells))
 	patch.layer = context.collision_layer
 	return patch

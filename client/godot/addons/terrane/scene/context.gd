@@ -26,8 +26,21 @@ var tiles := Tiles.new()
 # The world position of the scene's origin.
 var origin_x := 0
 var origin_z := 0
+# 0 for the profile's.
+var view_distance := 0.0
+var budget_bytes := 0
 # Short pieces of work, of which each frame does some.
 var jobs: Array[Callable]
+
+
+# Takes the settings of a TerraneWorld.
+func _init(settings: Node) -> void:
+	for setting: StringName in [
+		&"profile", &"palette", &"model_distance", &"texture_distance", &"collision_distance", &"collision_layer",
+		&"navigation_distance", &"navigation_agent", &"origin_x", &"origin_z"
+	]:
+		set(setting, settings.get(setting))
+	palette = palette if palette else TerranePalette.new()
 
 
 func world_x(position: Vector3) -> float:
@@ -45,16 +58,21 @@ func profile_of(described: TerraneV1.World) -> TerraneV1.Profile:
 	return described.profiles[0] if described.profiles else TerraneV1.Profile.new()
 
 
+# No tree stands beyond the ground.
+func tree_distance() -> float:
+	return minf(profile_of(world).tree_distance, view_distance if view_distance > 0 else INF)
+
+
 # Puts a node at a world position, which it keeps when the origin moves.
 func place(node: Node3D, x: float, z: float) -> void:
 	node.set_meta(_PLACE, PackedFloat64Array([x, z]))
 	node.position = Vector3(x - origin_x, 0, z - origin_z)
 
 
-func place_again(node: Node3D) -> void:
+func place_again(node: Node) -> void:
 	if node.has_meta(_PLACE):
 		var at: PackedFloat64Array = node.get_meta(_PLACE)
-		node.position = Vector3(at[0] - origin_x, 0, at[1] - origin_z)
+		(node as Node3D).position = Vector3(at[0] - origin_x, 0, at[1] - origin_z)
 
 
 # Hides a node now, and frees it bit by bit.

@@ -34,7 +34,6 @@ func _init(shared: Context, name: String) -> void:
 	root.name = name
 
 
-# A feed that several layers name is streamed once, as the first has it.
 func feeds() -> Array[TerraneV1.Feed]:
 	return []
 

@@ -1,7 +1,7 @@
 @tool
 extends "layer.gd"
-# A NavigationRegion3D for each area type of each Detour tile near the bodies. They hold Detour's detail triangles, which
-# follow the ground, and not its polygons, which can be metres above or below it.
+# A NavigationRegion3D for each area type of each Detour tile near the bodies. They hold Detour's detail triangles,
+# which follow the ground, and not its polygons, which can be metres above or below it.
 
 const FEED := "nav"
 
@@ -29,7 +29,9 @@ class DetourTile:
 	func compute() -> void:
 		var split := agent.nav_mesh_params.split
 		for bytes in (tile.part as TerraneV1.NavPart).detour_tiles:
-			if bytes.size() >= HEADER and Vector2i(posmod(bytes.decode_s32(X), split), posmod(bytes.decode_s32(Z), split)) == square:
+			if bytes.size() < HEADER:
+				continue
+			if Vector2i(posmod(bytes.decode_s32(X), split), posmod(bytes.decode_s32(Z), split)) == square:
 				essence = [bytes, agent.to_bytes()]
 				_read(bytes)
 
@@ -118,7 +120,8 @@ func adopt(_prepared: Variant) -> void:
 	for agent in context.world.agents:
 		if agent.name == context.navigation_agent:
 			_agent = agent
-	_squares.lay_out(maxi(_agent.nav_mesh_params.split if _agent.nav_mesh_params else 1, 1), context.navigation_distance)
+	var split := _agent.nav_mesh_params.split if _agent.nav_mesh_params else 1
+	_squares.lay_out(maxi(split, 1), context.navigation_distance)
 	_squares.make_all_again()
 	var map := root.get_world_3d().navigation_map
 	_cell = Vector2(NavigationServer3D.map_get_cell_size(map), NavigationServer3D.map_get_cell_height(map))

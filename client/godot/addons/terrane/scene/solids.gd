@@ -1,7 +1,7 @@
 @tool
-# Collision shapes for the obstacles of a collision tile, and for the slabs of a features tile.
+# Collision shapes for the solids and slabs of a rays tile.
 
-const Table := TerraneV1.ObstacleTable
+const Table := TerraneV1.RaySolidTable
 
 # On a CollisionShape3D: the instance's id, the index of its species or -1, and the height of its base.
 const INSTANCE := &"terrane_instance"
@@ -17,63 +17,57 @@ static func new_body(layer: int) -> StaticBody3D:
 	return body
 
 
-# How far from its middle an obstacle reaches on the map.
-static func reach_of(obstacles: Table, row: int) -> float:
-	return Vector2(obstacles.number(row, Table.HALF_X), obstacles.number(row, Table.HALF_Z)).length()
+# How far from its middle a solid reaches on the map.
+static func reach_of(solids: Table, row: int) -> float:
+	return Vector2(solids.number(row, Table.HALF_X), solids.number(row, Table.HALF_Z)).length()
 
 
-static func species_of(obstacles: Table, row: int) -> int:
-	return 0 * int(obstacles.number(row, Table.X)) # TEMP
+static func size_of(solids: Table, row: int) -> Vector3:
+	var footing := 0.0 if solids.number(row, Table.RAISED) else _FOOTING + reach_of(solids, row)
+	var height := solids.number(row, Table.HEIGHT) + footing
+	return Vector3(2 * solids.number(row, Table.HALF_X), height, 2 * solids.number(row, Table.HALF_Z))
 
 
-# Its size, and its middle and turn in the tile.
-static func size_of(obstacles: Table, row: int) -> Vector3:
-	var footing := 0.0 if obstacles.number(row, Table.RAISED) else _FOOTING + reach_of(obstacles, row)
-	var height := obstacles.number(row, Table.HEIGHT) + footing
-	return Vector3(2 * obstacles.number(row, Table.HALF_X), height, 2 * obstacles.number(row, Table.HALF_Z))
-
-
-static func transform_of(obstacles: Table, row: int) -> Transform3D:
-	var rise := obstacles.number(row, Table.HEIGHT) - size_of(obstacles, row).y / 2
-	var turn := Basis(Vector3.UP, -deg_to_rad(obstacles.number(row, Table.YAW)))
-	return Transform3D(turn, obstacles.vector(row, Table.X) + Vector3(0, rise, 0))
+# Its middle and turn in the tile.
+static func transform_of(solids: Table, row: int) -> Transform3D:
+	var rise := solids.number(row, Table.HEIGHT) - size_of(solids, row).y / 2
+	var turn := Basis(Vector3.UP, -atan2(solids.number(row, Table.SINE), solids.number(row, Table.COSINE)))
+	return Transform3D(turn, solids.vector(row, Table.X) + Vector3(0, rise, 0))
 
 
 # `corner` is where the body is in the tile.
-static func add_obstacles(body: StaticBody3D, obstacles: Table, rows: PackedInt32Array, corner: Vector3) -> void:
+static func add_solids(body: StaticBody3D, solids: Table, rows: PackedInt32Array, corner: Vector3) -> void:
 	for row in rows:
-		var size := size_of(obstacles, row)
+		var size := size_of(solids, row)
 		var node := CollisionShape3D.new()
-		if obstacles.number(row, Table.SHAPE) == TerraneV1.ObstacleShape.CYLINDER:
+		if solids.number(row, Table.BOX):
+			var box := BoxShape3D.new()
+			box.size = size
+			node.shape = box
+		else:
 			var cylinder := CylinderShape3D.new()
 			cylinder.radius = size.x / 2
 			cylinder.height = size.y
 			node.shape = cylinder
-		else:
-			var box := BoxShape3D.new()
-			box.size = size
-			node.shape = box
-		node.transform = transform_of(obstacles, row).translated(-corner)
-		node.set_meta(INSTANCE, [obstacles.ids[row], species_of(obstacles, row), obstacles.number(row, Table.Y)])
+		node.transform = transform_of(solids, row).translated(-corner)
+		node.set_meta(INSTANCE, [solids.ids[row], int(solids.number(row, Table.SPECIES)), solids.number(row, Table.Y)])
 		body.add_child(node)
 
 
-# The four corners of each slab's top, and then those of its underside.
-static func slabs_of(features: TerraneV1.FeaturesPart) -> Array[PackedVector3Array]:
-	var slabs: Array[PackedVector3Array]
-	for feature in features.features:
-		for first in range(0, feature.slabs.size(), 12):
-			var corners := feature.slabs.slice(first, first + 12).to_byte_array().to_vector3_array()
-			for corner in 4:
-				corners.append(corners[corner] + feature.thickness * Vector3.DOWN)
-			slabs.append(corners)
-	return slabs
+# The four corners of a slab's top, and then those of its underside.
+static func corners_of(top: PackedFloat32Array, thickness: float) -> PackedVector3Array:
+	var corners := top.to_byte_array().to_vector3_array()
+	for corner in 4:
+		corners.append(corners[corner] + thickness * Vector3.DOWN)
+	return corners
 
 
-static func add_slabs(body: StaticBody3D, slabs: Array[PackedVector3Array]) -> void:
-	for corners in slabs:
+static func add_slabs(body: StaticBody3D, slabs: Array[TerraneV1.RaySlab]) -> void:
+	for slab in slabs:
+		var corners := corners_of(slab.corners, slab.thickness)
 		var hull := ConvexPolygonShape3D.new()
 		hull.points = Transform3D(Basis.IDENTITY, -corners[0]) * corners
+		hull.margin = 0  # Jolt would round its edges, and open a groove where two meet.
 		var node := CollisionShape3D.new()
 		node.shape = hull
 		node.position = corners[0]

@@ -18,12 +18,8 @@ const Plants := preload("../drawing/plants.gd")
 const Squares := preload("squares.gd")
 const Tiles := preload("tiles.gd")
 
-const _HOLES_MASK := "recipe/holes"
-
 var context: Context
 var stream := TerraneStream.new()
-var view_distance := 0.0
-var budget_bytes := 0
 
 var _bodies: Bodies
 var _layers: Array[Layer]
@@ -98,7 +94,7 @@ func follow_weather() -> void:
 
 func follow_origin() -> void:
 	for parent in get_children():
-		for node: Node3D in parent.get_children():
+		for node in parent.get_children():
 			context.place_again(node)
 	# Physics would otherwise not hear of it until after the bodies' next move.
 	for body: StaticBody3D in find_children("", "StaticBody3D", true, false):
@@ -201,21 +197,18 @@ func _swap(step: TerraneStep) -> void:
 # Until the world is known, and so which feeds it has, there is only the first.
 func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
 	var settings := TerraneV1.ViewSettings.new()
-	var feeds: Dictionary[String, TerraneV1.Feed] = {Tiles.HEIGHT: Layer.new_feed(Tiles.HEIGHT, TerraneV1.TileKind.HEIGHT)}
+	var feeds: Array[TerraneV1.Feed] = [Layer.new_feed(Tiles.HEIGHT, TerraneV1.TileKind.HEIGHT)]
 	if with_layers:
-		feeds[Tiles.WATER] = Layer.new_feed(Tiles.WATER, TerraneV1.TileKind.WATER)
-		if _HOLES_MASK in context.world.masks:
-			feeds[Tiles.HOLES] = Layer.new_feed(Tiles.HOLES, TerraneV1.TileKind.MASK)
-			feeds[Tiles.HOLES].query.mask = _HOLES_MASK
+		feeds.append(Layer.new_feed(Tiles.WATER, TerraneV1.TileKind.WATER))
 		for layer in _layers:
-			for feed in layer.feeds():
-				feeds.get_or_add(feed.name, feed)
-		var tile_side := context.world.grid.cells * context.world.grid.cell_size
-		settings.detail_distance = maxf(tile_side, maxf(2 * context.collision_distance, context.saved_distance))
-	settings.feeds.assign(feeds.values())
+			feeds.append_array(layer.feeds())
+		settings.detail_distance = maxf(context.world.grid.cells * context.world.grid.cell_size, context.saved_distance)
+	settings.feeds = feeds
 	settings.profile = context.profile
-	settings.view_distance = view_distance if view_distance > 0 or context.draws else maxf(2 * context.collision_distance, 64)
-	settings.budget_bytes = budget_bytes
+	settings.view_distance = context.view_distance
+	if context.view_distance == 0 and not context.draws:
+		settings.view_distance = maxf(2 * context.collision_distance, 64)
+	settings.budget_bytes = context.budget_bytes
 	return settings
 
 

@@ -5,7 +5,7 @@ extends RefCounted
 const HEIGHT := "height"
 const WATER := "water"
 const HOLES := "holes"
-const FEATURES := "features"
+const RAYS := "rays"
 
 const _COARSEST_LOD := 10
 
@@ -42,12 +42,14 @@ func covering(feed: String, x: float, z: float) -> TerraneTile:
 	return null
 
 
-# NAN where there is no tile.
+# That which collision has, where there is any. NAN where there is no tile.
 func height_at(x: float, z: float) -> float:
-	var tile := covering(HEIGHT, x, z)
+	var tile := at(RAYS, address_of(x, z))
+	tile = tile if tile else covering(HEIGHT, x, z)
 	if tile == null:
 		return NAN
-	return height_between((tile.part as TerraneV1.HeightPart).heights, tile.width(), _in_samples(tile, x, z))
+	var heights: PackedFloat32Array = tile.part.get(&"heights")
+	return height_between(heights, tile.width(), _in_samples(tile, x, z))
 
 
 # NAN where it is dry.
@@ -79,12 +81,6 @@ static func height_between(heights: PackedFloat32Array, width: int, samples: Vec
 	if east + south <= 1:
 		return heights[first] * (1 - east - south) + north_east * east + south_west * south
 	return heights[first + width + 1] * (east + south - 1) + south_west * (1 - east) + north_east * (1 - south)
-
-
-# By the server's rule: the mask averages over a half at the cell's corners.
-static func is_hole(mask: PackedByteArray, width: int, column: int, row: int) -> bool:
-	var first := row * width + column
-	return mask[first] + mask[first + 1] + mask[first + width] + mask[first + width + 1] > 510
 
 
 static func _in_samples(tile: TerraneTile, x: float, z: float) -> Vector2:

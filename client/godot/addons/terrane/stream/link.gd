@@ -81,7 +81,8 @@ func _dial() -> void:
 	_socket.inbound_buffer_size = 1 << 22
 	_socket.outbound_buffer_size = 1 << 23
 	# A header would do, but not in a browser.
-	_socket.supported_protocols = ["terrane", "bearer." + _endpoint.token.uri_encode()] if _endpoint.token else ["terrane"]
+	var bearer := ["bearer." + _endpoint.token.uri_encode()] if _endpoint.token else []
+	_socket.supported_protocols = ["terrane"] + bearer
 	if viewers:
 		_socket.handshake_headers = [Endpoint.region_header(viewers[0].position)]
 	_socket.connect_to_url(_endpoint.socket_url("StreamService/StreamView"), _endpoint.tls)

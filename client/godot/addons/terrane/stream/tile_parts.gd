@@ -13,6 +13,7 @@ const _GRIDS: Dictionary[int, Dictionary] = {
 	Kind.COVER: {&"values": 1},
 	Kind.CONTROL: {&"pixels": 4},
 	Kind.COLOR: {&"pixels": 4},
+	Kind.RAYS: {&"heights": 1, &"marks": 1},
 }
 
 
@@ -45,7 +46,8 @@ static func _rows_fit(tile: TerraneTile, parts: Array[TerraneMessage]) -> bool:
 		next += rows.count
 		for array: StringName in _GRIDS[tile.kind]:
 			var channels: int = _GRIDS[tile.kind][array]
-			if len(part.get(array)) != rows.count * tile.width() * (channels if channels else tile.world.surfaces.size()):
+			channels = channels if channels else tile.world.surfaces.size()
+			if len(part.get(array)) != rows.count * tile.width() * channels:
 				return false
 	return next == tile.width()
 
@@ -81,8 +83,12 @@ static func _is_whole(part: TerraneMessage) -> bool:
 	if part is TerraneV1.MeshPart:
 		var mesh := part as TerraneV1.MeshPart
 		var size := mesh.positions.size()
-		var fits := mesh.normals.size() == size and 3 * mesh.uvs.size() == 2 * size and 3 * mesh.colors.size() == 4 * size
-		return fits and _are_triangles(mesh.positions, mesh.indices)
+		var fits := mesh.normals.size() == size and 3 * mesh.uvs.size() == 2 * size
+		return fits and 3 * mesh.colors.size() == 4 * size and _are_triangles(mesh.positions, mesh.indices)
+	if part is TerraneV1.RaysPart:
+		var rays := part as TerraneV1.RaysPart
+		var fits := rays.levels.size() in [0, rays.heights.size()]
+		return fits and rays.slabs.all(func(slab: TerraneV1.RaySlab) -> bool: return slab.corners.size() == 12)
 	if part is TerraneV1.GeometryPart:
 		var geometry := part as TerraneV1.GeometryPart
 		var fits := geometry.areas.is_empty() or 3 * geometry.areas.size() == geometry.indices.size()
