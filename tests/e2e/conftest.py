@@ -73,3 +73,19 @@ def bundled(serve_for_session):
 def library():
     from c_library import load
     return load()
+
+
+@pytest.fixture(scope="session")
+def godot_project(tmp_path_factory):
+    from godot import make_project
+    return make_project(tmp_path_factory.mktemp("godot"))
+
+
+@pytest.fixture
+def play(godot_project, tmp_path):
+    """play(server, "physics.rest", *arguments) gives the reports of a scenario in tests/godot."""
+    from godot import Player
+    player = Player(godot_project, tmp_path)
+    yield player
+    for game in player.games:
+        game.stop()

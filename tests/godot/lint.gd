@@ -1,13 +1,33 @@
 extends SceneTree
-# Loads every script, shader and scene of a project whose warnings are errors. Godot prints what it finds.
+# Loads every script, shader and scene of the project, whose warnings are errors, and the scripts beside this one.
+# Godot prints what it finds.
 
 const _WIDEST_LINE := 120
 const _GENERATED := "# Written by"
 
 
+class Tally:
+	extends Logger
+
+	var faults := 0
+
+	func _log_error(
+		_function: String, _file: String, _line: int, _code: String, _rationale: String, _notify: bool, _type: int,
+		_backtraces: Array[ScriptBacktrace]
+	) -> void:
+		faults += 1
+
+
+var _tally := Tally.new()
+
+
 func _init() -> void:
-	_check("res://")
-	quit()
+	OS.add_logger(_tally)
+	var own: Script = get_script()
+	for folder: String in ["res://", own.resource_path.get_base_dir()]:
+		_check(folder)
+	OS.remove_logger(_tally)
+	quit(1 if _tally.faults else 0)
 
 
 func _check(folder: String) -> void:
@@ -27,4 +47,5 @@ func _check_widths(path: String, text: String) -> void:
 	var lines := text.replace("\t", "    ").split("\n")
 	for index in 0 if text.begins_with(_GENERATED) else lines.size():
 		if lines[index].length() > _WIDEST_LINE:
-			printerr("ERROR: %s:%d is wider than %d columns" % [path, index + 1, _WIDEST_LINE])
+			printerr("%s:%d is wider than %d columns" % [path, index + 1, _WIDEST_LINE])
+			_tally.faults += 1

@@ -37,7 +37,9 @@ const _Stage := preload("scene/stage.gd")
 const _Weather := preload("scene/weather.gd")
 
 const _VIEWER_SECONDS := 0.1
+# Until a new view is complete, frames spend this long on it, though for no more than so many seconds of play.
 const _LOADING_MILLISECONDS := 8.0
+const _LOADING_SECONDS := 10.0
 # A camera this near to a body needs no viewer of its own.
 const _SAME_VIEW_METRES := 32.0
 
@@ -46,6 +48,7 @@ const _SAME_VIEW_METRES := 32.0
 	set(value):
 		server = value
 		client.server = value
+		client.use_environment()
 		reload()
 ## Empty for the server's first.
 @export var world := "":
@@ -101,7 +104,7 @@ const _SAME_VIEW_METRES := 32.0
 ## Adds a sun, sky and fog, unless the scene has a [WorldEnvironment].
 @export var sky := true
 ## In days: day 0 is the first of spring, and noon is at 0.5. It sets the sun, the weather and the season.
-@export var time := 130.4
+@export var time := 110.38
 ## How long a day takes. With 0, time stands still.
 @export_range(0, 86400, 1, "suffix:s") var day_seconds := 0.0
 
@@ -119,7 +122,7 @@ const _SAME_VIEW_METRES := 32.0
 @export_range(16, 8192, 1, "suffix:MB") var memory_budget := 512
 ## Tiles are kept in user://terrane. 0 for none.
 @export_range(0, 65536, 1, "suffix:MB") var disk_cache := 1024
-## How long each frame may spend on making nodes, once the target has landed.
+## How long each frame may spend on making nodes, once the first view is complete.
 @export_range(0.1, 16, 0.1, "suffix:ms") var frame_budget := 0.8
 ## A link that has been silent for this long is given up, and another is made.
 @export_range(1, 120, 1, "suffix:s") var silence_deadline := 15.0
@@ -156,7 +159,7 @@ var _weather: _Weather
 var _stale := true
 var _origin_moved := false
 var _connected := false
-var _has_landed := false
+var _loading_seconds := 0.0
 var _last_warning := ""
 var _viewers: PackedByteArray
 var _seconds_to_viewers := 0.0
@@ -167,6 +170,10 @@ func _init() -> void:
 	process_physics_priority = -100
 	add_child(client, false, INTERNAL_MODE_FRONT)
 	_bodies.landed.connect(_on_landed)
+
+
+func _enter_tree() -> void:
+	client.use_environment()
 
 
 func _exit_tree() -> void:
@@ -188,8 +195,11 @@ func _process(delta: float) -> void:
 		_follow_viewers(eye)
 	if _weather:
 		_weather.advance(to_map(eye), eye.y, time)
+	if _loading_seconds > 0 and description and not (_has_target() and is_waiting(target)):
+		_loading_seconds = 0.0 if is_complete() else _loading_seconds - delta
+	var loading := _loading_seconds > 0 or Engine.is_editor_hint()
 	# A slow frame can spare more, and needs more.
-	var milliseconds := maxf(frame_budget * maxf(1, 30 * delta), 0.0 if _has_landed else _LOADING_MILLISECONDS)
+	var milliseconds := maxf(frame_budget, _LOADING_MILLISECONDS if loading else 0.0) * maxf(1, 30 * delta)
 	_stage.advance(delta, eye, start + int(1000 * milliseconds) - _physics_microseconds)
 	if _connected != stream.connected:
 		_connected = stream.connected
@@ -242,12 +252,20 @@ func teleport(x: float, z: float) -> void:
 		_shift_origin_to(place)
 	target.global_position = from_map(place, target.global_position.y)
 	_bodies.add(target, true)
+	_loading_seconds = _LOADING_SECONDS
 	_seconds_to_viewers = 0
 
 
 ## Whether all that is wanted here has been loaded and made.
 func is_complete() -> bool:
 	return _stage != null and not _stale and not _viewers.is_empty() and _stage.is_complete()
+
+
+## Whether it makes anything to be seen, by [member drawing].
+func draws() -> bool:
+	if drawing == Drawing.AUTO:
+		return DisplayServer.get_name() != "headless"
+	return drawing == Drawing.ALWAYS
 
 
 ## Where a position of the scene is on the world's map, in 64-bit metres.
@@ -298,14 +316,11 @@ func instance_of(collider: Object, shape: int) -> TerraneInstance:
 func _load() -> void:
 	_unload()
 	_stale = false
+	_loading_seconds = _LOADING_SECONDS
 	if Engine.is_editor_hint() and preview_camera == null:
 		return
-	if client.token.is_empty():
-		client.use_token_of_environment()
 	var context := _Context.new(self)
-	context.draws = drawing == Drawing.ALWAYS or (drawing == Drawing.AUTO and DisplayServer.get_name() != "headless")
 	if Engine.is_editor_hint():
-		context.draws = true
 		context.navigation_distance = 0
 	_stage = _Stage.new(context, _bodies)
 	add_child(_stage, false, INTERNAL_MODE_FRONT)
@@ -314,7 +329,7 @@ func _load() -> void:
 	stream.cache_folder = "user://terrane" if disk_cache > 0 else ""
 	stream.cache_bytes = disk_cache << 20
 	stream.silence_seconds = silence_deadline
-	stream.failed.connect(_on_failed)
+	_stage.failed.connect(_on_failed)
 	_stage.start(client)
 	if context.draws:
 		_weather = _Weather.new(client)
@@ -364,7 +379,6 @@ func _follow_viewers(eye: Vector3) -> void:
 		viewers.append(_bodies.viewer_at(eye, Vector3.ZERO))
 	if positions.is_empty() and camera_is_apart:
 		positions.append(eye)
-		_has_landed = _has_landed or stream.update.covered
 	_stage.follow(positions, eye)
 	var summary := PackedFloat64Array([viewers.size()])
 	for viewer in viewers:
@@ -398,7 +412,6 @@ func _follow_origin() -> void:
 
 
 func _on_landed(body: Node3D) -> void:
-	_has_landed = true
 	body_ready.emit(body)
 	if body == target:
 		ground_ready.emit()
@@ -413,8 +426,6 @@ func _on_weather(report: TerraneV1.GetEnvironmentResponse) -> void:
 func _on_swapped(step: TerraneStep) -> void:
 	var area := Rect2()
 	for tile in step.show:
-		if tile.error:
-			_on_failed(tile.error)
 		var side := tile.side()
 		var square := Rect2(tile.x * side - origin_x, tile.z * side - origin_z, side, side)
 		area = area.merge(square) if area.has_area() else square

@@ -17,12 +17,13 @@ const _Pump := preload("pump.gd")
 
 const _MOST_CALLS := 4
 
-## An http:// or https:// address.
+## An http:// or https:// address. Changing it forgets the token, so give the server first and the token second.
 var server := DEFAULT_SERVER:
 	set(value):
-		server = value
-		_forget_endpoint()
-		seen = null
+		if value != server:
+			server = value
+			token = ""
+			seen = null
 ## Empty for the server's first.
 var world := "":
 	set(value):
@@ -71,12 +72,22 @@ func _notification(what: int) -> void:
 			pump.stop()
 
 
-## Takes $TERRANE_TOKEN, but only if this is the server of $TERRANE_HTTP_SERVER, or else the default one: a scene that
-## somebody else wrote must not get your token.
-func use_token_of_environment() -> void:
-	var own := OS.get_environment("TERRANE_HTTP_SERVER")
-	if server.trim_suffix("/") == (own if own else DEFAULT_SERVER).trim_suffix("/"):
-		token = OS.get_environment("TERRANE_TOKEN")
+## The server in $TERRANE_HTTP_SERVER, or else the default one.
+static func server_of_environment() -> String:
+	var named := OS.get_environment("TERRANE_HTTP_SERVER")
+	return named if named else DEFAULT_SERVER
+
+
+## Fills in what is unset from $TERRANE_TOKEN, $TERRANE_TLS_CA and $TERRANE_TLS_ENDS_ELSEWHERE, but only if this is the
+## [method server_of_environment]: a scene that somebody else wrote must not get your token.
+func use_environment() -> void:
+	if server.trim_suffix("/") != server_of_environment().trim_suffix("/"):
+		return
+	token = token if token else OS.get_environment("TERRANE_TOKEN")
+	tls_ends_elsewhere = tls_ends_elsewhere or OS.get_environment("TERRANE_TLS_ENDS_ELSEWHERE") == "true"
+	if trusted_certificate == null and OS.get_environment("TERRANE_TLS_CA"):
+		trusted_certificate = X509Certificate.new()
+		trusted_certificate.load(OS.get_environment("TERRANE_TLS_CA"))
 
 
 ## Makes later calls read this revision or a newer one.

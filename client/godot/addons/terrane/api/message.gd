@@ -43,7 +43,8 @@ func to_bytes() -> PackedByteArray:
 		var count: Count = layout[number][2]
 		var value: Variant = get(name)
 		if count != Count.REPEATED:
-			if value or (count == Count.OPTIONAL and kind != Kind.MESSAGE and get("has_" + name)):
+			var has: Variant = get("has_" + name)
+			if value != null and (value if has == null else has):
 				_write_field(out, number, kind, value)
 		elif kind == Kind.FLOAT:
 			var floats: PackedFloat32Array = value

@@ -33,13 +33,13 @@ var budget_bytes := 0
 var jobs: Array[Callable]
 
 
-# Takes the settings of a TerraneWorld.
-func _init(settings: Node) -> void:
+func _init(settings: TerraneWorld) -> void:
 	for setting: StringName in [
 		&"profile", &"palette", &"model_distance", &"texture_distance", &"collision_distance", &"collision_layer",
 		&"navigation_distance", &"navigation_agent", &"origin_x", &"origin_z"
 	]:
 		set(setting, settings.get(setting))
+	draws = settings.draws()
 	palette = palette if palette else TerranePalette.new()
 
 

@@ -108,7 +108,7 @@ func _init(shared: Context) -> void:
 func feeds() -> Array[TerraneV1.Feed]:
 	var feed := new_feed(FEED, TerraneV1.TileKind.NAV, context.navigation_distance + _squares.side)
 	var tile_side := context.world.grid.cells * context.world.grid.cell_size
-	feed.query.agent = context.navigation_agent
+	feed.query.agent = _agent.name
 	feed.query.origin = TerraneV1.NavOrigin.new()
 	feed.query.origin.x = roundi(snappedf(context.origin_x, _ORIGIN_STEP) / tile_side)
 	feed.query.origin.z = roundi(snappedf(context.origin_z, _ORIGIN_STEP) / tile_side)

@@ -4,6 +4,7 @@ extends Node3D
 # shows each of the stream's steps all at once.
 
 signal described
+signal failed(error: TerraneError)
 signal swapped(step: TerraneStep)
 
 const Bodies := preload("bodies.gd")
@@ -28,6 +29,7 @@ var _tile_nodes := Node3D.new()
 var _step: TerraneStep
 var _sent_settings: PackedByteArray
 var _has_new_ground := false
+var _was_refused := false
 
 
 func _init(shared: Context, bodies: Bodies) -> void:
@@ -61,8 +63,8 @@ func start(client: TerraneClient) -> void:
 
 
 # Sends the settings again if anything that they depend on has changed.
-func update_settings(with_layers := true) -> void:
-	var settings := _settings(with_layers and context.world != null)
+func update_settings() -> void:
+	var settings := _settings(context.world != null and not _was_refused)
 	var encoded := settings.to_bytes()
 	if encoded != _sent_settings:
 		_sent_settings = encoded
@@ -151,9 +153,14 @@ func _take_a_step() -> bool:
 
 
 func _begin(step: TerraneStep) -> void:
+	if _was_refused and step.update:
+		_was_refused = false
+		update_settings()
 	if step.update == null:
 		_step = null
 		context.world = step.world
+		_check_name("profile", context.profile, step.world.profiles)
+		_check_name("navigation agent", context.navigation_agent, step.world.agents)
 		for index in _layers.size():
 			_layers[index].adopt(step.prepared[index])
 		follow_weather()
@@ -161,7 +168,8 @@ func _begin(step: TerraneStep) -> void:
 		described.emit()
 	for tile in step.show:
 		var prepared := tile.prepared as Layer.Prepared
-		if prepared == null:
+		if tile.error:
+			failed.emit(tile.error)
 			continue
 		context.jobs.append_array(prepared.jobs)
 		if prepared.makers:
@@ -202,9 +210,9 @@ func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
 		feeds.append(Layer.new_feed(Tiles.WATER, TerraneV1.TileKind.WATER))
 		for layer in _layers:
 			feeds.append_array(layer.feeds())
+		settings.profile = context.profile_of(context.world).name if context.profile else ""
 		settings.detail_distance = maxf(context.world.grid.cells * context.world.grid.cell_size, context.saved_distance)
 	settings.feeds = feeds
-	settings.profile = context.profile
 	settings.view_distance = context.view_distance
 	if context.view_distance == 0 and not context.draws:
 		settings.view_distance = maxf(2 * context.collision_distance, 64)
@@ -215,7 +223,16 @@ func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
 # While the link was down, the world may have lost something that a feed names.
 func _on_failed(error: TerraneError) -> void:
 	if error.code == TerraneError.Code.NOT_FOUND:
-		update_settings(false)
+		_was_refused = true
+		update_settings()
+	failed.emit(error)
+
+
+func _check_name(what: String, wanted: String, items: Array) -> void:
+	var names := PackedStringArray(items.map(func(item: Object) -> String: return item.get(&"name")))
+	if wanted and wanted not in names:
+		var message := 'the world has no %s "%s", so the first is used; it has: %s' % [what, wanted, ", ".join(names)]
+		failed.emit(TerraneError.new(TerraneError.Code.NOT_FOUND, message))
 
 
 static func _make(maker: Callable, parent: Node3D) -> void:

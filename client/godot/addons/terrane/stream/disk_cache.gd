@@ -8,6 +8,7 @@ extends RefCounted
 const Wire := preload("../api/wire.gd")
 
 const _MOST_FILES := 32768
+const _DRAFT := ".draft"
 
 static var _file_name := RegEx.create_from_string("\\A([0-9a-f]{1,64})-(\\d{1,10})\\.tile\\z")
 
@@ -85,12 +86,18 @@ func put(key: String, tile_bytes: int, messages: Array[PackedByteArray]) -> void
 		Wire.put_sized(joined, message)
 	var body := PackedInt32Array([joined.get_size()]).to_byte_array()
 	body.append_array(joined.data_array.compress(FileAccess.COMPRESSION_ZSTD))
-	var file := FileAccess.open(path, FileAccess.WRITE)
-	if file and file.store_buffer(_checksum(key, body) + body):
+	# By way of another name, since another game may be reading this one.
+	var draft := "%s.%d%s" % [path, OS.get_process_id(), _DRAFT]
+	var file := FileAccess.open(draft, FileAccess.WRITE)
+	var written := file != null and file.store_buffer(_checksum(key, body) + body)
+	if file:
 		entry.file_bytes = file.get_position()
 		file.close()
+	if written and DirAccess.rename_absolute(draft, path) == OK:
 		_entered[key] = entry
 		_add(entry)
+	else:
+		DirAccess.remove_absolute(draft)
 
 
 func remove(key: String) -> void:
@@ -117,6 +124,8 @@ func _scan() -> void:
 			entry.file_bytes = FileAccess.get_size(_path_of(entry))
 			entry.time = FileAccess.get_modified_time(_path_of(entry))
 			found.append(entry)
+		elif name.ends_with(_DRAFT):
+			DirAccess.remove_absolute(_folder.path_join(name))
 	found.sort_custom(func(a: Entry, b: Entry) -> bool: return a.time < b.time)
 	for entry in found:
 		_add(entry)

@@ -1,0 +1,116 @@
+extends "scenario.gd"
+# Plays the sample, as one of two players. The one with the lower id acts, and the other watches their own collision.
+
+const Game := preload("res://sample/game.gd")
+const Player := preload("res://sample/player.gd")
+
+
+class Chat:
+	extends Node
+
+	var heard: Array[Vector3]
+
+	@rpc("any_peer", "reliable")
+	func say(place: Vector3) -> void:
+		heard.append(place)
+
+
+var _chat := Chat.new()
+var _me: Player
+var _other: Player
+
+
+func play() -> void:
+	_chat.name = "Chat"
+	root.add_child(_chat)
+	var game: Game = (preload("res://sample/game.tscn") as PackedScene).instantiate()
+	root.add_child(game)
+	world.free()
+	world = game.terrain
+	await until(func() -> bool: return get_node_count_in_group(&"players") == 2)
+	for player: Player in get_nodes_in_group(&"players"):
+		set(&"_me" if player.is_multiplayer_authority() else &"_other", player)
+	_me.uses_input = false
+	await until(func() -> bool: return world.is_complete() and not world.is_waiting(_me))
+	var site := await world.questions.probe(_me.position)
+	report({"site": [site.details.slope, site.details.water_depth]})
+	report({"own edit": str((await world.edits.dig(_me.position, 3, 1)).failure)})
+	if _me.get_multiplayer_authority() < _other.get_multiplayer_authority():
+		await _act(game.get_node("Actors/Creature") as Node3D)
+	else:
+		await _watch()
+
+
+func _act(creature: Node3D) -> void:
+	var tree := await _nearest_tree()
+	var beside := (await world.questions.find_walkable(tree.position + Vector3(2.5, 0, 0))).points[0]
+	await _go_to(beside)
+	await _use(Player.Tool.FELL, tree.position + Vector3.UP * 1.5)
+	await _use(Player.Tool.DIG, (await world.questions.probe(tree.position + Vector3.LEFT * 2)).position)
+	await _use(Player.Tool.BRIDGE, (await world.questions.probe(tree.position + Vector3.LEFT * 5)).position)
+	# Whichever player it then follows, it has had to walk.
+	var start := creature.position
+	var away := (await world.questions.find_random_points(start, 25, 16)).points
+	away.sort()
+	_tell(away[0])
+	await _go_to(away[0])
+	await until(func() -> bool: return creature.position.distance_to(away[0]) < 4)
+	report({"creature walked": creature.position.distance_to(start)})
+	await _hear()
+	_tell(Vector3.ZERO)
+	await frames(10)
+
+
+func _watch() -> void:
+	var trunk := await _hear()
+	await _go_to(trunk + Vector3(0, 0, 10))
+	var ends: Array[Vector3] = [trunk + Vector3.LEFT * 1.5, trunk + Vector3.RIGHT * 1.5]
+	report({"tree": instance_in(cast(ends[0], ends[1])).species.kind})
+	_tell(trunk)
+	await until(func() -> bool: return cast(ends[0], ends[1]).is_empty())
+	for change: String in ["dug", "bridged"]:
+		var pit := trunk + Vector3.LEFT * 2
+		await _hear()
+		var before := solid_height(pit)
+		_tell(pit)
+		await until(func() -> bool: return absf(solid_height(pit) - before) > 0.1)
+		report({change: solid_height(pit) - before})
+	await _go_to(await _hear())
+	_tell(Vector3.ZERO)
+	await _hear()
+
+
+# Once the other player is ready, and until the host answers.
+func _use(tool: Player.Tool, at: Vector3) -> void:
+	_tell(at)
+	await _hear()
+	var news := _me.get_node("Hud/News") as Label
+	while not news.text.begins_with("Wood"):  # At first the host may lack the ground here.
+		news.text = ""
+		_me.use.rpc_id(1, tool, at - _me.camera.global_position)
+		await until(func() -> bool: return not news.text.is_empty())
+	report({Player.Tool.find_key(tool): news.text})
+	news.text = ""
+
+
+func _nearest_tree() -> TerraneInstance:
+	var names := PackedStringArray()
+	for species in world.description.species:
+		if species.kind == TerraneV1.SpeciesKind.TREE:
+			names.append(species.name)
+	return (await world.questions.find(names, _me.position, 500)).instances[0]
+
+
+func _go_to(place: Vector3) -> void:
+	world.teleport(world.to_map(place).x, world.to_map(place).z)
+	await until(func() -> bool: return not world.is_waiting(_me) and world.is_complete())
+	await frames(10)
+
+
+func _tell(place: Vector3) -> void:
+	_chat.say.rpc_id(_other.get_multiplayer_authority(), place)
+
+
+func _hear() -> Vector3:
+	await until(func() -> bool: return not _chat.heard.is_empty())
+	return _chat.heard.pop_front()
