@@ -52,7 +52,8 @@ func edit(species: String, surface: String) -> void:
 		await edits.undo(),
 		await edits.add_toml("[[clear]]\nwhence = 1"),
 	]
-	report([fellings, replies.map(func(reply: TerraneMessage) -> String: return str(reply.failure) if reply.failure else "")])
+	var outcome := func(reply: TerraneMessage) -> String: return str(reply.failure) if reply.failure else ""
+	report([fellings, replies.map(outcome)])
 
 
 # Reads a message, and writes it again.

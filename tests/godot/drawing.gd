@@ -73,7 +73,7 @@ func open_saved(path: String, from: Array, to: Array) -> void:
 	var region := (load(path) as PackedScene).instantiate()
 	root.add_child(region)
 	root.add_child(_camera)
-	_camera.position = Vector3(0, 80, 0)
+	_camera.position = Vector3(0, 170, 0)
 	_camera.rotation_degrees.x = -90
 	await frames(3)
 	await _save("view")

@@ -38,7 +38,8 @@ func walk(metres: float) -> void:
 		await physics_frame
 		await until(func() -> bool: return not world.is_waiting(walker))
 		trail.append(on_map(walker.position))
-	report({"trail": trail, "shifts": shifts.size(), "bodies": root.find_children("", "StaticBody3D", true, false).size()})
+	var bodies := root.find_children("", "StaticBody3D", true, false)
+	report({"trail": trail, "shifts": shifts.size(), "bodies": bodies.size()})
 
 
 func crowd(count: int) -> void:

@@ -21,12 +21,12 @@ static func draw(kind: Kind) -> Image:
 		Kind.FROND:
 			_frond(canvas)
 		Kind.GRASS:
-			_grass(canvas, 70, 1)
+			_grass(canvas, 120, 1)
 		Kind.FLOWERS:
 			_flowers(canvas)
 		Kind.ROUND_TREE:
-			canvas.blade(_FOOT, Vector2(128, 40), 14, Vector2.ZERO, _STEM)
-			_crown(canvas, Rect2(8, 4, 240, 186))
+			canvas.blade(_FOOT, Vector2(128, 40), 10, Vector2.ZERO, _STEM)
+			_crown(canvas, Rect2(8, 4, 240, 206))
 		Kind.BUSH:
 			_crown(canvas, Rect2(8, 8, 240, 260))
 		Kind.POINTED_TREE:
@@ -45,14 +45,16 @@ static func _green(canvas: Canvas, low := 0.38, high := 0.66) -> Color:
 
 
 static func _leaves(canvas: Canvas) -> void:
-	for twig in 17:
-		var from := _FOOT.lerp(Vector2(128, 90), 0.1 + twig / 19.0)
-		var tip := Vector2(128, 128) + Vector2.from_angle(-PI / 2 + (1 - twig / 17.0) * (2.4 if twig % 2 else -2.4)) * canvas.between(80, 110)
+	for twig in 15:
+		var from := _FOOT.lerp(Vector2(128, 90), 0.1 + twig / 17.0)
+		var angle := (1 - twig / 15.0) * (2.4 if twig % 2 else -2.4)
+		var tip := Vector2(128, 128) + Vector2.UP.rotated(angle) * canvas.between(70, 110)
 		canvas.blade(from, tip, 2, Vector2.ZERO, _STEM)
-		for leaf in 14:
-			var at := from.lerp(tip, canvas.between(0.25, 1))
-			var along := (tip - from).normalized().rotated(canvas.between(-1.4, 1.4)) * canvas.between(13, 20)
-			canvas.leaf(at, at + along, 0.58 * along.length(), _green(canvas))
+		for leaf in 17:
+			var out := canvas.between(0.3, 1)
+			var at := from.lerp(tip, out)
+			var along := (tip - from).normalized().rotated(canvas.between(-1.4, 1.4)) * canvas.between(11, 17)
+			canvas.leaf(at, at + along, 0.58 * along.length(), _green(canvas, 0.28 + 0.16 * out, 0.5 + 0.2 * out))
 
 
 static func _needles(canvas: Canvas) -> void:
@@ -71,20 +73,24 @@ static func _needles(canvas: Canvas) -> void:
 
 
 static func _frond(canvas: Canvas) -> void:
-	canvas.blade(_FOOT, Vector2(128, 4), 5, Vector2.ZERO, _green(canvas))
-	for leaflet in 46:
-		var share := 0.14 + (leaflet >> 1) / 27.0
+	canvas.blade(_FOOT, Vector2(128, 4), 6, Vector2.ZERO, _green(canvas))
+	for leaflet in 36:
+		var share := 0.16 + (leaflet >> 1) / 21.5
 		var from := _FOOT.lerp(Vector2(128, 4), share)
-		var along := Vector2(1 if leaflet % 2 else -1, -0.2) * 122 * minf(0.4 + 2.4 * share, 1.4 * (1.02 - share)) 
-		canvas.leaf(from, from + along.limit_length(124), 8, _green(canvas, 0.45, 0.62))
+		var along := Vector2(1 if leaflet % 2 else -1, -0.16) * 122 * minf(0.3 + 2.4 * share, 1.4 * (1.03 - share))
+		canvas.blade(from, from + along.limit_length(124), 9.5, Vector2(0, -5), _green(canvas, 0.42, 0.6 + 0.1 * share))
 
 
+# Blades fan out under a dome, so that from afar a tuft is no box.
 static func _grass(canvas: Canvas, count: int, tinted: float) -> void:
 	for blade in count:
-		var from := Vector2(canvas.between(40, 216), 258)
-		var to := Vector2(from.x + canvas.between(-12, 12), canvas.between(4, 170))
-		var bend := Vector2(clampf(0.25 * (from.x - 128) + canvas.between(-30, 30), 4 - to.x, 252 - to.x), 0)
-		canvas.blade(from, to, canvas.between(3, 5.5), bend, Color(canvas.between(0.38, 0.64), tinted, 0))
+		var side := canvas.between(-0.5, 0.5) + canvas.between(-0.5, 0.5)
+		var from := Vector2(128 + 105 * side, 258)
+		var length := 250 * (1 - 0.6 * side * side) * (0.3 + 0.7 * pow(canvas.between(0, 1), 1.6))
+		var to := from + Vector2(length * canvas.between(-0.12, 0.12), -length)
+		var bend := clampf(length * (0.3 * side + canvas.between(-0.3, 0.3)), 3 - to.x, 253 - to.x)
+		var shade := canvas.between(0.36, 0.56) + 0.1 * blade / count
+		canvas.blade(from, to, canvas.between(2.5, 4), Vector2(bend, 0.3 * absf(bend)), Color(shade, tinted, 0))
 
 
 static func _flowers(canvas: Canvas) -> void:
@@ -93,17 +99,22 @@ static func _flowers(canvas: Canvas) -> void:
 		var head := Vector2(canvas.between(24, 232), canvas.between(18, 110))
 		canvas.blade(Vector2(lerpf(head.x, 128, 0.4), 258), head, 4, Vector2.ZERO, _STEM)
 		for petal in 7:
-			canvas.leaf(head, head + Vector2.from_angle(TAU * petal / 7) * Vector2(13, 11), 8, _green(canvas, 0.48, 0.56))
+			var tip := head + Vector2.from_angle(TAU * petal / 7) * Vector2(10, 11)
+			canvas.leaf(head, tip, 7, _green(canvas, 0.48, 0.56))
 
 
+# Boughs from the bottom up, each light on top and dark below.
 static func _crown(canvas: Canvas, bounds: Rect2) -> void:
-	for clump in 60:
-		var offset := Vector2.from_angle(canvas.between(0, TAU)) * sqrt(canvas.between(0, 1)) * 0.4
-		var centre := bounds.get_center() + offset * bounds.size
-		for leaf in 22:
-			var within := Vector2(canvas.between(-1, 1), canvas.between(-1, 1)).limit_length()
-			var shade := 0.47 - 0.13 * within.y + canvas.between(-0.06, 0.06)
-			canvas.blob(centre + within * Vector2(26, 12), canvas.between(3, 6.5), Color(shade, 1, 0))
+	const BOUGHS := 26
+	for bough in BOUGHS:
+		var rise := 1 - 2 * (bough + 0.5) / BOUGHS
+		var out := sin(2.4 * bough) * sqrt(1 - rise * rise) * canvas.between(0.75, 1.15)
+		var centre := bounds.get_center() + Vector2(0.36 * out, 0.43 * rise) * bounds.size
+		var radii := Vector2(30, 17) * canvas.between(0.7, 1.2)
+		for leaf in 70:
+			var within := Vector2.from_angle(canvas.between(0, TAU)) * sqrt(canvas.between(0, 1))
+			var shade := 0.42 - 0.17 * within.y + canvas.between(-0.06, 0.06)
+			canvas.blob(centre + within * radii, canvas.between(2.5, 5), Color(shade, 1, 0))
 
 
 static func _pointed_tree(canvas: Canvas) -> void:
@@ -112,4 +123,5 @@ static func _pointed_tree(canvas: Canvas) -> void:
 		var share := 1 - branch / 260.0
 		var from := Vector2(128, 4 + 205 * share)
 		var reach := (8 + 116 * share) * sin(canvas.between(-PI / 2, PI / 2))
-		canvas.leaf(from, from + Vector2(reach, canvas.between(8, 12 + 12 * share)), 5 + 6 * share, _green(canvas, 0.34, 0.58))
+		var tip := from + Vector2(reach, canvas.between(8, 12 + 12 * share))
+		canvas.leaf(from, tip, 5 + 6 * share, _green(canvas, 0.3, 0.58))

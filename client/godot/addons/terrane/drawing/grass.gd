@@ -11,6 +11,8 @@ const _FEED_PREFIX := "cover "
 const _MOST_COVERS := 20
 # A stand-in is a whole tuft, so no more are needed.
 const _MOST_PER_SQUARE_METRE := 6.0
+# What the driest patches add to their colour.
+const _DRYING := Color(0.17, 0.07, 0.12)
 # For each tier: the side of its squares in metres, its share of the distance, and its share of the tufts.
 const _TIERS: Array[Vector3] = [Vector3(16, 0.2, 0.75), Vector3(32, 0.45, 0.2), Vector3(64, 1, 0.05)]
 
@@ -55,6 +57,9 @@ class Sward:
 		var cells := float(grid.cells) / across
 		var random := RandomNumberGenerator.new()
 		random.seed = hash([x, z, index, share])
+		var patches := FastNoiseLite.new()
+		patches.frequency = 0.06
+		patches.fractal_octaves = 2
 		var density := minf(covers[index].world.covers[index].density, _MOST_PER_SQUARE_METRE)
 		for tuft in roundi(share * density * pow(cells * grid.cell_size, 2)):
 			var within := Vector2(random.randf(), random.randf())
@@ -65,9 +70,10 @@ class Sward:
 			var at := Vector3(within.x, 0, within.y) * cells * grid.cell_size
 			at.y = Tiles.height_between(heights, width, samples)
 			var turn := fposmod(1000 * luck, 1)
-			var size := (0.7 + 0.6 * fposmod(7919 * luck, 1))
+			var dryness := clampf(0.4 + 0.7 * patches.get_noise_2d(x + at.x, z + at.z), 0, 1)
+			var size := 0.55 + 0.45 * fposmod(7919 * luck, 1) + 0.45 * dryness
 			_bounds = _bounds.expand(at) if _bounds != AABB() else AABB(at, Vector3.ZERO)
-			Model.add_rows(rows, Basis(Vector3.UP, TAU * turn) * size, at, Vector4(0, turn, reach, 0))
+			Model.add_rows(rows, Basis(Vector3.UP, TAU * turn) * size, at, Vector4(dryness, turn, reach, 0))
 
 
 var _stand_ins: Array[Mesh]
@@ -113,7 +119,7 @@ func follow_weather() -> void:
 	for index in _stand_ins.size():
 		var seasonal := weather and weather.cover_colors.size() == context.world.covers.size()
 		var color := color_of(weather.cover_colors[index] if seasonal else context.world.covers[index].color)
-		Model.dress(_stand_ins[index], color, Color(0, 0, 0), weather)
+		Model.dress(_stand_ins[index], color * Color(0.76, 0.82, 0.8), color * _DRYING, weather)
 
 
 func prepare(tile: TerraneTile, _prepared: Prepared) -> void:

@@ -40,7 +40,9 @@ static func _arrays(quads: int) -> Array:
 			for first in range(row * width + band, row * width + mini(band + BAND, quads)):
 				top.append_array([first, first + 1, first + width, first + 1, first + width + 1, first + width])
 	# Clockwise round the tile: each side's first vertex, and the step to the next.
-	for side: Vector2i in [Vector2i(0, 1), Vector2i(quads, width), Vector2i(width * width - 1, -1), Vector2i(quads * width, -width)]:
+	for side: Vector2i in [
+		Vector2i(0, 1), Vector2i(quads, width), Vector2i(width * width - 1, -1), Vector2i(quads * width, -width)
+	]:
 		for along in width:
 			var upper := side.x + along * side.y
 			var lower := vertices.size()

@@ -13,7 +13,8 @@ static func images_of(tile: TerraneTile) -> Dictionary[StringName, Image]:
 	var images: Dictionary[StringName, Image]
 	var width := tile.width()
 	if tile.part is TerraneV1.HeightPart:
-		images[&"heights"] = _image(width, width, Image.FORMAT_RF, (tile.part as TerraneV1.HeightPart).heights.to_byte_array())
+		var heights := (tile.part as TerraneV1.HeightPart).heights
+		images[&"heights"] = _image(width, width, Image.FORMAT_RF, heights.to_byte_array())
 	elif tile.part is TerraneV1.ImagePart:
 		images[&"colors"] = _image(width, width, Image.FORMAT_RGBA8, (tile.part as TerraneV1.ImagePart).pixels)
 	elif tile.part is TerraneV1.WaterPart:
@@ -78,5 +79,6 @@ static func _river_lines(rivers: Array[TerraneV1.River], spacing: float) -> Stri
 
 static func _draw_rivers(lines: String, width: int) -> Image:
 	var drawn := Image.new()
-	drawn.load_svg_from_string('<svg width="%d" height="%d"><g fill="none" stroke="%s">%s</g></svg>' % [width, width, _RIVER_COLOR, lines])
+	var svg := '<svg width="%d" height="%d"><g fill="none" stroke="%s">%s</g></svg>'
+	drawn.load_svg_from_string(svg % [width, width, _RIVER_COLOR, lines])
 	return drawn

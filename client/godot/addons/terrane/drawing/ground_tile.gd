@@ -61,7 +61,7 @@ func set_parameter(parameter: StringName, value: Variant) -> void:
 		material.set_shader_parameter(parameter, value)
 
 
-# The other is this tile, or a coarser one that covers it. The "morph" parameter then says how much of its shape to take.
+# The other is a coarser tile that covers this one. The "morph" parameter then says how much of its shape to take.
 func morph_with(other: GroundTile) -> void:
 	var covering := other.address
 	var share := 1.0 / (1 << (covering.y - address.y))
@@ -91,7 +91,8 @@ func _new_material(shader: Shader) -> ShaderMaterial:
 	var material := ShaderMaterial.new()
 	material.shader = shader
 	material.set_shader_parameter(&"spacing", _spacing)
-	material.set_shader_parameter(&"corner", Vector2(fposmod(address.x * _side, _PERIOD), fposmod(address.z * _side, _PERIOD)))
+	var corner := Vector2(fposmod(address.x * _side, _PERIOD), fposmod(address.z * _side, _PERIOD))
+	material.set_shader_parameter(&"corner", corner)
 	for parameter in _textures:
 		material.set_shader_parameter(parameter, _textures[parameter])
 	_materials.append(material)

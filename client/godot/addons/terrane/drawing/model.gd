@@ -26,9 +26,9 @@ static func of_scene(scene: PackedScene) -> Mesh:
 
 
 # Stand-ins take the colour of the season, and keep their tint's difference from it.
-static func dress(stand_in: Mesh, color: Color, tint_difference: Color, weather: TerraneV1.GetEnvironmentResponse) -> void:
+static func dress(stand_in: Mesh, color: Color, to_tint: Color, weather: TerraneV1.GetEnvironmentResponse) -> void:
 	var material := stand_in.surface_get_material(0) as ShaderMaterial
-	var tint := color + tint_difference
+	var tint := color + to_tint
 	material.set_shader_parameter(&"color", Vector3(color.r, color.g, color.b))
 	material.set_shader_parameter(&"tint", Vector3(tint.r, tint.g, tint.b))
 	if weather:

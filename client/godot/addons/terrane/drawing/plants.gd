@@ -128,13 +128,15 @@ func _grouped(tile: TerraneTile, across: int) -> Dictionary[Vector2i, Dictionary
 			tilt.y = sqrt(maxf(1 - tilt.length_squared(), 0))
 			basis = Basis(Quaternion(Vector3.UP, tilt.normalized())) * basis
 		group.bounds = group.bounds.expand(at)
-		Model.add_rows(group.rows, basis, at, Vector4(numbers[row + Table.TINT], (instances.ids[index] & 255) / 255.0, 0, 0))
+		var luck := (instances.ids[index] & 255) / 255.0
+		Model.add_rows(group.rows, basis, at, Vector4(numbers[row + Table.TINT], luck, 0, 0))
 	return squares
 
 
 # A square's near and far nodes have bounds with one centre, so that exactly one of them shows.
 func _add_makers(prepared: Prepared, group: Group, square: AABB, tile: TerraneTile) -> void:
-	var bounds := square.grow(2 * maxf(group.species.height, maxf(group.species.footprint_x, group.species.footprint_z)))
+	var species := group.species
+	var bounds := square.grow(2 * maxf(species.height, maxf(species.footprint_x, species.footprint_z)))
 	var profile := context.profile_of(tile.world)
 	var limit := 0.0 if _is_seen_far(group.species) else profile.bush_distance + square.size.length() / 2
 	var swap_at := context.model_distance if tile.lod == 0 else 0.0
@@ -146,7 +148,9 @@ func _add_makers(prepared: Prepared, group: Group, square: AABB, tile: TerraneTi
 			prepared.makers.append(_make.bind(_far, group.name, rows, bounds, Vector2(swap_at, limit)))
 
 
-static func _make(meshes: Dictionary[String, Mesh], name: String, rows: PackedFloat32Array, bounds: AABB, seen: Vector2) -> Node3D:
+static func _make(
+	meshes: Dictionary[String, Mesh], name: String, rows: PackedFloat32Array, bounds: AABB, seen: Vector2
+) -> Node3D:
 	if not meshes.has(name):
 		return null
 	var node := Model.crowd(meshes[name], rows, bounds)

@@ -3,6 +3,8 @@ extends RefCounted
 # Gathers the triangles of a stand-in, on any thread. `marks` go into UV2, whose meaning is the shader's.
 
 var random := RandomNumberGenerator.new()
+# Of the cards that follow.
+var casts_shadow := true
 
 var _vertices := PackedVector3Array()
 var _normals := PackedVector3Array()
@@ -73,7 +75,8 @@ func tube(points: PackedVector4Array, sides: int) -> void:
 	for point in points:
 		for side in sides + 1:
 			var out := across.rotated(axis, TAU * side / sides)
-			vertex(Vector3(point.x, point.y, point.z) + out * point.w, out, Vector2(float(side) / sides, 0), Vector2(0, 0.8))
+			var at := Vector3(point.x, point.y, point.z) + out * point.w
+			vertex(at, out, Vector2(float(side) / sides, 0), Vector2(0, 0.8))
 	join(sides + 1, points.size())
 
 
@@ -84,7 +87,8 @@ func card(spine: PackedVector3Array, half_width: Vector3, lighting: Callable) ->
 		for side: int in [-1, 1]:
 			var at := spine[row] + side * half_width
 			var lit: Vector4 = lighting.call(at)
-			vertex(at, Vector3(lit.x, lit.y, lit.z), Vector2(0.5 + 0.5 * side, 1 - row / (spine.size() - 1.0)), Vector2(1, lit.w))
+			var uv := Vector2(0.5 + 0.5 * side, 1 - row / (spine.size() - 1.0))
+			vertex(at, Vector3(lit.x, lit.y, lit.z), uv, Vector2(1 if casts_shadow else 2, lit.w))
 	join(2, spine.size())
 
 

@@ -5,10 +5,17 @@ extends Node3D
 const Context := preload("../scene/context.gd")
 
 const _GLIDE_SECONDS := 1.0
-const _SUN_ENERGY := 1.5
+const _SUN_ENERGY := 1.4
+# The Compatibility renderer adds the light that casts shadows to the finished picture, where it counts for far more.
+const _COMPATIBILITY_SUN_ENERGY := 0.55
 const _AMBIENT_ENERGY := 1.5
-# The report's fog is that at the viewer's height, and most of what is seen far off lies in thinner air.
-const _FOG_SHARE := 0.6
+# Sunlight that the land throws back into the shade.
+const _BOUNCE := Color(0.085, 0.075, 0.02)
+# The report's fog is that at the viewer's height, but what is seen far off on a fair day stands in thinner air. So
+# only this share of a light haze is drawn, and all of a mist.
+const _HAZE_SHARE := 0.2
+const _HAZE_DENSITY := 0.0008
+const _MIST_DENSITY := 0.005
 
 var _context: Context
 var _sun := DirectionalLight3D.new()
@@ -31,9 +38,12 @@ func _init(context: Context) -> void:
 	_environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	_environment.ambient_light_color = Color.GRAY
 	_environment.ambient_light_energy = _AMBIENT_ENERGY
-	_environment.tonemap_mode = Environment.TONE_MAPPER_FILMIC
-	_environment.tonemap_white = 3
-	_environment.tonemap_exposure = 0.85
+	_environment.tonemap_mode = Environment.TONE_MAPPER_ACES
+	_environment.tonemap_white = 6
+	_environment.tonemap_exposure = 0.8
+	_environment.ssao_enabled = RenderingServer.get_current_rendering_method() == "forward_plus"
+	_environment.ssao_radius = 1.5
+	_environment.ssao_intensity = 1.5
 	_environment.fog_enabled = true
 	_environment.fog_density = 0
 	_environment.fog_sky_affect = 0
@@ -42,6 +52,8 @@ func _init(context: Context) -> void:
 	add_child(holder)
 	_sun.basis = Basis.looking_at(Vector3(-1, -2, -1))
 	_sun.shadow_enabled = true
+	var compatible := RenderingServer.get_current_rendering_method() == "gl_compatibility"
+	_sun.light_energy = _COMPATIBILITY_SUN_ENERGY if compatible else _SUN_ENERGY
 	_sun.directional_shadow_max_distance = 300
 	_sun.directional_shadow_split_1 = 0.05
 	_sun.directional_shadow_split_2 = 0.15
@@ -63,22 +75,26 @@ func _process(delta: float) -> void:
 
 
 func _values() -> PackedVector3Array:
-	var values := PackedVector3Array([Vector3(_report.sun_direction.x, _report.sun_direction.y, _report.sun_direction.z)])
-	for light: TerraneV1.Light in [_report.sun_color, _report.ambient, _report.sky_zenith, _report.sky_horizon, _report.fog_color]:
-		var srgb := Color(light.red, light.green, light.blue).linear_to_srgb()
+	var towards_sun := _report.sun_direction
+	var values := PackedVector3Array([Vector3(towards_sun.x, towards_sun.y, towards_sun.z)])
+	var sun := _linear(_report.sun_color)
+	var zenith := _linear(_report.sky_zenith)
+	var haze := _linear(_report.fog_color).lerp(zenith, 0.4)  # Distance turns things blue.
+	for light: Color in [sun, _linear(_report.ambient) + sun * _BOUNCE, zenith, _linear(_report.sky_horizon), haze]:
+		var srgb := light.linear_to_srgb()
 		values.append(Vector3(srgb.r, srgb.g, srgb.b))
-	values.append(Vector3(_report.fog_density, _report.cloud, 0))
+	var share := lerpf(_HAZE_SHARE, 1, smoothstep(_HAZE_DENSITY, _MIST_DENSITY, _report.fog_density))
+	values.append(Vector3(share * _report.fog_density, _report.cloud, 0))
 	return values
 
 
 func _show(sun_direction: Vector3, lights: PackedVector3Array, fog_density: float, cloud: float) -> void:
 	_sun.basis = Basis.looking_at(-sun_direction, Vector3.FORWARD if absf(sun_direction.y) > 0.99 else Vector3.UP)
 	_sun.light_color = _color(lights[0])
-	_sun.light_energy = _SUN_ENERGY
 	_sun.visible = lights[0].length() > 0.01
 	_environment.ambient_light_color = _color(lights[1])
 	_environment.fog_light_color = _color(lights[4])
-	_environment.fog_density = _FOG_SHARE * fog_density
+	_environment.fog_density = fog_density
 	_material.set_shader_parameter(&"sun_direction", sun_direction)
 	_material.set_shader_parameter(&"sun_color", lights[0])
 	_material.set_shader_parameter(&"zenith", lights[2])
@@ -90,3 +106,7 @@ func _show(sun_direction: Vector3, lights: PackedVector3Array, fog_density: floa
 
 static func _color(values: Vector3) -> Color:
 	return Color(values.x, values.y, values.z)
+
+
+static func _linear(light: TerraneV1.Light) -> Color:
+	return Color(light.red, light.green, light.blue)

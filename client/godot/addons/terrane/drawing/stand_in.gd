@@ -39,7 +39,7 @@ static func near(species: TerraneV1.Species) -> StandIn:
 		Shapes.broadleaf(shape, species.height, species.crown, trunk)
 		model._picture = Pictures.draw(Pictures.Kind.LEAVES)
 		var pale := _mentions(species.name, ["birch", "aspen"])
-		model._parameters[&"stem_color"] = Vector3(0.78, 0.76, 0.7) if pale else Vector3(0.42, 0.38, 0.32)
+		model._parameters[&"stem_color"] = Vector3(0.78, 0.76, 0.7) if pale else Vector3(0.44, 0.38, 0.3)
 	return model
 
 
@@ -61,7 +61,7 @@ static func of_cover(cover: TerraneV1.Cover) -> StandIn:
 	var model := _new(cover.name, cover.height)
 	model._parameters.merge({&"stem_color": Vector3(0.42, 0.55, 0.27), &"give": 0.06 * cover.height}, true)
 	if _mentions(cover.name, ["fern", "bracken"]):
-		Shapes.fronds(model._shape, Vector3.ZERO, cover.height, 7, 0.3)
+		Shapes.fronds(model._shape, Vector3.ZERO, cover.height, 8, 0.15)
 		model._picture = Pictures.draw(Pictures.Kind.FROND)
 	else:
 		Shapes.tuft(model._shape, cover.height)

@@ -18,7 +18,8 @@ static func broadleaf(shape: Builder, height: float, crown: float, trunk: float)
 		var fork := Vector3(0, maxf(centre.y - 0.9 * crown, 0.22 * height), 0)
 		var elbow := fork.lerp(centre, 0.55) + Vector3(0, -0.08 * crown, 0)
 		shape.tube([_ring(fork, 0.3 * trunk), _ring(elbow, 0.2 * trunk), _ring(centre, 0.06 * trunk)], 3)
-		_leafy_lobe(shape, centre, 0.6 * minf(crown, 0.3 * height), 11, _rounded.bind(middle, radii, centre))
+		shape.casts_shadow = lobe % 3 == 1  # So that flecks of sun reach the floor of a forest.
+		_leafy_lobe(shape, centre, 0.58 * minf(crown, 0.3 * height), 11, _rounded.bind(middle, radii, centre))
 
 
 static func bush(shape: Builder, height: float, crown: float) -> void:
@@ -26,7 +27,8 @@ static func bush(shape: Builder, height: float, crown: float) -> void:
 	for lobe in 5:
 		var out := Vector3.RIGHT.rotated(Vector3.UP, 1.57 * lobe) * 0.5 * crown
 		var centre := middle + out if lobe < 4 else Vector3(0, 0.6 * height, 0)
-		_leafy_lobe(shape, centre, 0.5 * maxf(crown, height), 9, _rounded.bind(middle, Vector3(crown, 0.6 * height, crown), centre))
+		var lighting := _rounded.bind(middle, Vector3(crown, 0.6 * height, crown), centre)
+		_leafy_lobe(shape, centre, 0.5 * maxf(crown, height), 9, lighting)
 
 
 static func conifer(shape: Builder, height: float, crown: float, trunk: float) -> void:
@@ -42,7 +44,7 @@ static func conifer(shape: Builder, height: float, crown: float, trunk: float) -
 		var across := out.cross(Vector3.UP).rotated(out, shape.between(0.3, 0.9) * (1 if branch % 2 else -1))
 		shape.card(spine, 0.5 * reach * across, _conical.bind(reach))
 	for across: Vector3 in [Vector3.RIGHT, Vector3.BACK]:
-		shape.card([Vector3(0, 0.88 * height, 0), Vector3(0, 1.02 * height, 0)], 0.16 * crown * across, _conical.bind(0.1))
+		shape.card([0.88 * height * Vector3.UP, 1.02 * height * Vector3.UP], 0.16 * crown * across, _conical.bind(0.1))
 
 
 static func palm(shape: Builder, height: float, crown: float, trunk: float) -> void:
@@ -64,15 +66,18 @@ static func fronds(shape: Builder, from: Vector3, length: float, count: int, fla
 	for frond in count:
 		var out := Vector3.RIGHT.rotated(Vector3.UP, 2.4 * frond) * length
 		var up := Vector3.UP * length * lerpf(flattest, 0.8, float(frond) / count)
-		var spine := PackedVector3Array([from, from + 0.4 * out + 0.6 * up + Vector3.UP * 0.15 * length, from + out + 0.7 * up])
-		shape.card(spine, 0.22 * out.cross(Vector3.UP), _upright.bind(from.y - 0.1 * length, 0.5 * length))
+		var spine := PackedVector3Array()
+		for share: float in [0.0, 0.35, 0.7, 1.0]:
+			spine.append(from + share * (out + up + (up + 0.5 * length * Vector3.UP) * (1 - share) - 0.3 * up))
+		shape.card(spine, 0.2 * out.cross(Vector3.UP), _upright.bind(from.y - 0.1 * length, 0.6 * length))
 
 
 static func tuft(shape: Builder, height: float) -> void:
 	for card in 3:
-		var across := Vector3.RIGHT.rotated(Vector3.UP, PI * card / 3) * minf(0.9 * height, 0.45)
-		var lean := across.cross(Vector3.UP) * (0.5 if card % 2 else -0.5)
-		shape.card([0.3 * lean + Vector3.DOWN * 0.04, lean + Vector3.UP * height], across, _upright.bind(-0.2 * height, height))
+		var across := Vector3.RIGHT.rotated(Vector3.UP, PI * card / 3) * minf(1.1 * height, 0.6)
+		var lean := across.cross(Vector3.UP) * (0.4 if card % 2 else -0.4)
+		var spine := PackedVector3Array([0.4 * lean + Vector3.DOWN * 0.04, lean + Vector3.UP * 1.15 * height])
+		shape.card(spine, across, _upright.bind(-0.1 * height, 0.9 * height))
 
 
 # plant.gdshader turns it to face the viewer.
@@ -107,21 +112,24 @@ static func house(shape: Builder, size: Vector3) -> void:
 		var ridge := Vector3(0, size.y, 0)
 		var edge := Vector3(0, eaves, side * size.z / 2)
 		var overhang := ridge.lerp(edge, 1.12)
-		shape.face([overhang - 1.08 * along, overhang + 1.08 * along, ridge + 1.08 * along, ridge - 1.08 * along], Vector2(1, 1))
+		var verge := 1.08 * along
+		shape.face([overhang - verge, overhang + verge, ridge + verge, ridge - verge], Vector2(1, 1))
 		shape.face([along + edge, along + edge * Vector3(1, 1, -1), along + ridge, along + ridge], Vector2(0, 1))
 
 
 static func _trunk(shape: Builder, height: float, radius: float, top := 0.12) -> void:
-	var points := PackedVector4Array([Vector4(0, -_ROOTS, 0, 1.7 * radius), Vector4(0, 0.03 * height, 0, 0.95 * radius)])
+	var points := PackedVector4Array([Vector4(0, -_ROOTS, 0, 2.2 * radius), Vector4(0, 0.01 * height, 0, 1.1 * radius)])
+	points.append(Vector4(0, 0.04 * height, 0, 0.9 * radius))
 	for share: float in [0.15, 0.4, 0.7, 1.0]:
 		var sway := shape.direction() * Vector3(1, 0, 1) * radius * (1.4 * share if share < 1 else 0.0)
-		points.append(_ring(sway + Vector3(0, share * height, 0), radius * lerpf(0.88, top, share)))
+		points.append(_ring(sway + Vector3(0, share * height, 0), radius * lerpf(0.82, top, share)))
 	shape.tube(points, 8)
 
 
 static func _column(shape: Builder, from: Vector3, top: float, radius: float) -> void:
 	var tip := Vector3(from.x, top, from.z)
-	shape.tube([_ring(from, radius), _ring(tip + Vector3.DOWN * radius, radius), _ring(tip, 0.5 * radius), _ring(tip, 0)], 7)
+	var shoulder := tip + Vector3.DOWN * radius
+	shape.tube([_ring(from, radius), _ring(shoulder, radius), _ring(tip, 0.5 * radius), _ring(tip, 0)], 7)
 
 
 static func _leafy_lobe(shape: Builder, centre: Vector3, size: float, cards: int, lighting: Callable) -> void:
@@ -137,7 +145,9 @@ static func _ring(at: Vector3, radius: float) -> Vector4:
 
 static func _rounded(at: Vector3, middle: Vector3, radii: Vector3, lobe: Vector3) -> Vector4:
 	var out := (at - middle) / radii
-	return _ring(out + 0.6 * (at - lobe).normalized() + 0.5 * Vector3.UP, clampf(0.75 * out.length() + 0.2 * out.y, 0, 1))
+	var from_lobe := (at - lobe).normalized()
+	var openness := clampf(0.7 * out.length() + 0.15 * out.y + 0.25 * from_lobe.y, 0, 1)
+	return _ring(out + 0.6 * from_lobe + 0.5 * Vector3.UP, openness)
 
 
 static func _conical(at: Vector3, reach: float) -> Vector4:
@@ -150,4 +160,4 @@ static func _upright(at: Vector3, foot: float, height: float) -> Vector4:
 
 
 static func _flat_crown(at: Vector3, height: float) -> Vector4:
-	return Vector4(0.8 * signf(at.x), 0.2 + 0.8 * at.y / height, 0.45, 0.3 + 0.6 * at.y / height)
+	return Vector4(0.8 * signf(at.x), 0.2 + 0.8 * at.y / height, 0.45, 0.9 * at.y / height)

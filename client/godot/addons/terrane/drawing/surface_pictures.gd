@@ -16,7 +16,7 @@ const _WORDS: Dictionary[Kind, Array] = {
 	Kind.GRASS: ["grass", "meadow", "moss", "tundra", "lawn", "turf"],
 }
 const _BUMPS: Dictionary[Kind, float] = {
-	Kind.ROCK: 9, Kind.GRAVEL: 4, Kind.SAND: 4, Kind.SNOW: 5, Kind.LITTER: 2.5, Kind.GRASS: 2, Kind.SOIL: 4
+	Kind.ROCK: 5, Kind.GRAVEL: 4, Kind.SAND: 4, Kind.SNOW: 5, Kind.LITTER: 2.5, Kind.GRASS: 2, Kind.SOIL: 4
 }
 
 
@@ -33,12 +33,15 @@ static func draw(kind: Kind) -> Image:
 	var base := _noise(0.02, 0.7, 0.35)
 	match kind:
 		Kind.ROCK:
-			base = _rock()
+			base = _noise(0.015, 0.75, 0.4)
+			_blocks(canvas, false)
 		Kind.GRAVEL:
 			_pebbles(canvas, 2200, 2, 6)
 			_pebbles(canvas, 130, 6, 15)
 		Kind.SOIL:
-			_pebbles(canvas, 500, 1, 3.5)
+			base = _noise(0.012, 0.85, 0.3)
+			_pebbles(canvas, 900, 1, 3)
+			_pebbles(canvas, 60, 3, 8)
 		Kind.SAND:
 			base = _noise(0.03, 0.85, 0.2)
 		Kind.SNOW:
@@ -58,6 +61,10 @@ static func normals_of(albedo: Image, kind: Kind) -> Image:
 	var normals: Image = albedo.duplicate()
 	normals.convert(Image.FORMAT_L8)
 	normals.bump_map_to_normal_map(_BUMPS[kind])
+	if kind == Kind.ROCK:
+		var facets := Canvas.new(SIZE, true)
+		_blocks(facets, true)
+		normals.blend_rect(facets.image(), Rect2i(0, 0, SIZE, SIZE), Vector2i.ZERO)
 	return normals
 
 
@@ -71,22 +78,23 @@ static func _noise(frequency: float, roughness: float, contrast: float) -> Image
 	return image
 
 
-# Blocks of several sizes, each at its own height.
-static func _rock() -> Image:
-	var blocks := FastNoiseLite.new()
-	blocks.noise_type = FastNoiseLite.TYPE_CELLULAR
-	blocks.cellular_return_type = FastNoiseLite.RETURN_DISTANCE2_SUB
-	blocks.frequency = 0.008
-	blocks.fractal_octaves = 4
-	blocks.fractal_gain = 0.55
-	blocks.fractal_lacunarity = 2.3
-	var cracks := blocks.get_seamless_image(SIZE, SIZE).get_data()
-	var grain := _noise(0.012, 0.72, 1)
-	grain.convert(Image.FORMAT_L8)
-	var pixels := grain.get_data()
-	for index in pixels.size():
-		pixels[index] = 48 + (pixels[index] * 90 + cracks[index] * 90 >> 8)
-	return Image.create_from_data(SIZE, SIZE, false, Image.FORMAT_L8, pixels)
+# Flat faces of several sizes, wider than tall, each with a crack below. Both pictures get the same ones.
+static func _blocks(canvas: Canvas, as_normals: bool) -> void:
+	for block in 700:
+		var size := 110 / pow(1 + block / 8.0, 0.52) * canvas.between(0.7, 1.3)
+		var centre := canvas.anywhere()
+		var shape := Transform2D(canvas.between(-0.1, 0.35), Vector2(1, canvas.between(0.35, 0.8)) * size, 0, centre)
+		var corners := PackedVector2Array()
+		for corner in 5:
+			corners.append(shape * Vector2.from_angle(TAU * (corner + canvas.between(0, 0.8)) / 5))
+		var lean := Vector2(canvas.between(-0.33, 0.33), canvas.between(-0.25, 0.38))
+		var shade := canvas.between(0.44, 0.6) + 0.15 * lean.y
+		var warmth := canvas.between(-0.005, 0.025)
+		if as_normals:
+			canvas.polygon(corners, Color(0.5 + lean.x, 0.5 + lean.y, 1, 0.42))
+		else:
+			canvas.polygon(Transform2D(0, Vector2(0, 1 + 0.04 * size)) * corners, Color(0.1, 0.1, 0.1, 0.3))
+			canvas.polygon(corners, Color(1.2 * shade + warmth, 1.2 * shade, 1.2 * shade - warmth, 0.42))
 
 
 static func _pebbles(canvas: Canvas, count: int, smallest: float, largest: float) -> void:
@@ -103,7 +111,8 @@ static func _blades(canvas: Canvas, count: int) -> void:
 		var at := canvas.anywhere()
 		var along := Vector2.from_angle(canvas.between(0, TAU)) * canvas.between(7, 18)
 		var shade := canvas.between(0.33, 0.66)
-		canvas.polygon([at, at + along, at + 0.14 * along.orthogonal()], Color(shade * canvas.between(0.9, 1.2), shade, 0.9 * shade))
+		var color := Color(shade * canvas.between(0.9, 1.2), shade, 0.9 * shade)
+		canvas.polygon([at, at + along, at + 0.14 * along.orthogonal()], color)
 
 
 static func _fallen_leaves(canvas: Canvas) -> void:
@@ -111,4 +120,4 @@ static func _fallen_leaves(canvas: Canvas) -> void:
 		var at := canvas.anywhere()
 		var along := Vector2.from_angle(canvas.between(0, TAU)) * canvas.between(7, 14)
 		var shade := canvas.between(0.3, 0.6)
-		canvas.leaf(at, at + along, 0.5 * along.length(), Color(shade * canvas.between(1.1, 1.6), shade, shade))
+		canvas.leaf(at, at + along, 0.5 * along.length(), Color(shade * canvas.between(1.1, 1.45), shade, shade))

@@ -38,7 +38,8 @@ func _init(palette: TerranePalette) -> void:
 		if material == null:
 			continue
 		var given := Given.new()
-		for texture: Texture2D in [material.albedo_texture, material.normal_texture if material.normal_enabled else null, material.roughness_texture]:
+		var normals := material.normal_texture if material.normal_enabled else null
+		for texture: Texture2D in [material.albedo_texture, normals, material.roughness_texture]:
 			given.images.append(texture.get_image() if texture else null)
 		given.factors = Color(material.albedo_color, material.roughness)
 		given.metallic = material.metallic
@@ -73,7 +74,8 @@ func _add_generated(layout: Layout, first_layers: Dictionary, kind: SurfacePictu
 	if not first_layers.has(kind):
 		first_layers[kind] = layout.layers.size()
 		var albedo := SurfacePictures.draw(kind)
-		layout.layers.append_array([_fitted(albedo), _fitted(SurfacePictures.normals_of(albedo, kind)), _plain(Color.WHITE)])
+		var normals := SurfacePictures.normals_of(albedo, kind)
+		layout.layers.append_array([_fitted(albedo), _fitted(normals), _plain(Color.WHITE)])
 	return first_layers[kind]
 
 
@@ -82,7 +84,8 @@ func _add_given(layout: Layout, first_layers: Dictionary, given: Given) -> int:
 		first_layers[given] = layout.layers.size()
 		layout.layers.append(_fitted(given.images[0]) if given.images[0] else _plain(Color.WHITE))
 		layout.layers.append(_fitted(given.images[1]) if given.images[1] else _plain(Color(0.5, 0.5, 1)))
-		layout.layers.append(_fitted(given.images[2], given.roughness_channel) if given.images[2] else _plain(Color.WHITE))
+		var roughness := given.images[2]
+		layout.layers.append(_fitted(roughness, given.roughness_channel) if roughness else _plain(Color.WHITE))
 	return first_layers[given]
 
 
@@ -95,7 +98,8 @@ func _fitted(source: Image, channel := 0) -> Image:
 	image.convert(Image.FORMAT_RGBA8)
 	image.resize(_size, _size, Image.INTERPOLATE_TRILINEAR)
 	if channel in [1, 2, 3]:
-		image.set_data(_size, _size, false, Image.FORMAT_RGBA8, image.get_data().slice(channel) + image.get_data().slice(0, channel))
+		var bytes := image.get_data()
+		image.set_data(_size, _size, false, Image.FORMAT_RGBA8, bytes.slice(channel) + bytes.slice(0, channel))
 	image.generate_mipmaps()
 	return image
 

@@ -53,7 +53,8 @@ Look look_of(float layer, float repeats, Spot spot) {
 			vec2 dy = projected(spot.dy, axis) * repeats;
 			vec2 lean = textureGrad(materials, vec3(uv, layer + 1.0), dx, dy).xy * 2.0 - 1.0;
 			look.albedo += share * textureGrad(materials, vec3(uv, layer), dx, dy).rgb;
-			look.bump += share * (axis == 1 ? vec3(lean.x, 0.0, -lean.y) : axis == 0 ? vec3(0.0, lean.yx) : vec3(lean, 0.0));
+			vec3 on_a_wall = axis == 0 ? vec3(0.0, lean.yx) : vec3(lean, 0.0);
+			look.bump += share * (axis == 1 ? vec3(lean.x, 0.0, -lean.y) : on_a_wall);
 			look.roughness += share * textureGrad(materials, vec3(uv, layer + 2.0), dx, dy).r;
 		}
 	}
@@ -136,7 +137,8 @@ void fragment() {
 	float nearness = weights_share * (1.0 - smoothstep(0.4 * texture_distance, texture_distance, range));
 	if (nearness > 0.0) {
 		Look near = blend_surfaces(texel_uv(UV), spot);
-		float snow = smoothstep(-20.0, 20.0, altitude - snow_line + 40.0 * (near.albedo.g - 0.5)) * smoothstep(0.6, 0.8, normal.y);
+		float above_the_line = altitude - snow_line + 40.0 * (near.albedo.g - 0.5);
+		float snow = smoothstep(-20.0, 20.0, above_the_line) * smoothstep(0.6, 0.8, normal.y);
 		look.albedo = mix(look.albedo, mix(near.albedo * (1.0 - 0.15 * far.a), SNOW, snow), nearness);
 		look.bump = mix(look.bump, near.bump * (1.0 - 0.7 * snow), nearness);
 		look.roughness = mix(1.0, near.roughness, nearness);
@@ -145,14 +147,18 @@ void fragment() {
 
 	// Patches hide the repeats of textures, and cliffs get ledges larger than a texture has.
 	float whiteness = smoothstep(0.7, 0.9, look.albedo.b);
-	float patches = 0.5 * noise(place, 32.0).x + 0.3 * noise(place, 8.0).x + 0.2 * noise(place, 2.0).x - 0.5;
-	look.albedo *= 1.0 + patches * vec3(0.42, 0.3, 0.2) * (1.0 - whiteness) * (1.0 - smoothstep(500.0, 3000.0, range));
-	float steepness = smoothstep(0.88, 0.68, normal.y) * (1.0 - 0.7 * whiteness);
+	float pixel = length(spot.dx) + 0.3 * length(spot.dy);
+	float patches = 0.0;
+	for (float size = 128.0; size > 0.4; size /= 4.0) {
+		patches += (noise(place + place.yx * vec2(1.0, -1.0), size).x - 0.5) * clamp(1.4 - 1.4 * pixel / size, 0.0, 1.0);
+	}
+	look.albedo *= 1.0 + (1.0 - whiteness) * (patches * vec3(0.2, 0.13, 0.1) - 0.08);
+	float steepness = (1.0 - smoothstep(0.68, 0.88, normal.y)) * (1.0 - 0.7 * whiteness);
 	if (steepness > 0.0) {
 		Look ledges = look_of(0.0, 1.0 / 32.0, spot);
 		Look crags = look_of(0.0, 1.0 / 256.0, spot);
-		look.albedo *= mix(1.0, 0.3 + 0.7 * (ledges.albedo.g + crags.albedo.g), steepness);
-		look.bump += steepness * 0.6 * (ledges.bump + crags.bump);
+		look.albedo *= mix(1.0, 0.2 + 0.7 * (ledges.albedo.g + crags.albedo.g), steepness);
+		look.bump += steepness * (0.8 * ledges.bump + 1.1 * crags.bump);
 	}
 
 	vec4 river = texture(rivers, texel_uv(UV));
@@ -160,6 +166,6 @@ void fragment() {
 	NORMAL = mat3(VIEW_MATRIX) * normalize(normal + look.bump * (1.0 - river.a));
 	ROUGHNESS = mix(look.roughness, 0.3, river.a);
 	METALLIC = look.metallic;
-	SPECULAR = mix(0.5, 0.1, ROUGHNESS);
+	SPECULAR = mix(0.5, 0.08, smoothstep(0.2, 0.6, ROUGHNESS));
 	AO = (1.0 - 0.35 * far.a) * clamp(1.0 - 0.8 * shape.z, 0.6, 1.0);
 }

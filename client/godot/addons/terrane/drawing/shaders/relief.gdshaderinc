@@ -1,5 +1,5 @@
-// The shape of a tile of ground. Its mesh is a flat grid from 0 to 1, and heights are filtered here, since not every GPU
-// filters floats.
+// The shape of a tile of ground. Its mesh is a flat grid from 0 to 1, and heights are filtered here, since not every
+// GPU filters floats.
 
 uniform sampler2D heights : filter_nearest, repeat_disable;
 // Metres between samples.

@@ -1,5 +1,5 @@
-// For the stand-ins of rocks, buildings, walls and decks. UV2 is the share of `second_color`, and how open a vertex is to
-// the sky. An instance's custom data is its tint and a random number.
+// For the stand-ins of rocks, buildings, walls and decks. UV2 is the share of `second_color`, and how open a vertex is
+// to the sky. An instance's custom data is its tint and a random number.
 shader_type spatial;
 
 #include "common.gdshaderinc"
