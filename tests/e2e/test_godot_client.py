@@ -34,12 +34,20 @@ def near(expected):
 
 
 def test_the_reader_gives_the_recorded_outcomes(play, tmp_path):
-    names = [name for name in EXPECTED if not name.startswith("packed")]  # It never asks for packed tiles.
-    for name in names:
+    for name in EXPECTED:
         (tmp_path / name).write_bytes(gzip.decompress((STREAMS / f"recorded/{name}.stream.gz").read_bytes()))
-    outcomes = play(None, "replay.replay", [str(tmp_path / name) for name in names])
-    for name, lines in zip(names, outcomes, strict=True):
+    game = play.start(None, "replay.replay", [str(tmp_path / name) for name in EXPECTED])
+    game.tolerated.append("Decompression failed")
+    for name, lines in zip(EXPECTED, game.reports, strict=True):
         assert list(map(with_digest, lines)) == EXPECTED[name], name
+
+
+@pytest.mark.parametrize("cells", [64, 512])
+def test_over_a_network_tiles_come_packed_and_hold_the_same(play, serve, cells):
+    server = serve(recipes=[HILLS.replace("= 64", f"= {cells}")])
+    [plain] = play(server, "streaming.digest_tiles")
+    [packed] = play(None, "streaming.digest_tiles", TERRANE_HTTP_SERVER=as_if_remote(f"http://{server.http_address}"))
+    assert packed["tiles"] == plain["tiles"] and len(plain["tiles"]) >= 6 and packed["bytes"] < plain["bytes"] / 3
 
 
 def fill(message, dice):

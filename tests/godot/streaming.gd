@@ -87,3 +87,31 @@ func misname(profile: String, agent: String) -> void:
 	await land(new_walker(), 10, 10)
 	await until(world.is_complete)
 	report(failures)
+
+
+# TerraneWorld picks the encoding, and a stream of the test's own then takes the same.
+func digest_tiles() -> void:
+	world.collision_distance = 0
+	world.navigation_distance = 0
+	await land(Node3D.new(), 30, 30)
+	var settings := TerraneV1.ViewSettings.new()
+	settings.encoding = world._stage._encoding
+	settings.view_distance = 20
+	for kind: String in ["HEIGHT", "WATER", "SPLAT", "COLOR", "RAYS", "NAV"]:
+		settings.feeds.append(TerraneV1.Feed.new())
+		settings.feeds[-1].query = TerraneV1.TileQuery.new()
+		settings.feeds[-1].query.kind = TerraneV1.TileKind[kind]
+		settings.feeds[-1].reach = 20
+	var viewer := TerraneV1.Viewer.new()
+	viewer.position = world.to_map(world.target.position)
+	var stream := TerraneStream.new()
+	stream.start(world.client, settings)
+	stream.set_viewers([viewer])
+	var digests: Dictionary[String, String]
+	while not stream.is_complete():
+		var step := stream.take_step()
+		for tile: TerraneTile in step.show if step else []:
+			if tile.lod == 0:
+				digests[tile.key] = tile.part.to_bytes().hex_encode().sha256_text()
+		OS.delay_msec(3)
+	report({"tiles": digests, "bytes": stream.received_bytes})

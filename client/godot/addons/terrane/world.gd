@@ -97,8 +97,8 @@ const _SAME_VIEW_METRES := 32.0
 @export var profile := ""
 ## 0 for the profile's. Set your camera's far plane to match.
 @export_range(0, 100000, 1, "suffix:m") var view_distance := 0.0
-## Plants have their full models this far, and simple ones beyond.
-@export_range(16, 1000, 1, "suffix:m") var model_distance := 110.0
+## Plants have their full models at least this far, and simple ones beyond.
+@export_range(16, 1000, 1, "suffix:m") var model_distance := 80.0
 ## Surfaces have their textures this far, and the server's colour map beyond.
 @export_range(16, 2000, 1, "suffix:m") var texture_distance := 400.0
 ## Adds a sun, sky and fog, unless the scene has a [WorldEnvironment].
@@ -123,7 +123,7 @@ const _SAME_VIEW_METRES := 32.0
 ## Tiles are kept in user://terrane. 0 for none.
 @export_range(0, 65536, 1, "suffix:MB") var disk_cache := 1024
 ## How long each frame may spend on making nodes, once the first view is complete.
-@export_range(0.1, 16, 0.1, "suffix:ms") var frame_budget := 0.8
+@export_range(0.1, 16, 0.1, "suffix:ms") var frame_budget := 1.0
 ## A link that has been silent for this long is given up, and another is made.
 @export_range(1, 120, 1, "suffix:s") var silence_deadline := 15.0
 
@@ -193,8 +193,8 @@ func _process(delta: float) -> void:
 	if _seconds_to_viewers <= 0:
 		_seconds_to_viewers = _VIEWER_SECONDS
 		_follow_viewers(eye)
-	if _weather:
-		_weather.advance(to_map(eye), eye.y, time)
+		if _weather:
+			_weather.advance(to_map(eye), eye.y, time)
 	if _loading_seconds > 0 and description and not (_has_target() and is_waiting(target)):
 		_loading_seconds = 0.0 if is_complete() else _loading_seconds - delta
 	var loading := _loading_seconds > 0 or Engine.is_editor_hint()

@@ -36,7 +36,7 @@ func _init(address: String, secret: String, trusted: X509Certificate, tls_ends_e
 	_prefix = parts.get_string(4)
 	if _token.search(token) == null:
 		refusal = TerraneError.new(TerraneError.Code.UNAUTHENTICATED, "the token has a character that no token has")
-	elif token and not (tls or tls_ends_elsewhere or _is_loopback()):
+	elif token and not (tls or tls_ends_elsewhere or is_loopback()):
 		var advice := "the token could be read on its way to %s; use https://, or if a tunnel encrypts that way, set %s"
 		refusal = TerraneError.new(TerraneError.Code.UNAUTHENTICATED, advice % [server, "tls_ends_elsewhere"])
 
@@ -57,5 +57,5 @@ static func region_header(place: TerraneV1.Point) -> String:
 	return "Terrane-Region: %d,%d" % [floori(place.x / REGION_METRES), floori(place.z / REGION_METRES)]
 
 
-func _is_loopback() -> bool:
+func is_loopback() -> bool:
 	return host in ["localhost", "::1"] or (host.begins_with("127.") and host.is_valid_ip_address())

@@ -9,7 +9,7 @@ const Surfaces := preload("surfaces.gd")
 
 const _HOLES_MASK := "recipe/holes"
 const _MORPH_SECONDS := 0.6
-const _FITS_PER_FRAME := 12
+const _FITS_PER_FRAME := 8
 
 
 class Morph:
@@ -24,6 +24,8 @@ var _parameters: Dictionary[StringName, Variant]
 var _ground_meshes: Array[ArrayMesh]
 var _water_meshes: Array[ArrayMesh]
 var _tiles: Dictionary[Vector3i, GroundTile]
+# Made for the coming step, and not yet shown. Null where it leaves no tile.
+var _planned: Dictionary[Vector3i, GroundTile]
 var _morphs: Array[Morph]
 # How far the textures of these tiles have faded in.
 var _fades: Dictionary[Vector3i, float]
@@ -65,7 +67,9 @@ func adopt(prepared: Variant) -> void:
 
 func prepare(tile: TerraneTile, prepared: Prepared) -> void:
 	if tile.feed == GroundTile.SPLAT:
-		prepared.jobs.append(_upload_weights.bind(prepared.textures, GroundMaps.weight_layers(tile)))
+		var surfaces := PackedInt32Array()
+		var layers := GroundMaps.weight_layers(tile, surfaces)
+		prepared.jobs.append(_upload_weights.bind(prepared.textures, layers, surfaces))
 	var images := GroundMaps.images_of(tile)
 	for parameter in images:
 		prepared.jobs.append(_upload.bind(prepared.textures, parameter, images[parameter]))
@@ -74,21 +78,33 @@ func prepare(tile: TerraneTile, prepared: Prepared) -> void:
 		tile.part = null  # Only the GPU needs it.
 
 
-func swap(step: TerraneStep) -> void:
-	var changed: Dictionary[Vector3i, bool]
+func plan(step: TerraneStep) -> void:
+	var changes: Dictionary[Vector3i, Dictionary]
 	for tile: TerraneTile in step.drop + step.show:
-		if tile.feed in [Tiles.HEIGHT, Tiles.WATER, Tiles.HOLES, GroundTile.COLOR]:
-			changed[tile.address()] = true
+		if tile.feed in GroundTile.FEEDS:
+			if not changes.has(tile.address()):
+				changes[tile.address()] = {}
+			changes[tile.address()][tile.feed] = null
+	for tile in step.show:
+		if tile.feed in GroundTile.FEEDS and tile.error == null:
+			changes[tile.address()][tile.feed] = tile
+	for address in changes:
+		context.jobs.append(_plan_tile.bind(address, changes[address]))
+
+
+func swap(step: TerraneStep) -> void:
 	var old: Dictionary[Vector3i, GroundTile]
 	var fresh: Dictionary[Vector3i, GroundTile]
-	for address in changed:
+	for address in _planned:
 		if _tiles.has(address):
 			old[address] = _tiles[address]
 			_tiles.erase(address)
 			_end_morphs_of(old[address])
-		var heights := context.tiles.at(Tiles.HEIGHT, address)
-		if heights:
-			fresh[address] = _add_tile(heights)
+		if _planned[address]:
+			fresh[address] = _planned[address]
+			_tiles[address] = _planned[address]
+			_tiles[address].show()
+	_planned.clear()
 	_start_morphs(old, fresh)
 	for tile: TerraneTile in step.drop + step.show:
 		if tile.feed == GroundTile.SPLAT and _tiles.has(tile.address()):
@@ -117,33 +133,29 @@ func advance(delta: float, camera: Vector3) -> void:
 			_fit(tile)
 
 
-func follow_weather() -> void:
-	for tile: GroundTile in _tiles.values():
-		_give_weather(tile)
-
-
 func is_still() -> bool:
 	return _morphs.is_empty() and _fades.is_empty()
 
 
-func _add_tile(heights: TerraneTile) -> GroundTile:
-	var tile := GroundTile.new(context, heights, _parameters)
-	_tiles[tile.address] = tile
-	_fit(tile)
-	_give_weights(tile, false)
-	if context.weather:
-		_give_weather(tile)
-	root.add_child(tile)
-	return tile
+# `changes` has the tile that each of some feeds is about to have there, or null.
+func _plan_tile(address: Vector3i, changes: Dictionary) -> void:
+	var sources: Dictionary[String, TerraneTile]
+	for feed in GroundTile.FEEDS:
+		var source: TerraneTile = changes.get(feed, context.tiles.at(feed, address))
+		if source:
+			sources[feed] = source
+	var tile := GroundTile.new(context, sources, _parameters) if sources.has(Tiles.HEIGHT) else null
+	_planned[address] = tile
+	if tile:
+		_fit(tile)
+		_give_weights(tile, false)
+		tile.hide()
+		root.add_child(tile)
 
 
 func _fit(tile: GroundTile) -> void:
 	tile.fit_mesh(_camera, context.saved_distance, _ground_meshes, _water_meshes)
-
-
-func _give_weather(tile: GroundTile) -> void:
-	tile.set_parameter(&"snow_line", context.weather.snow_line)
-	tile.set_parameter(&"wind", Vector2(context.weather.wind.x, context.weather.wind.z))
+	tile.take_weather(context.weather)
 
 
 func _give_weights(tile: GroundTile, fade_in: bool) -> void:
@@ -151,7 +163,9 @@ func _give_weights(tile: GroundTile, fade_in: bool) -> void:
 	if fade_in and splat and not tile.has_weights:
 		_fades[tile.address] = 0
 	tile.has_weights = splat != null
-	tile.set_parameter(&"weights", (splat.prepared as Prepared).textures[&"weights"] if splat else null)
+	var weights := (splat.prepared as Prepared).textures[&"weights"] if splat else null
+	tile.set_parameter(&"weights", weights)
+	tile.set_parameter(&"weighted_surfaces", weights.get_meta(&"surfaces") if weights else null)
 	tile.set_parameter(&"weights_share", _fades.get(tile.address, 1.0) if splat else 0.0)
 
 
@@ -205,7 +219,10 @@ static func _upload(textures: Dictionary[StringName, Texture], parameter: String
 	textures[parameter] = ImageTexture.create_from_image(image)
 
 
-static func _upload_weights(textures: Dictionary[StringName, Texture], layers: Array[Image]) -> void:
+static func _upload_weights(
+	textures: Dictionary[StringName, Texture], layers: Array[Image], surfaces: PackedInt32Array
+) -> void:
 	var weights := Texture2DArray.new()
 	weights.create_from_images(layers)
+	weights.set_meta(&"surfaces", surfaces)
 	textures[&"weights"] = weights

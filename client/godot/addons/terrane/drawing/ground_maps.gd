@@ -32,16 +32,22 @@ static func images_of(tile: TerraneTile) -> Dictionary[StringName, Image]:
 	return images
 
 
-# Four surfaces to an image.
-static func weight_layers(tile: TerraneTile) -> Array[Image]:
+# Four surfaces to an image, of only those that the tile has. Their indices are added to `surfaces`.
+static func weight_layers(tile: TerraneTile, surfaces: PackedInt32Array) -> Array[Image]:
 	var count := tile.world.surfaces.size()
 	var samples := tile.width() * tile.width()
 	var table := _image(count, samples, Image.FORMAT_R8, (tile.part as TerraneV1.SplatPart).weights)
-	var layers: Array[Image]
-	for first in range(0, count, 4):
-		var columns := table.get_region(Rect2i(first, 0, 4, samples))
-		layers.append(_image(tile.width(), tile.width(), Image.FORMAT_RGBA8, columns.get_data()))
-	return layers
+	var fours: Array[Image]
+	for surface in count:
+		var column := Rect2i(surface, 0, 1, samples)
+		if table.get_region(column).get_data().count(0) < samples or (surface == count - 1 and fours.is_empty()):
+			if surfaces.size() % 4 == 0:
+				fours.append(Image.create_empty(4, samples, false, Image.FORMAT_R8))
+			fours[-1].blit_rect(table, column, Vector2i(surfaces.size() % 4, 0))
+			surfaces.append(surface)
+	for four in fours:
+		four.set_data(tile.width(), tile.width(), false, Image.FORMAT_RGBA8, four.get_data())
+	return fours
 
 
 # The least and the greatest height of the ground, or of the water.

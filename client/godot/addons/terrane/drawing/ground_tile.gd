@@ -9,6 +9,8 @@ const Tiles := preload("../scene/tiles.gd")
 
 const COLOR := "color"
 const SPLAT := "splat"
+# Those that it is made from.
+const FEEDS: Array[String] = [Tiles.HEIGHT, Tiles.WATER, Tiles.HOLES, COLOR]
 
 const _GROUND := preload("shaders/ground.gdshader")
 const _HOLED_GROUND := preload("shaders/holed_ground.gdshader")
@@ -29,19 +31,21 @@ var _bounds: AABB
 var _textures: Dictionary[StringName, Texture]
 var _water: MeshInstance3D
 var _materials: Array[ShaderMaterial]
+var _weather: TerraneV1.GetEnvironmentResponse
 
 
-func _init(context: Context, heights: TerraneTile, surfaces: Dictionary[StringName, Variant]) -> void:
+func _init(
+	context: Context, sources: Dictionary[String, TerraneTile], surfaces: Dictionary[StringName, Variant]
+) -> void:
+	var heights := sources[Tiles.HEIGHT]
 	address = heights.address()
 	_side = heights.side()
 	_spacing = _side / heights.world.grid.cells
 	var span := Vector2(INF, -INF)
-	for feed: String in [Tiles.HEIGHT, Tiles.WATER, Tiles.HOLES, COLOR]:
-		var tile := context.tiles.at(feed, address)
-		if tile:
-			var prepared := tile.prepared as Layer.Prepared
-			_textures.merge(prepared.textures)
-			span = Vector2(minf(span.x, prepared.span.x), maxf(span.y, prepared.span.y))
+	for feed in sources:
+		var prepared := sources[feed].prepared as Layer.Prepared
+		_textures.merge(prepared.textures)
+		span = Vector2(minf(span.x, prepared.span.x), maxf(span.y, prepared.span.y))
 	_bounds = AABB(Vector3(0, span.x, 0), Vector3(_side, span.y - span.x, _side))
 	material_override = _new_material(_HOLED_GROUND if _textures.has(&"holes") else _GROUND)
 	for parameter in surfaces:
@@ -59,6 +63,13 @@ func _init(context: Context, heights: TerraneTile, surfaces: Dictionary[StringNa
 func set_parameter(parameter: StringName, value: Variant) -> void:
 	for material in _materials:
 		material.set_shader_parameter(parameter, value)
+
+
+func take_weather(weather: TerraneV1.GetEnvironmentResponse) -> void:
+	if weather != _weather:
+		_weather = weather
+		_materials[0].set_shader_parameter(&"snow_line", weather.snow_line)
+		_materials[-1].set_shader_parameter(&"wind", Vector2(weather.wind.x, weather.wind.z))
 
 
 # The other is a coarser tile that covers this one. The "morph" parameter then says how much of its shape to take.

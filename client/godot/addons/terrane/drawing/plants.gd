@@ -9,8 +9,10 @@ const Table := TerraneV1.InstanceTable
 
 const FEED := "vegetation"
 
+# Squares are no smaller than this, and are larger for a species of which they would hold only a few.
 const _SQUARE_METRES := 64.0
-const _INSTANCES_PER_JOB := 2048
+const _FEWEST_IN_A_SQUARE := 32
+const _INSTANCES_PER_JOB := 1024
 
 
 # The instances of one model in one square.
@@ -72,16 +74,8 @@ func follow_weather() -> void:
 func prepare(tile: TerraneTile, prepared: Prepared) -> void:
 	if tile.feed != FEED:
 		return
-	var across := Squares.across(tile.world.grid, _SQUARE_METRES) if tile.lod == 0 else 1
-	var squares := _grouped(tile, across)
-	for square in squares:
-		var groups: Array[Group]
-		groups.assign(squares[square].values())
-		var bounds := groups[0].bounds
-		for group in groups:
-			bounds = bounds.merge(group.bounds)
-		for group in groups:
-			_add_makers(prepared, group, bounds, tile)
+	for group in _grouped(tile):
+		_add_makers(prepared, group, tile)
 	tile.part = null
 
 
@@ -96,13 +90,24 @@ static func _mesh_in(scenes: Dictionary[String, PackedScene], name: String) -> M
 	return Model.of_scene(scenes[name]) if scenes.get(name) else null
 
 
-# For each square, its groups by species and variant.
-func _grouped(tile: TerraneTile, across: int) -> Dictionary[Vector2i, Dictionary]:
-	var squares: Dictionary[Vector2i, Dictionary]
+# For each species, how many of its squares go to a metre.
+static func _squares_per_metre(tile: TerraneTile, instances: Table) -> Dictionary[int, float]:
+	var counts: Dictionary[int, float]
+	for row in instances.size():
+		var kind := int(instances.number(row, Table.SPECIES))
+		counts[kind] = counts.get(kind, 0) + 1
+	var most := Squares.across(tile.world.grid, _SQUARE_METRES) if tile.lod == 0 else 1
+	for kind in counts:
+		counts[kind] = clampi(int(sqrt(counts[kind] / _FEWEST_IN_A_SQUARE)), 1, most) / tile.side()
+	return counts
+
+
+func _grouped(tile: TerraneTile) -> Array[Group]:
+	var groups: Dictionary[Array, Group]
 	var instances := (tile.part as TerraneV1.VegetationPart).instances
 	var numbers := instances.numbers
 	var all_species := tile.world.species
-	var per_metre := across / tile.side()
+	var per_metre := _squares_per_metre(tile, instances)
 	for index in instances.size():
 		var row := index * Table.COLUMNS
 		var kind := int(numbers[row + Table.SPECIES])
@@ -112,16 +117,14 @@ func _grouped(tile: TerraneTile, across: int) -> Dictionary[Vector2i, Dictionary
 		if _variants and _variants.has("%s/%d" % [name, numbers[row + Table.VARIANT]]):
 			name = "%s/%d" % [name, numbers[row + Table.VARIANT]]
 		var at := Vector3(numbers[row + Table.X], numbers[row + Table.Y], numbers[row + Table.Z])
-		var square := Vector2i(int(at.x * per_metre), int(at.z * per_metre))
-		if not squares.has(square):
-			squares[square] = {}
-		var group: Group = squares[square].get(name)
+		var key := [name, int(at.x * per_metre[kind]), int(at.z * per_metre[kind])]
+		var group: Group = groups.get(key)
 		if group == null:
 			group = Group.new()
 			group.species = all_species[kind]
 			group.name = name
 			group.bounds.position = at
-			squares[square][name] = group
+			groups[key] = group
 		var basis := Basis(Vector3.UP, -deg_to_rad(numbers[row + Table.YAW])) * numbers[row + Table.SCALE]
 		var tilt := Vector3(numbers[row + Table.TILT_X], 0, numbers[row + Table.TILT_Z])
 		if tilt:
@@ -130,16 +133,16 @@ func _grouped(tile: TerraneTile, across: int) -> Dictionary[Vector2i, Dictionary
 		group.bounds = group.bounds.expand(at)
 		var luck := (instances.ids[index] & 255) / 255.0
 		Model.add_rows(group.rows, basis, at, Vector4(numbers[row + Table.TINT], luck, 0, 0))
-	return squares
+	return groups.values()
 
 
-# A square's near and far nodes have bounds with one centre, so that exactly one of them shows.
-func _add_makers(prepared: Prepared, group: Group, square: AABB, tile: TerraneTile) -> void:
+# The near and far nodes have the same bounds, from whose centre Godot measures, so exactly one of them shows.
+func _add_makers(prepared: Prepared, group: Group, tile: TerraneTile) -> void:
 	var species := group.species
-	var bounds := square.grow(2 * maxf(species.height, maxf(species.footprint_x, species.footprint_z)))
-	var profile := context.profile_of(tile.world)
-	var limit := 0.0 if _is_seen_far(group.species) else profile.bush_distance + square.size.length() / 2
-	var swap_at := context.model_distance if tile.lod == 0 else 0.0
+	var bounds := group.bounds.grow(2 * maxf(species.height, maxf(species.footprint_x, species.footprint_z)))
+	var radius := group.bounds.size.length() / 2
+	var limit := 0.0 if _is_seen_far(species) else context.profile_of(tile.world).bush_distance + radius
+	var swap_at := context.model_distance + radius if tile.lod == 0 else 0.0
 	for first in range(0, group.rows.size(), 4 * _INSTANCES_PER_JOB):
 		var rows := group.rows.slice(first, first + 4 * _INSTANCES_PER_JOB).to_byte_array().to_float32_array()
 		if swap_at > 0:

@@ -52,6 +52,11 @@ func prepare(_tile: TerraneTile, _prepared: Prepared) -> void:
 	pass
 
 
+# The step is to be shown once the context's jobs are done, and this may add to those.
+func plan(_step: TerraneStep) -> void:
+	pass
+
+
 # The context's tiles have changed.
 func swap(_step: TerraneStep) -> void:
 	pass

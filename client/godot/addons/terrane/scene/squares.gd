@@ -28,6 +28,7 @@ class Piece:
 
 var side := 1.0
 var per_tile := 1
+var reach := 0.0
 
 var _context: Context
 var _parent: Node3D
@@ -37,6 +38,8 @@ var _reads: Callable
 var _made_offsets: Array[Vector2i]
 var _kept_offsets: Array[Vector2i]
 var _centres: Dictionary[Vector2i, bool]
+# Centres that are yet to be added, if true, or removed.
+var _moves: Dictionary[Vector2i, bool]
 # How many centres keep each square.
 var _keepers: Dictionary[Vector2i, int]
 var _to_do: Dictionary[Vector2i, bool]
@@ -60,19 +63,20 @@ func _notification(what: int) -> void:
 			WorkerThreadPool.wait_for_task_completion(piece.task)
 
 
-func lay_out(squares_per_tile: int, reach: float) -> void:
+func lay_out(squares_per_tile: int, metres: float) -> void:
 	var new_side := _context.world.grid.cells * _context.world.grid.cell_size / squares_per_tile
-	if new_side != side or squares_per_tile != per_tile:
-		follow([])
-		for piece: Piece in _under_way.values():
-			WorkerThreadPool.wait_for_task_completion(piece.task)
-		_under_way.clear()
+	if new_side == side and squares_per_tile == per_tile and metres == reach:
+		return
+	follow([])
+	while _moves:
+		_move()
+	for piece: Piece in _under_way.values():
+		WorkerThreadPool.wait_for_task_completion(piece.task)
+	_under_way.clear()
 	side = new_side
 	per_tile = squares_per_tile
-	var made := _offsets_within(reach / side)
-	if made != _made_offsets:
-		follow([])
-	_made_offsets = made
+	reach = metres
+	_made_offsets = _offsets_within(reach / side)
 	_kept_offsets = _offsets_within(reach / side + 1)
 
 
@@ -89,20 +93,20 @@ func is_current(square: Vector2i) -> bool:
 
 
 func is_idle() -> bool:
-	return _to_do.is_empty() and _under_way.is_empty()
+	return _moves.is_empty() and _to_do.is_empty() and _under_way.is_empty()
 
 
 func follow(positions: PackedVector3Array) -> void:
 	var centres: Dictionary[Vector2i, bool]
 	for position in positions:
 		centres[square_at(_context.world_x(position), _context.world_z(position))] = true
+	_moves.clear()
 	for centre in centres:
 		if not _centres.has(centre):
-			_add_centre(centre)
+			_moves[centre] = true
 	for centre in _centres:
 		if not centres.has(centre):
-			_remove_centre(centre)
-	_centres = centres
+			_moves[centre] = false
 
 
 func swap(step: TerraneStep) -> void:
@@ -124,6 +128,9 @@ func make_all_again() -> void:
 
 # Takes one short step. False if there was none to take.
 func work() -> bool:
+	if _moves:
+		_move()
+		return true
 	for square in _under_way:
 		if WorkerThreadPool.is_task_completed(_under_way[square].task):
 			_finish(square)
@@ -171,7 +178,18 @@ func _remove(square: Vector2i) -> void:
 		_nodes.erase(square)
 
 
+func _move() -> void:
+	for centre in _moves:
+		if _moves[centre]:
+			_add_centre(centre)
+		else:
+			_remove_centre(centre)
+		_moves.erase(centre)
+		return
+
+
 func _add_centre(centre: Vector2i) -> void:
+	_centres[centre] = true
 	for offset in _kept_offsets:
 		_keepers[centre + offset] = _keepers.get(centre + offset, 0) + 1
 	for offset in _made_offsets:
@@ -180,6 +198,7 @@ func _add_centre(centre: Vector2i) -> void:
 
 
 func _remove_centre(centre: Vector2i) -> void:
+	_centres.erase(centre)
 	for offset in _kept_offsets:
 		var square := centre + offset
 		_keepers[square] -= 1

@@ -30,6 +30,10 @@ var _step: TerraneStep
 var _sent_settings: PackedByteArray
 var _has_new_ground := false
 var _was_refused := false
+var _was_starved := false
+var _builds := false
+var _encoding := TerraneV1.Encoding.UNSPECIFIED
+var _season := TerraneV1.Season.UNSPECIFIED
 
 
 func _init(shared: Context, bodies: Bodies) -> void:
@@ -59,6 +63,8 @@ func _init(shared: Context, bodies: Bodies) -> void:
 
 
 func start(client: TerraneClient) -> void:
+	# Unpacking is slow in a script, and is worth it only over a network.
+	_encoding = TerraneV1.Encoding.PLAIN if client.endpoint().is_loopback() else TerraneV1.Encoding.PACKED
 	stream.start(client, _settings(false))
 
 
@@ -80,18 +86,21 @@ func is_complete() -> bool:
 func follow(bodies: PackedVector3Array, camera: Vector3) -> void:
 	if context.world == null:
 		return
+	var height := camera.y - context.tiles.height_at(context.world_x(camera), context.world_z(camera))
 	for layer in _layers:
 		for squares in layer.near_bodies:
 			squares.follow(bodies)
 		for squares in layer.near_camera:
-			squares.follow([camera])
+			squares.follow([] if height > squares.reach else [camera])
 
 
 func follow_weather() -> void:
 	if context.world and context.weather:
 		for layer in _layers:
-			layer.follow_weather()
-		update_settings()
+			context.jobs.append(layer.follow_weather)
+		if context.weather.season != _season:
+			_season = context.weather.season
+			context.jobs.append(update_settings)
 
 
 func follow_origin() -> void:
@@ -104,21 +113,19 @@ func follow_origin() -> void:
 	update_settings()
 
 
-# Works until `end`, in microseconds. The squares and the stream each get one step even so, and take turns.
+# Works until `end`, in microseconds. The squares and the stream take turns. If there was no time for either in the
+# last frame, one gets a step even so.
 func advance(delta: float, camera: Vector3, end: int) -> void:
 	for layer in _layers:
 		layer.advance(delta, camera)
-	var streams := true
-	var builds := true
-	var first := true
-	while streams or builds:
-		builds = builds and _build_a_square()
-		if not first and Time.get_ticks_usec() >= end:
-			return
-		streams = streams and _take_a_step()
-		if Time.get_ticks_usec() >= end:
-			return
-		first = false
+	var is_owed := _was_starved
+	var idle_turns := 0
+	_was_starved = true
+	while idle_turns < 2 and (Time.get_ticks_usec() < end or (is_owed and _was_starved)):
+		_builds = not _builds
+		var worked := _build_a_square() if _builds else _take_a_step()
+		idle_turns = 0 if worked else idle_turns + 1
+		_was_starved = _was_starved and not worked and idle_turns < 2
 
 
 func _build_a_square() -> bool:
@@ -182,6 +189,8 @@ func _begin(step: TerraneStep) -> void:
 			context.jobs.append(_make.bind(maker, prepared.nodes))
 		prepared.jobs.clear()
 		prepared.makers.clear()
+	for layer in _layers:
+		layer.plan(step)
 
 
 func _swap(step: TerraneStep) -> void:
@@ -213,6 +222,7 @@ func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
 		settings.profile = context.profile_of(context.world).name if context.profile else ""
 		settings.detail_distance = maxf(context.world.grid.cells * context.world.grid.cell_size, context.saved_distance)
 	settings.feeds = feeds
+	settings.encoding = _encoding
 	settings.view_distance = context.view_distance
 	if context.view_distance == 0 and not context.draws:
 		settings.view_distance = maxf(2 * context.collision_distance, 64)

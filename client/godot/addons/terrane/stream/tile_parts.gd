@@ -2,6 +2,7 @@
 extends RefCounted
 # Joins the parts of a tile, trusting nothing in them.
 
+const Packing := preload("packing.gd")
 const Kind := TerraneV1.TileKind
 
 # For each kind of grid, its arrays and the values that each has for a sample. 0 is one for each surface.
@@ -28,12 +29,43 @@ static func fill(tile: TerraneTile, replies: Array[TerraneV1.GetTilesResponse]) 
 		if part is not TerraneMessage:
 			return false
 		parts.append(part)
+		if not _unpack(tile, parts[-1]):
+			return false
 	if _GRIDS.has(tile.kind) and not _rows_fit(tile, parts):
 		return false
 	tile.part = parts[0]
 	for part: TerraneMessage in parts.slice(1):
 		_append(tile.part, part)
 	return _is_whole(tile.part)
+
+
+static func _unpack(tile: TerraneTile, part: TerraneMessage) -> bool:
+	if part is TerraneV1.NavPart:
+		var nav := part as TerraneV1.NavPart
+		nav.detour_tiles.append_array(nav.packed_detour_tiles.map(Packing.detour_tile))
+		nav.packed_detour_tiles.clear()
+		return PackedByteArray() not in nav.detour_tiles
+	var rows: TerraneV1.Rows = part.get(&"rows")
+	for field: Array in part._layout().values():
+		var name: String = field[0]
+		if name.begins_with("packed_") and part.get(name):
+			var plain := name.trim_prefix("packed_")
+			var packed: PackedByteArray = part.get(name)
+			if rows.count < 1 or rows.count > tile.width():
+				return false
+			part.set(name, PackedByteArray())
+			if part.get(plain) is PackedFloat32Array:
+				part.set(plain, Packing.heights(packed, tile.width(), rows.count))
+			else:
+				part.set(plain, Packing.samples(packed, tile.width(), rows.count, _channels(tile, plain)))
+			if not part.get(plain):
+				return false
+	return true
+
+
+static func _channels(tile: TerraneTile, array: StringName) -> int:
+	var channels: int = _GRIDS[tile.kind][array]
+	return channels if channels else tile.world.surfaces.size()
 
 
 # The bands of rows must follow each other, and cover the tile once.
@@ -45,9 +77,7 @@ static func _rows_fit(tile: TerraneTile, parts: Array[TerraneMessage]) -> bool:
 			return false
 		next += rows.count
 		for array: StringName in _GRIDS[tile.kind]:
-			var channels: int = _GRIDS[tile.kind][array]
-			channels = channels if channels else tile.world.surfaces.size()
-			if len(part.get(array)) != rows.count * tile.width() * channels:
+			if len(part.get(array)) != rows.count * tile.width() * _channels(tile, array):
 				return false
 	return next == tile.width()
 
@@ -74,8 +104,7 @@ static func _mend_cut(whole: TerraneV1.NavPart, part: TerraneV1.NavPart) -> void
 
 static func _is_whole(part: TerraneMessage) -> bool:
 	if part is TerraneV1.NavPart:
-		var nav := part as TerraneV1.NavPart
-		return not nav.continues and nav.packed_detour_tiles.is_empty()
+		return not (part as TerraneV1.NavPart).continues
 	if part is TerraneV1.FeaturesPart:
 		for feature in (part as TerraneV1.FeaturesPart).features:
 			if feature.line.size() % 3 != 0 or feature.slabs.size() % 12 != 0:

@@ -7,8 +7,9 @@ uniform sampler2D other_colors : filter_linear, repeat_disable;
 // Those too narrow for the tile's samples.
 uniform sampler2D rivers : hint_default_transparent, filter_linear, repeat_disable;
 uniform sampler2D holes : hint_default_black, filter_linear, repeat_disable;
-// Four surfaces to a layer. Only near tiles have them.
+// Four surfaces to a layer, and which they are. Only near tiles have them.
 uniform sampler2DArray weights : filter_linear, repeat_disable;
+uniform int weighted_surfaces[32];
 uniform float weights_share = 0.0;
 uniform float texture_distance = 400.0;
 // Three layers for each material: albedo, normal and roughness. The first material is rock.
@@ -86,8 +87,8 @@ Look blend_surfaces(vec2 uv, Spot spot) {
 	float total = 0.0;
 	for (int rank = 0; rank < 3; rank++) {
 		if (heaviest[rank] > 0.02) {
-			vec4 factors = surface_factors[surfaces[rank]];
-			vec4 placing = surface_layouts[surfaces[rank]];
+			vec4 factors = surface_factors[weighted_surfaces[surfaces[rank]]];
+			vec4 placing = surface_layouts[weighted_surfaces[surfaces[rank]]];
 			Look look = look_of(placing.x, placing.y, spot);
 			float mean = textureLod(materials, vec3(0.5, 0.5, placing.x), 12.0).g;
 			float share = pow(heaviest[rank] * (look.albedo.g + 0.05) / (mean + 0.05), 2.5);
@@ -150,7 +151,8 @@ void fragment() {
 	float pixel = length(spot.dx) + 0.3 * length(spot.dy);
 	float patches = 0.0;
 	for (float size = 128.0; size > 0.4; size /= 4.0) {
-		patches += (noise(place + place.yx * vec2(1.0, -1.0), size).x - 0.5) * clamp(1.4 - 1.4 * pixel / size, 0.0, 1.0);
+		float sharpness = clamp(1.4 - 1.4 * pixel / size, 0.0, 1.0);
+		patches += sharpness * (noise(place + place.yx * vec2(1.0, -1.0), size).x - 0.5);
 	}
 	look.albedo *= 1.0 + (1.0 - whiteness) * (patches * vec3(0.2, 0.13, 0.1) - 0.08);
 	float steepness = (1.0 - smoothstep(0.68, 0.88, normal.y)) * (1.0 - 0.7 * whiteness);
