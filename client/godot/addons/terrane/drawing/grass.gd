@@ -73,7 +73,11 @@ class Sward:
 			var dryness := clampf(0.4 + 0.7 * patches.get_noise_2d(x + at.x, z + at.z), 0, 1)
 			var size := 0.55 + 0.45 * fposmod(7919 * luck, 1) + 0.45 * dryness
 			_bounds = _bounds.expand(at) if _bounds != AABB() else AABB(at, Vector3.ZERO)
-			Model.add_rows(rows, Basis(Vector3.UP, TAU * turn) * size, at, Vector4(dryness, turn, reach, 0))
+			var cell := mini(int(samples.y), width - 2) * width + mini(int(samples.x), width - 2)
+			var up := Vector3(heights[cell] - heights[cell + 1], 0, heights[cell] - heights[cell + width])
+			up.y = 1.3 * grid.cell_size  # It leans most of the way with the slope, and so is lit like it.
+			var basis := Basis(Quaternion(Vector3.UP, up.normalized()) * Quaternion(Vector3.UP, TAU * turn))
+			Model.add_rows(rows, basis * size, at, Vector4(dryness, turn, reach, 0))
 
 
 var _stand_ins: Array[Mesh]
@@ -119,7 +123,7 @@ func follow_weather() -> void:
 	for index in _stand_ins.size():
 		var seasonal := weather and weather.cover_colors.size() == context.world.covers.size()
 		var color := color_of(weather.cover_colors[index] if seasonal else context.world.covers[index].color)
-		Model.dress(_stand_ins[index], color * Color(0.76, 0.82, 0.8), color * _DRYING, weather)
+		Model.dress(_stand_ins[index], color * Color(0.82, 0.88, 0.86), color * _DRYING, weather)
 
 
 func prepare(tile: TerraneTile, _prepared: Prepared) -> void:

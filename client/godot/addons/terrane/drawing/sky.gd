@@ -1,6 +1,6 @@
 @tool
 extends Node3D
-# The sun, the sky and the fog, which glide to each report of the weather.
+# The sun or moon, the sky and the fog, which glide to each report of the weather.
 
 const Context := preload("../scene/context.gd")
 
@@ -8,9 +8,12 @@ const _GLIDE_SECONDS := 1.0
 const _SUN_ENERGY := 1.4
 # The Compatibility renderer adds the light that casts shadows to the finished picture, where it counts for far more.
 const _COMPATIBILITY_SUN_ENERGY := 0.55
-const _AMBIENT_ENERGY := 1.5
+const _AMBIENT_ENERGY := 1.7
 # Sunlight that the land throws back into the shade.
 const _BOUNCE := Color(0.085, 0.075, 0.02)
+# A true night is too dark to play in, so a full moon rises once the sun is this far down.
+const _MOONRISE := 0.1
+const _MOONLIGHT := Color(0.07, 0.1, 0.17)
 # The report's fog is that at the viewer's height, but what is seen far off on a fair day stands in thinner air. So
 # only this share of a light haze is drawn, and all of a mist.
 const _HAZE_SHARE := 0.2
@@ -76,11 +79,16 @@ func _process(delta: float) -> void:
 
 func _values() -> PackedVector3Array:
 	var towards_sun := _report.sun_direction
-	var values := PackedVector3Array([Vector3(towards_sun.x, towards_sun.y, towards_sun.z)])
-	var sun := _linear(_report.sun_color)
+	var is_night := towards_sun.y < -_MOONRISE
+	var direction := Vector3(towards_sun.x, towards_sun.y, towards_sun.z)
+	var values := PackedVector3Array([-direction if is_night else direction])
+	var moon := _MOONLIGHT * smoothstep(_MOONRISE, 2 * _MOONRISE, -direction.y)
+	var glow := _MOONLIGHT * (0.3 * smoothstep(-_MOONRISE, _MOONRISE, -direction.y))
+	var sun := _linear(_report.sun_color) + moon
+	var ambient := _linear(_report.ambient) + sun * _BOUNCE + glow
 	var zenith := _linear(_report.sky_zenith)
 	var haze := _linear(_report.fog_color).lerp(zenith, 0.4)  # Distance turns things blue.
-	for light: Color in [sun, _linear(_report.ambient) + sun * _BOUNCE, zenith, _linear(_report.sky_horizon), haze]:
+	for light: Color in [sun, ambient, zenith + glow / 4, _linear(_report.sky_horizon) + glow / 2, haze + glow / 3]:
 		var srgb := light.linear_to_srgb()
 		values.append(Vector3(srgb.r, srgb.g, srgb.b))
 	var share := lerpf(_HAZE_SHARE, 1, smoothstep(_HAZE_DENSITY, _MIST_DENSITY, _report.fog_density))

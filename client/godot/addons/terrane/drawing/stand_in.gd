@@ -21,7 +21,7 @@ static func near(species: TerraneV1.Species) -> StandIn:
 	var shape := model._shape
 	var trunk := maxf(species.radius, 0.012 * species.height)
 	if not _is_plant(species):
-		_add_solid(shape, species, 9)
+		model._add_solid(species, 9)
 	elif species.kind == TerraneV1.SpeciesKind.BUSH:
 		Shapes.bush(shape, species.height, species.crown)
 		model._picture = Pictures.draw(Pictures.Kind.LEAVES)
@@ -48,7 +48,7 @@ static func far(species: TerraneV1.Species) -> StandIn:
 		return near(species)
 	var model := _new(species.name, species.height)
 	if not _is_plant(species):
-		_add_solid(model._shape, species, 3)
+		model._add_solid(species, 3)
 		return model
 	var tree := Pictures.Kind.POINTED_TREE if _is_conifer(species) else Pictures.Kind.ROUND_TREE
 	Shapes.billboard(model._shape, species.height, species.crown)
@@ -76,8 +76,8 @@ func mesh() -> ArrayMesh:
 	material.shader = _PLANT if _picture else _SOLID
 	if _picture:
 		material.set_shader_parameter(&"picture", ImageTexture.create_from_image(_picture))
-		for parameter in _parameters:
-			material.set_shader_parameter(parameter, _parameters[parameter])
+	for parameter in _parameters:
+		material.set_shader_parameter(parameter, _parameters[parameter])
 	return _shape.mesh(material)
 
 
@@ -88,11 +88,12 @@ static func _new(name: String, height: float) -> StandIn:
 	return model
 
 
-static func _add_solid(shape: Builder, species: TerraneV1.Species, rings: int) -> void:
+func _add_solid(species: TerraneV1.Species, rings: int) -> void:
 	if species.footprint_x > 0:
-		Shapes.house(shape, Vector3(species.footprint_x, species.height, species.footprint_z))
+		Shapes.house(_shape, Vector3(species.footprint_x, species.height, species.footprint_z))
+		_parameters[&"windows"] = minf(2.3, 0.5 * species.height)
 	else:
-		Shapes.rock(shape, species.height, species.radius if species.radius > 0 else species.crown, rings)
+		Shapes.rock(_shape, species.height, species.radius if species.radius > 0 else species.crown, rings)
 
 
 static func _is_plant(species: TerraneV1.Species) -> bool:

@@ -154,7 +154,9 @@ void fragment() {
 		float sharpness = clamp(1.4 - 1.4 * pixel / size, 0.0, 1.0);
 		patches += sharpness * (noise(place + place.yx * vec2(1.0, -1.0), size).x - 0.5);
 	}
-	look.albedo *= 1.0 + (1.0 - whiteness) * (patches * vec3(0.2, 0.13, 0.1) - 0.08);
+	look.albedo *= 1.0 + (1.0 - whiteness) * (patches * vec3(0.17, 0.135, 0.12) - vec3(0.11, 0.13, 0.17));
+	// Surfaces' colours suit a map, and under a real sun the palest would glare.
+	look.albedo *= 1.0 - 0.13 * smoothstep(0.5, 0.75, look.albedo.r) * (1.0 - whiteness);
 	float steepness = (1.0 - smoothstep(0.68, 0.88, normal.y)) * (1.0 - 0.7 * whiteness);
 	if (steepness > 0.0) {
 		Look ledges = look_of(0.0, 1.0 / 32.0, spot);

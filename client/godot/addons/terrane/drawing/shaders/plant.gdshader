@@ -47,6 +47,7 @@ void vertex() {
 		VERTEX += to_model * vec3(wind.x, 0.0, wind.y) * give * gust * rise * rise;
 		if (INSTANCE_CUSTOM.z > 0.0) {
 			VERTEX *= 1.0 - smoothstep(0.6, 1.0, distance(foot, camera) / INSTANCE_CUSTOM.z);
+			UV2.y = mix(UV2.y, 0.9, smoothstep(8.0, 45.0, distance(foot, camera)));  // Or far tufts would be specks.
 		}
 		if (IN_SHADOW_PASS && UV2.x > 1.5) {
 			VERTEX = vec3(0.0);
@@ -69,8 +70,8 @@ void fragment() {
 		vec3 ridges = noise(grain, 0.5);
 		float furrow = smoothstep(0.0, 0.3, abs(ridges.x - 0.5) + fwidth(grain.x));
 		albedo = stem_color * (0.6 + 0.3 * furrow + 0.25 * noise(grain * vec2(1.0, 4.0), 0.125).x);
-		float moss = smoothstep(0.5, 0.9, noise(grain * vec2(1.0, 2.0), 4.0).x + 0.45 - 0.3 * min(shape.y, 2.0));
-		albedo = mix(albedo, albedo * vec3(0.7, 0.95, 0.55), moss);
+		float moss = smoothstep(0.5, 0.9, noise(grain * vec2(1.0, 2.0), 4.0).x + 0.35 - 0.35 * min(shape.y, 2.0));
+		albedo = mix(albedo, albedo * vec3(0.82, 1.0, 0.7), moss);
 		NORMAL = normalize(NORMAL + vec3(0.35 * ridges.y, 0.0, 0.0));
 		AO = mix(0.55, 1.0, abs(dot(NORMAL, VIEW)));
 		ALPHA = 1.0;

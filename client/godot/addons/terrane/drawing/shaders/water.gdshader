@@ -55,7 +55,7 @@ vec4 mirrored(vec3 from, vec3 along, mat4 projection, mat4 unprojection) {
 		near = stride > 0 ? far : 0.0;
 		far *= 1.5;
 		met = against_the_screen(from + far * along, projection, unprojection);
-		met.z = met.z < far ? met.z : 0.0;  // The ray only passes behind that.
+		met.z = met.z < -far * along.z ? met.z : 0.0;  // What is nearer than the water is not mirrored in it.
 	}
 	if (met.z <= 0.0 || from.z + far * along.z > 0.0) {
 		return vec4(0.0);
@@ -63,7 +63,7 @@ vec4 mirrored(vec3 from, vec3 along, mat4 projection, mat4 unprojection) {
 	for (int halving = 0; halving < 4; halving++) {
 		float middle = 0.5 * (near + far);
 		vec3 there = against_the_screen(from + middle * along, projection, unprojection);
-		if (there.z > 0.0) {
+		if (there.z > 0.0 && there.z < -middle * along.z) {
 			far = middle;
 			met = there;
 		} else {
@@ -74,8 +74,8 @@ vec4 mirrored(vec3 from, vec3 along, mat4 projection, mat4 unprojection) {
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	seen *= seen;
 #endif
-	vec2 inside = smoothstep(vec2(0.0), vec2(0.02, 0.1), min(met.xy, 1.0 - met.xy));
-	return vec4(seen, inside.x * inside.y);
+	float inside = smoothstep(0.0, 0.1, min(met.y, 1.0 - met.y));
+	return vec4(seen, inside);
 }
 
 void vertex() {
@@ -143,7 +143,8 @@ void fragment() {
 	ROUGHNESS = mix(0.06, 0.25, smoothstep(30.0, 1500.0, range));
 	SPECULAR = 0.4;
 	vec3 calm = normalize(mix(NORMAL, VIEW_MATRIX[1].xyz, 0.6));
-	RADIANCE = mirrored(VERTEX, reflect(-VIEW, calm), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+	vec3 ray = reflect(-VIEW, calm) + 0.05 * length(current) * VIEW_MATRIX[1].xyz;  // To clear a river that slopes.
+	RADIANCE = mirrored(VERTEX, ray, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
 	float edge = smoothstep(0.0, 0.06, depth) * smoothstep(0.01, 0.2, wetness);
 	ALPHA = edge * clamp(0.15 + murk + mirror + foam + range / 500.0, 0.0, 1.0);
 }
