@@ -2684,6 +2684,9 @@ class StreamViewRequest extends TerraneMessage:
 	## that it has comes as [code]unchanged[/code], with no part. The server remembers up to 65,536.
 	var cached: Array[CachedTile]
 	var uncached: PackedStringArray
+	## Asks for an update at once, even one that says nothing new, so that a client can tell a busy server from a dead
+	## link.
+	var ping: bool
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"settings", Kind.MESSAGE, Count.ONE, ViewSettings],
 		2: [&"viewers", Kind.MESSAGE, Count.REPEATED, Viewer],
@@ -2692,6 +2695,7 @@ class StreamViewRequest extends TerraneMessage:
 		5: [&"at_least", Kind.MESSAGE, Count.ONE, Revision],
 		6: [&"cached", Kind.MESSAGE, Count.REPEATED, CachedTile],
 		7: [&"uncached", Kind.STRING, Count.REPEATED],
+		8: [&"ping", Kind.BOOL, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 

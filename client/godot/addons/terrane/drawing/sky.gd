@@ -7,7 +7,7 @@ const Context := preload("../scene/context.gd")
 const _GLIDE_SECONDS := 1.0
 const _SUN_ENERGY := 1.4
 # The Compatibility renderer adds the light that casts shadows to the finished picture, where it counts for far more.
-const _COMPATIBILITY_SUN_ENERGY := 0.55
+const _COMPATIBILITY_SUN_ENERGY := 0.4
 const _AMBIENT_ENERGY := 1.7
 # Sunlight that the land throws back into the shade.
 const _BOUNCE := Color(0.085, 0.075, 0.02)

@@ -43,7 +43,7 @@ static func draw(kind: Kind) -> Image:
 			_pebbles(canvas, 900, 1, 3)
 			_pebbles(canvas, 60, 3, 8)
 		Kind.SAND:
-			base = _noise(0.03, 0.85, 0.2)
+			base = _noise(0.03, 0.95, 0.14)
 		Kind.SNOW:
 			base = _noise(0.012, 0.55, 0.12)
 		Kind.LITTER:

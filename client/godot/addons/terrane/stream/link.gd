@@ -42,6 +42,7 @@ var _sent_settings: TerraneV1.ViewSettings
 var _sent_sequence := 0
 var _sent_time := 0
 var _heard_time := 0
+var _pinged := false
 var _dial_time := 0
 var _pause := _FIRST_PAUSE_MILLISECONDS
 
@@ -51,10 +52,6 @@ func step() -> Pump.Outcome:
 		if Time.get_ticks_msec() >= _dial_time:
 			_dial()
 		return Pump.Outcome.IDLE
-	# Godot sends a ping at once, and closes the socket if the next is due before the answer. It is asked to only in a
-	# silence, since the answer would otherwise queue behind tiles.
-	var silence := Time.get_ticks_msec() - _heard_time
-	_socket.heartbeat_interval = silence_milliseconds / 2000.0 if 2 * silence > silence_milliseconds else 0.0
 	_socket.poll()
 	if _socket.get_ready_state() == WebSocketPeer.STATE_OPEN:
 		_send_news()
@@ -63,11 +60,12 @@ func step() -> Pump.Outcome:
 		if has_room:
 			_receive()
 		_heard_time = Time.get_ticks_msec()
+		_pinged = false
 		return Pump.Outcome.BUSY if has_room else Pump.Outcome.IDLE
 	if _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:
 		_hang_up(_why_closed())
-	elif _socket.get_ready_state() != WebSocketPeer.STATE_OPEN and silence > silence_milliseconds:
-		_hang_up(_why_closed())
+	elif Time.get_ticks_msec() > _heard_time + silence_milliseconds:
+		_hang_up(_endpoint.unreachable("has been silent for %.1f s" % (silence_milliseconds / 1000.0)))
 	return Pump.Outcome.IDLE
 
 
@@ -89,6 +87,7 @@ func _dial() -> void:
 		_socket.handshake_headers = [Endpoint.region_header(viewers[0].position)]
 	_socket.connect_to_url(_endpoint.socket_url("StreamService/StreamView"), _endpoint.tls)
 	_opened = false
+	_pinged = false
 	_heard_time = Time.get_ticks_msec()
 
 
@@ -102,15 +101,18 @@ func _send_news() -> void:
 	var sequence := shared.sequence
 	var seen := shared.seen
 	shared.lock.unlock()
-	if _opened and sequence == _sent_sequence and not (reader.cache and reader.cache.has_losses()):
+	var ping := not _pinged and 3 * (now - _heard_time) > silence_milliseconds
+	if _opened and sequence == _sent_sequence and not ping and not (reader.cache and reader.cache.has_losses()):
 		return
 	var request := TerraneV1.StreamViewRequest.new() if _opened else _first_request(seen)
 	request.settings = settings if settings != _sent_settings else null
 	request.viewers = viewers
 	request.sequence = sequence
+	request.ping = ping
 	if reader.cache:
 		reader.cache.tell(request)
 	_socket.send(request.to_bytes())
+	_pinged = _pinged or ping
 	_sent_settings = settings
 	_sent_sequence = sequence
 	_sent_time = now
@@ -178,8 +180,6 @@ func _why_closed() -> TerraneError:
 		var world := 'the world "%s"' % _sent_settings.world if _sent_settings and _sent_settings.world else "its world"
 		var reason := _socket.get_close_reason()
 		return TerraneError.new(code - 4000, reason if reason else "%s will not stream %s" % [_endpoint.server, world])
-	if Time.get_ticks_msec() - _heard_time >= silence_milliseconds:
-		return _endpoint.unreachable("has been silent for %.1f s or more" % (silence_milliseconds / 1000.0))
 	if _opened:
 		return _endpoint.unreachable("closed the stream")
 	var doubt := ", or its certificate is not trusted" if _endpoint.tls else ""
