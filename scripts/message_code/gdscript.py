@@ -32,7 +32,7 @@ def class_name(name: str) -> str:
 
 def comment(subject: str, indent: str = "") -> Iterator[str]:
     for line in MANUAL.comments[subject]:
-        text = re.sub(r"`(.*?)`", r"[code]\1[/code]", re.sub(r"[\[\]]", lambda at: f"[{'lr'[at[0] == ']']}b]", line))
+        text = re.sub(r"`(.*?)`", r"[code]\1[/code]", line.translate({ord("["): "[lb]", ord("]"): "[rb]"}))
         yield f"{indent}## {text}".rstrip()
 
 

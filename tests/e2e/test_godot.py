@@ -15,6 +15,12 @@ grid.cells = 64
 height = [{ type = "noise", wavelength = 300, amplitude = 25, octaves = 3 }]
 """
 WOODED = BARE + 'species = [{ name = "pine", density = 60, spacing = 6, radius = 0.4 }]\n'
+GORGE = """
+name = "gorge"
+grid.cells = 64
+sea_level = -3
+height = [{ type = "constant", height = -9, where = { box = { center = [%d, 0], size = [14, 4000] } } }]
+"""
 ENGINES = ["Jolt Physics", "GodotPhysics3D"]
 
 
@@ -93,11 +99,7 @@ def test_a_sleeping_body_falls_into_a_pit_and_rides_up_on_a_mound(play, serve):
 
 @pytest.mark.parametrize("x", [0, 1_000_000])
 def test_an_agent_crosses_tile_borders_and_a_bridge(play, serve, x):
-    server = serve(recipes=[f"""name = "gorge"
-        grid.cells = 64
-        sea_level = -3
-        height = [{{ type = "constant", height = -9, where = {{ box = {{ center = [{x + 64}, 0], size = [14, 4000] }} }} }}]
-        """])
+    server = serve(recipes=[GORGE % (x + 64)])
     barred, trail = play(server, "navigation.cross", x - 10, 5, [150, 0, -20], [60, 0, 80], [88, 0, 80])
     assert barred[0] < x + 58
     trail = np.array(trail) - [x, 0, 0]

@@ -72,8 +72,9 @@ def fill(message, dice):
 
 def test_messages_come_back_as_protobuf_wrote_them(play):
     dice = random.Random(3)
-    kinds = [edit_service_pb2.ApplyEditsRequest, stream_service_pb2.StreamViewRequest, site_service_pb2.FindSitesRequest,
-             navigation_service_pb2.FindPathsRequest, edit_service_pb2.ListEditsResponse]
+    kinds = [edit_service_pb2.ApplyEditsRequest, edit_service_pb2.ListEditsResponse,
+             navigation_service_pb2.FindPathsRequest, site_service_pb2.FindSitesRequest,
+             stream_service_pb2.StreamViewRequest]
     messages = [fill(kind(), dice) for kind in kinds for _ in range(25)]
     cases = [(message.DESCRIPTOR.name, message.SerializeToString().hex()) for message in messages]
     cut = [(name, text[:-2]) for name, text in cases if text]
@@ -97,13 +98,15 @@ def test_questions_agree_with_the_api(play, serve):
     query = {"species": [PINE], "near": point, "within": 50, "count": 3}
     found = call(server, "QueryService/Find", queries=[query])["results"][0]["found"]
     assert answers["found"] == near(places(found)) and answers["blocked"] == [found[0]["id"], PINE]
-    sites = call(server, "SiteService/FindSites", mask="{ slope = [0, 10] }", near=point, within=200, count=3, spacing=20)
+    sites = call(server, "SiteService/FindSites", mask="{ slope = [0, 10] }", near=point, within=200, count=3,
+                 spacing=20)
     assert answers["sites"] == near(places(sites["sites"]))
     path = call(server, "NavigationService/FindPath", **{"from": point, "to": {"x": x + 40, "z": z + 30}})
     assert answers["path"] == [1, near(places(path["points"]))]
     assert 0.8 < np.linalg.norm(np.subtract(answers["walkable"][0], answers["found"][0])) < 3
     assert answers["none walkable"] == []
-    wander = call(server, "NavigationService/FindRandomPoints", within=20, count=4, seed=7, **{"from": {**point, "y": y}})
+    start = {"from": {**point, "y": y}}
+    wander = call(server, "NavigationService/FindRandomPoints", within=20, count=4, seed=7, **start)
     assert answers["random"] == near(places(wander["points"]))
     [reasons] = call(server, "QueryService/Explain", queries=[{"species": PINE, "at": point}])["explanations"]
     assert answers["explained"] == [pytest.approx(reasons.get("got", 0)), len(reasons["rules"])]

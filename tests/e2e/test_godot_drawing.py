@@ -53,7 +53,8 @@ def test_a_lone_terrane_world_stands_a_player_in_it(draw, play, serve):
     server = serve(recipes=[VALE.replace("species = [", 'species = [{ name = "stone", kind = "rock", density = 50 }, ')
                             + 'sea_level = 117\ncover = [{ name = "grass" }]\n'
                             + "hole = [{ where = { circle = { center = [0, -9], radius = 1 } } }]"])
-    add(server, "obstacle = { center = [9, -20], size = [3, 1] }\nplatform = { center = [0, -30], size = [9, 2], top = 130 }")
+    add(server, """obstacle = { center = [9, -20], size = [3, 1] }
+                   platform = { center = [0, -30], size = [9, 2], top = 130 }""")
     [((x, y, z), standing)] = draw(server, "drawing.press_play")
     assert standing and y == pytest.approx(cli(server, "probe", f"--at={x},{z}")["height"], abs=0.05)
     view = draw.picture("view")

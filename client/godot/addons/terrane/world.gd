@@ -123,7 +123,7 @@ const _SAME_VIEW_METRES := 32.0
 ## Tiles are kept in user://terrane. 0 for none.
 @export_range(0, 65536, 1, "suffix:MB") var disk_cache := 1024
 ## How long each frame may spend on making nodes, once the first view is complete.
-@export_range(0.1, 16, 0.1, "suffix:ms") var frame_budget := 1.0
+@export_range(0.1, 16, 0.1, "suffix:ms") var frame_budget := 0.9
 ## A link that has been silent for this long is given up, and another is made.
 @export_range(1, 120, 1, "suffix:s") var silence_deadline := 15.0
 

@@ -26,6 +26,7 @@ var _water_meshes: Array[ArrayMesh]
 var _tiles: Dictionary[Vector3i, GroundTile]
 # Made for the coming step, and not yet shown. Null where it leaves no tile.
 var _planned: Dictionary[Vector3i, GroundTile]
+var _planned_step: TerraneStep
 var _morphs: Array[Morph]
 # How far the textures of these tiles have faded in.
 var _fades: Dictionary[Vector3i, float]
@@ -39,7 +40,7 @@ func _init(shared: Context) -> void:
 
 
 func feeds() -> Array[TerraneV1.Feed]:
-	var colors := new_feed(GroundTile.COLOR, TerraneV1.TileKind.COLOR)
+	var colors := new_feed(Tiles.COLOR, TerraneV1.TileKind.COLOR)
 	colors.query.season = context.weather.season if context.weather else TerraneV1.Season.UNSPECIFIED
 	var reach := maxf(context.texture_distance, context.saved_distance)
 	var all: Array[TerraneV1.Feed] = [colors, new_feed(GroundTile.SPLAT, TerraneV1.TileKind.SPLAT, reach)]
@@ -74,41 +75,35 @@ func prepare(tile: TerraneTile, prepared: Prepared) -> void:
 	for parameter in images:
 		prepared.jobs.append(_upload.bind(prepared.textures, parameter, images[parameter]))
 	prepared.span = GroundMaps.span_of(tile)
-	if tile.feed in [GroundTile.COLOR, GroundTile.SPLAT]:
+	if tile.feed in [Tiles.COLOR, GroundTile.SPLAT]:
 		tile.part = null  # Only the GPU needs it.
 
 
-func plan(step: TerraneStep) -> void:
+func plan(step: TerraneStep) -> Array[Callable]:
 	var changes: Dictionary[Vector3i, Dictionary]
 	for tile: TerraneTile in step.drop + step.show:
-		if tile.feed in GroundTile.FEEDS:
+		if tile.feed in Tiles.GROUND:
 			if not changes.has(tile.address()):
 				changes[tile.address()] = {}
 			changes[tile.address()][tile.feed] = null
 	for tile in step.show:
-		if tile.feed in GroundTile.FEEDS and tile.error == null:
+		if tile.feed in Tiles.GROUND and tile.error == null:
 			changes[tile.address()][tile.feed] = tile
+	var jobs: Array[Callable]
 	for address in changes:
-		context.jobs.append(_plan_tile.bind(address, changes[address]))
+		jobs.append(_plan_tile.bind(address, changes[address]))
+		_planned_step = step
+	return jobs
 
 
 func swap(step: TerraneStep) -> void:
-	var old: Dictionary[Vector3i, GroundTile]
-	var fresh: Dictionary[Vector3i, GroundTile]
-	for address in _planned:
-		if _tiles.has(address):
-			old[address] = _tiles[address]
-			_tiles.erase(address)
-			_end_morphs_of(old[address])
-		if _planned[address]:
-			fresh[address] = _planned[address]
-			_tiles[address] = _planned[address]
-			_tiles[address].show()
-	_planned.clear()
-	_start_morphs(old, fresh)
+	if step == _planned_step:
+		_show_planned()
 	for tile: TerraneTile in step.drop + step.show:
-		if tile.feed == GroundTile.SPLAT and _tiles.has(tile.address()):
-			_give_weights(_tiles[tile.address()], true)
+		if tile.feed == GroundTile.SPLAT:
+			for tiles: Dictionary[Vector3i, GroundTile] in [_tiles, _planned]:
+				if tiles.get(tile.address()):
+					_give_weights(tiles[tile.address()], true)
 
 
 func advance(delta: float, camera: Vector3) -> void:
@@ -121,8 +116,9 @@ func advance(delta: float, camera: Vector3) -> void:
 			_end_morph(morph)
 	for address: Vector3i in _fades.keys():
 		_fades[address] = minf(_fades[address] + delta / _MORPH_SECONDS, 1)
-		if _tiles.has(address) and _tiles[address].has_weights:
-			_tiles[address].set_parameter(&"weights_share", _fades[address])
+		for tile: GroundTile in [_tiles.get(address), _planned.get(address)]:
+			if tile and tile.has_weights:
+				tile.set_parameter(&"weights_share", _fades[address])
 		if _fades[address] == 1:
 			_fades.erase(address)
 	if _to_fit.is_empty() or jumped:
@@ -140,7 +136,7 @@ func is_still() -> bool:
 # `changes` has the tile that each of some feeds is about to have there, or null.
 func _plan_tile(address: Vector3i, changes: Dictionary) -> void:
 	var sources: Dictionary[String, TerraneTile]
-	for feed in GroundTile.FEEDS:
+	for feed in Tiles.GROUND:
 		var source: TerraneTile = changes.get(feed, context.tiles.at(feed, address))
 		if source:
 			sources[feed] = source
@@ -151,6 +147,23 @@ func _plan_tile(address: Vector3i, changes: Dictionary) -> void:
 		_give_weights(tile, false)
 		tile.hide()
 		root.add_child(tile)
+
+
+func _show_planned() -> void:
+	var old: Dictionary[Vector3i, GroundTile]
+	var fresh: Dictionary[Vector3i, GroundTile]
+	for address in _planned:
+		if _tiles.has(address):
+			old[address] = _tiles[address]
+			_tiles.erase(address)
+			_end_morphs_of(old[address])
+		if _planned[address]:
+			fresh[address] = _planned[address]
+			_tiles[address] = _planned[address]
+			_tiles[address].show()
+	_planned.clear()
+	_planned_step = null
+	_start_morphs(old, fresh)
 
 
 func _fit(tile: GroundTile) -> void:

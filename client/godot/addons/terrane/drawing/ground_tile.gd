@@ -7,10 +7,7 @@ const GroundTile := preload("ground_tile.gd")
 const Layer := preload("../scene/layer.gd")
 const Tiles := preload("../scene/tiles.gd")
 
-const COLOR := "color"
 const SPLAT := "splat"
-# Those that it is made from.
-const FEEDS: Array[String] = [Tiles.HEIGHT, Tiles.WATER, Tiles.HOLES, COLOR]
 
 const _GROUND := preload("shaders/ground.gdshader")
 const _HOLED_GROUND := preload("shaders/holed_ground.gdshader")

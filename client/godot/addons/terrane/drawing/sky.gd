@@ -26,6 +26,7 @@ var _environment := Environment.new()
 var _material := ShaderMaterial.new()
 var _report: TerraneV1.GetEnvironmentResponse
 var _from: PackedVector3Array
+var _to: PackedVector3Array
 var _shown: PackedVector3Array
 var _progress := 1.0
 
@@ -67,11 +68,12 @@ func _init(context: Context) -> void:
 func _process(delta: float) -> void:
 	if _context.weather != _report:
 		_report = _context.weather
-		_from = _shown if _shown else _values()
+		_to = _values()
+		_from = _shown if _shown else _to
 		_progress = 0
 	if _progress < 1:
 		_progress = minf(_progress + delta / _GLIDE_SECONDS, 1)
-		_shown = _values()
+		_shown = _to.duplicate()
 		for index in _shown.size():
 			_shown[index] = _from[index].lerp(_shown[index], _progress)
 		_show(_shown[0].normalized(), _shown.slice(1, 6), _shown[6].x, _shown[6].y)

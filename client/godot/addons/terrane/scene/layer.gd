@@ -52,9 +52,9 @@ func prepare(_tile: TerraneTile, _prepared: Prepared) -> void:
 	pass
 
 
-# The step is to be shown once the context's jobs are done, and this may add to those.
-func plan(_step: TerraneStep) -> void:
-	pass
+# Jobs to do before the step is shown, after those of its tiles.
+func plan(_step: TerraneStep) -> Array[Callable]:
+	return []
 
 
 # The context's tiles have changed.

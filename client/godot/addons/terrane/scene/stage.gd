@@ -1,7 +1,7 @@
 @tool
 extends Node3D
 # The nodes that stand for a world, and the stream that feeds them. It spreads the making of them over frames, and then
-# shows each of the stream's steps all at once.
+# shows each change to a group of feeds all at once. Collision goes first, and the rest take turns.
 
 signal described
 signal failed(error: TerraneError)
@@ -13,6 +13,7 @@ const Context := preload("context.gd")
 const Decks := preload("../drawing/decks.gd")
 const Grass := preload("../drawing/grass.gd")
 const Ground := preload("../drawing/ground.gd")
+const Lane := preload("lane.gd")
 const Layer := preload("layer.gd")
 const Navigation := preload("navigation.gd")
 const Plants := preload("../drawing/plants.gd")
@@ -26,12 +27,18 @@ var _bodies: Bodies
 var _layers: Array[Layer]
 var _squares: Array[Squares]
 var _tile_nodes := Node3D.new()
-var _step: TerraneStep
+var _lanes: Dictionary[String, Lane]
+# Each takes one short step, and says whether there was one.
+var _urgent_workers: Array[Callable] = [_take_a_step]
+var _workers: Array[Callable]
+var _turn := 0
+# A new description, which waits for the tiles of the old one.
+var _description: TerraneStep
 var _sent_settings: PackedByteArray
 var _has_new_ground := false
 var _was_refused := false
 var _was_starved := false
-var _builds := false
+var _stream_is_dry := false
 var _encoding := TerraneV1.Encoding.UNSPECIFIED
 var _season := TerraneV1.Season.UNSPECIFIED
 
@@ -52,9 +59,14 @@ func _init(shared: Context, bodies: Bodies) -> void:
 		var collision := Collision.new(context)
 		bodies.collision = collision.squares
 		_layers.append(collision)
+		_urgent_workers.append(_build_collision)
 	for layer in _layers:
 		add_child(layer.root)
-		_squares.assign(layer.near_bodies + layer.near_camera + _squares)  # So collision comes first.
+		_squares.append_array(layer.near_bodies + layer.near_camera)
+	for squares in _squares:
+		if squares != bodies.collision:
+			_workers.append(squares.work)
+	_urgent_workers.append(_do_a_job)  # What is old is freed before more is made.
 	_tile_nodes.name = "Tiles"
 	add_child(_tile_nodes)
 	stream.prepare_world = _prepare_world.bind(_layers)
@@ -80,7 +92,8 @@ func update_settings() -> void:
 func is_complete() -> bool:
 	var idle := _squares.all(func(squares: Squares) -> bool: return squares.is_idle())
 	idle = idle and _layers.all(func(layer: Layer) -> bool: return layer.is_still())
-	return idle and context.world and _step == null and context.jobs.is_empty() and stream.is_complete()
+	idle = idle and _lanes_are_idle() and _description == null and context.jobs.is_empty()
+	return idle and context.world and stream.is_complete()
 
 
 func follow(bodies: PackedVector3Array, camera: Vector3) -> void:
@@ -113,72 +126,106 @@ func follow_origin() -> void:
 	update_settings()
 
 
-# Works until `end`, in microseconds. The squares and the stream take turns. If there was no time for either in the
-# last frame, one gets a step even so.
+# Works until `end`, in microseconds. If there was no time in the last frame, it takes one step even so.
 func advance(delta: float, camera: Vector3, end: int) -> void:
 	for layer in _layers:
 		layer.advance(delta, camera)
-	var is_owed := _was_starved
-	var idle_turns := 0
-	_was_starved = true
-	while idle_turns < 2 and (Time.get_ticks_usec() < end or (is_owed and _was_starved)):
-		_builds = not _builds
-		var worked := _build_a_square() if _builds else _take_a_step()
-		idle_turns = 0 if worked else idle_turns + 1
-		_was_starved = _was_starved and not worked and idle_turns < 2
+	_stream_is_dry = false
+	_was_starved = not _was_starved and Time.get_ticks_usec() >= end
+	while not _was_starved and _work() and Time.get_ticks_usec() < end:
+		pass
 
 
-func _build_a_square() -> bool:
-	for squares in _squares:
-		if squares.work():
-			if squares == _bodies.collision and squares.is_idle() and _has_new_ground:
-				_has_new_ground = false
-				_bodies.wake()
+func _work() -> bool:
+	for worker in _urgent_workers:
+		if worker.call():
+			return true
+	for tried in _workers.size():
+		_turn = (_turn + 1) % _workers.size()
+		if _workers[_turn].call():
 			return true
 	return false
 
 
-func _take_a_step() -> bool:
-	if context.jobs:
-		var job: Callable = context.jobs.pop_front()
-		job.call()
-	elif _step:
-		var step := _step
-		_step = null
-		if step.update.edited:
-			_has_new_ground = true
-			_bodies.keep_above_ground(_swap.bind(step))
-		else:
-			_swap(step)
-		swapped.emit(step)
-	else:
-		_step = stream.take_step()
-		if _step == null:
-			return false
-		_begin(_step)
+func _do_a_job() -> bool:
+	if context.jobs.is_empty():
+		return false
+	var job: Callable = context.jobs.pop_front()
+	job.call()
 	return true
 
 
-func _begin(step: TerraneStep) -> void:
-	if _was_refused and step.update:
+func _build_collision() -> bool:
+	var worked := _bodies.collision.work()
+	if worked and _has_new_ground and _bodies.collision.is_idle():
+		_has_new_ground = false
+		_bodies.wake()
+	return worked
+
+
+func _take_a_step() -> bool:
+	if _description and _lanes_are_idle():
+		_adopt(_description)
+		return true
+	if _description or _stream_is_dry:
+		return false
+	stream.kept_bytes = 0
+	for group in _lanes:
+		stream.kept_bytes += _lanes[group].dropped_bytes
+	var step := stream.take_step()
+	_stream_is_dry = step == null
+	if step and step.update:
+		_deal_out(step)
+	else:
+		_description = step
+	return step != null
+
+
+func _deal_out(step: TerraneStep) -> void:
+	for tile in step.drop:
+		_lane_of(tile).drop(tile, step)
+	for tile in step.show:
+		_lane_of(tile).show(tile, step)
+	if _was_refused:
 		_was_refused = false
 		update_settings()
-	if step.update == null:
-		_step = null
-		context.world = step.world
-		_check_name("profile", context.profile, step.world.profiles)
-		_check_name("navigation agent", context.navigation_agent, step.world.agents)
-		for index in _layers.size():
-			_layers[index].adopt(step.prepared[index])
-		follow_weather()
-		update_settings()
-		described.emit()
+
+
+func _lane_of(tile: TerraneTile) -> Lane:
+	var group := Tiles.HEIGHT if tile.feed in Tiles.GROUND else tile.feed
+	if not _lanes.has(group):
+		_lanes[group] = Lane.new(_begin, _finish)
+		if group == Tiles.RAYS:
+			_urgent_workers.insert(1, _lanes[group].work)
+		else:
+			_workers.append(_lanes[group].work)
+	return _lanes[group]
+
+
+func _lanes_are_idle() -> bool:
+	return _lanes.values().all(func(lane: Lane) -> bool: return lane.is_idle())
+
+
+func _adopt(step: TerraneStep) -> void:
+	_description = null
+	context.world = step.world
+	_check_name("profile", context.profile, step.world.profiles)
+	_check_name("navigation agent", context.navigation_agent, step.world.agents)
+	for index in _layers.size():
+		_layers[index].adopt(step.prepared[index])
+	follow_weather()
+	update_settings()
+	described.emit()
+
+
+func _begin(step: TerraneStep) -> Array[Callable]:
+	var jobs: Array[Callable]
 	for tile in step.show:
-		var prepared := tile.prepared as Layer.Prepared
 		if tile.error:
 			failed.emit(tile.error)
 			continue
-		context.jobs.append_array(prepared.jobs)
+		var prepared := tile.prepared as Layer.Prepared
+		jobs.append_array(prepared.jobs)
 		if prepared.makers:
 			prepared.nodes = Node3D.new()
 			prepared.nodes.hide()
@@ -186,11 +233,21 @@ func _begin(step: TerraneStep) -> void:
 			context.place(prepared.nodes, tile.x * tile.side(), tile.z * tile.side())
 			_tile_nodes.add_child(prepared.nodes)
 		for maker in prepared.makers:
-			context.jobs.append(_make.bind(maker, prepared.nodes))
+			jobs.append(_make.bind(maker, prepared.nodes))
 		prepared.jobs.clear()
 		prepared.makers.clear()
 	for layer in _layers:
-		layer.plan(step)
+		jobs.append_array(layer.plan(step))
+	return jobs
+
+
+func _finish(step: TerraneStep) -> void:
+	if step.update.edited:
+		_has_new_ground = true
+		_bodies.keep_above_ground(_swap.bind(step))
+	else:
+		_swap(step)
+	swapped.emit(step)
 
 
 func _swap(step: TerraneStep) -> void:

@@ -5,7 +5,10 @@ extends RefCounted
 const HEIGHT := "height"
 const WATER := "water"
 const HOLES := "holes"
+const COLOR := "color"
 const RAYS := "rays"
+# The feeds whose tiles have the same addresses, and change together.
+const GROUND: Array[String] = [HEIGHT, WATER, HOLES, COLOR]
 
 const _COARSEST_LOD := 10
 

@@ -29,6 +29,8 @@ var error: TerraneError
 var update := TerraneV1.ViewUpdate.new()
 ## Of the tiles in the stream and the game. It passes the budget by one tile at most.
 var held_bytes := 0
+## Set it to the size of the dropped tiles that the game still has, if it holds any past the next [method take_step].
+var kept_bytes := 0
 ## Over the network, since the start.
 var received_bytes := 0
 
@@ -97,7 +99,7 @@ func take_step() -> TerraneStep:
 	var step: TerraneStep = shared.steps.pop_front()
 	var errors := shared.errors
 	shared.errors = []
-	shared.dropped_bytes -= _taken_bytes
+	shared.dropped_bytes += kept_bytes - _taken_bytes
 	if errors and errors[-1].code == TerraneError.Code.FAILED_PRECONDITION:
 		_client.seen = null  # The world has another history now, so what is queued of the old one must not count.
 		for old: TerraneStep in shared.steps + [step]:
@@ -112,7 +114,7 @@ func take_step() -> TerraneStep:
 	held_bytes = shared.live_bytes + shared.dropped_bytes
 	received_bytes = shared.received_bytes
 	shared.lock.unlock()
-	_taken_bytes = step.dropped_bytes() if step else 0
+	_taken_bytes = kept_bytes + (step.dropped_bytes() if step else 0)
 	error = null if connected else errors[-1] if errors else error
 	for each in errors:
 		failed.emit(each)
