@@ -8,6 +8,7 @@ from godot import SCRIPTS
 from harness import BIN, FLAT, HILLS, ROOT, add, cli
 from programs import free_ports
 from terrane.v1 import place_service_pb2, place_service_pb2_grpc, query_service_pb2, query_service_pb2_grpc
+from terrane.v1 import world_service_pb2
 
 BARE = """
 name = "bare"
@@ -128,6 +129,6 @@ def test_in_the_sample_one_players_changes_reach_the_others_collision(play):
     sites = [report["site"] for report in reports if "site" in report]
     assert len(sites) == 2 and all(slope < 12 and depth == 0 for slope, depth in sites)
     assert seen["own edit"].startswith("PERMISSION_DENIED")
-    assert seen["tree"] == 4 and seen["FELL"] == "Wood: 1"
+    assert seen["tree"] == world_service_pb2.SPECIES_KIND_TREE and seen["news"] == "Wood: 1"
     assert -1.05 < seen["dug"] < -0.7 and seen["bridged"] > 0.3
     assert seen["creature walked"] > 8

@@ -88,7 +88,7 @@ def test_a_palette_gives_textures_and_scenes(draw, serve):
 
 
 def test_the_dock_previews_and_saves_a_region_that_needs_no_server(draw, play, serve, display):
-    server = serve(recipes=[FLAT, VALE])
+    server = serve(recipes=[FLAT, VALE + "platform = [{ center = [0, 0], size = [30, 3], top = 121, yaw = 70 }]"])
     Image.new("RGB", (8, 8), "red").save(play.project / "red.png")
     (play.project / "main.tscn").write_text('[gd_scene format=3]\n[node name="Main" type="Node3D"]\n')
     shutil.copy(SCRIPTS / "editor.gd", play.project / "addons")
@@ -98,9 +98,10 @@ def test_the_dock_previews_and_saves_a_region_that_needs_no_server(draw, play, s
     editor = play.launch(GODOT, "--path", play.project, *WINDOW, "--editor", "res://main.tscn", DISPLAY=display,
                          SERVER=f"http://{server.http_address}")
     editor.tolerated.append("Texture with GL ID")  # Godot leaks a sky that is freed before it was ever drawn.
-    [crowds] = editor.reports
+    [preview] = editor.reports
     scene = (play.project / "main.tscn").read_text()
-    assert crowds > 0 and 'world = "vale"' in scene and "red.png" in scene and scene.count("[node ") == 2
+    assert {"MultiMeshInstance3D", "WorldEnvironment"} < set(preview)
+    assert 'world = "vale"' in scene and "red.png" in scene and scene.count("[node ") == 2
     route = cli(server, "path", "--world", "vale", "--from=-40,-30", "--to=40,30")["points"]
     height = cli(server, "probe", "--world", "vale", "--at={0},{2}".format(*route[0]))["height"]
     server.stop()

@@ -7,6 +7,7 @@ var _dock: Control
 
 func _ready() -> void:
 	RenderingServer.render_loop_enabled = false
+	EditorInterface.get_editor_viewport_3d().disable_3d = true  # Thumbnails would draw it all the same.
 	await _follow_the_guide(OS.get_environment("SERVER"), "grass", "res://red.png")
 	get_tree().quit()
 
@@ -28,7 +29,8 @@ func _follow_the_guide(server: String, surface: String, texture: String) -> void
 	await _until(world.is_complete)
 	var camera := EditorInterface.get_editor_viewport_3d().get_camera_3d()
 	await _until(func() -> bool: return camera.global_position.y > world.height_at(camera.global_position))
-	print("REPORT ", world.find_children("", "MultiMeshInstance3D", true, false).size())
+	var made := world.find_children("*", "", true, false).map(func(node: Node) -> String: return node.get_class())
+	print("REPORT ", JSON.stringify(made))
 	(_beside("Radius") as SpinBox).value = 64
 	(_beside("Backdrop") as SpinBox).value = 300
 	var files: EditorFileDialog = _dock.find_children("", "EditorFileDialog", true, false)[0]

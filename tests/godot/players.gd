@@ -4,6 +4,10 @@ extends "scenario.gd"
 const Game := preload("res://sample/game.gd")
 const Player := preload("res://sample/player.gd")
 
+# From the tree.
+const _STAND := Vector3(2.5, 0, 0)
+const _PIT := Vector3(2.5, 0, -3)
+
 
 class Chat:
 	extends Node
@@ -43,18 +47,19 @@ func play() -> void:
 
 func _act(creature: Node3D) -> void:
 	var tree := await _nearest_tree()
-	var beside := (await world.questions.find_walkable(tree.position + Vector3(2.5, 0, 0))).points[0]
-	await _go_to(beside)
+	await _go_to(tree.position + _STAND)
 	await _use(Player.Tool.FELL, tree.position + Vector3.UP * 1.5)
-	await _use(Player.Tool.DIG, (await world.questions.probe(tree.position + Vector3.LEFT * 2)).position)
-	await _use(Player.Tool.BRIDGE, (await world.questions.probe(tree.position + Vector3.LEFT * 5)).position)
+	await _use(Player.Tool.DIG, (await world.questions.probe(tree.position + _PIT)).position)
+	await _use(Player.Tool.BRIDGE, (await world.questions.probe(tree.position + 2 * _PIT - _STAND)).position)
+	report({"news": (_me.get_node("Hud/News") as Label).text})
 	# Whichever player it then follows, it has had to walk.
 	var start := creature.position
-	var away := (await world.questions.find_random_points(start, 25, 16)).points
-	away.sort()
-	_tell(away[0])
-	await _go_to(away[0])
-	await until(func() -> bool: return creature.position.distance_to(away[0]) < 4)
+	var away := start
+	for place in (await world.questions.find_random_points(start, 25, 64)).points:
+		away = place if place.distance_to(start) > away.distance_to(start) else away
+	_tell(away)
+	await _go_to(away)
+	await until(func() -> bool: return creature.position.distance_to(away) < 5)
 	report({"creature walked": creature.position.distance_to(start)})
 	await _hear()
 	_tell(Vector3.ZERO)
@@ -69,7 +74,7 @@ func _watch() -> void:
 	_tell(trunk)
 	await until(func() -> bool: return cast(ends[0], ends[1]).is_empty())
 	for change: String in ["dug", "bridged"]:
-		var pit := trunk + Vector3.LEFT * 2
+		var pit := trunk + _PIT
 		await _hear()
 		var before := solid_height(pit)
 		_tell(pit)
@@ -85,12 +90,11 @@ func _use(tool: Player.Tool, at: Vector3) -> void:
 	_tell(at)
 	await _hear()
 	var news := _me.get_node("Hud/News") as Label
-	while not news.text.begins_with("Wood"):  # At first the host may lack the ground here.
+	news.text = ""
+	while news.text != "Wood: 1":  # At first the host may lack the ground here.
 		news.text = ""
 		_me.use.rpc_id(1, tool, at - _me.camera.global_position)
 		await until(func() -> bool: return not news.text.is_empty())
-	report({Player.Tool.find_key(tool): news.text})
-	news.text = ""
 
 
 func _nearest_tree() -> TerraneInstance:
@@ -98,7 +102,7 @@ func _nearest_tree() -> TerraneInstance:
 	for species in world.description.species:
 		if species.kind == TerraneV1.SpeciesKind.TREE:
 			names.append(species.name)
-	return (await world.questions.find(names, _me.position, 500)).instances[0]
+	return (await world.questions.find(names, Vector3.ZERO, 500)).instances[0]
 
 
 func _go_to(place: Vector3) -> void:

@@ -2,6 +2,7 @@ extends CharacterBody3D
 ## Follows the nearest player. It is plain Godot navigation, over the regions that TerraneWorld keeps around it.
 
 const SPEED := 4.0
+const HOP := 4.0
 const THINKING_FRAMES := 30
 
 @onready var _agent: NavigationAgent3D = $Agent
@@ -19,7 +20,10 @@ func _physics_process(delta: float) -> void:
 		heading = (_agent.get_next_path_position() - global_position).slide(Vector3.UP).normalized()
 	if heading:
 		rotation.y = lerp_angle(rotation.y, atan2(-heading.x, -heading.z), 8 * delta)
-	velocity = heading * SPEED + Vector3(0, 0.0 if is_on_floor() else velocity.y + get_gravity().y * delta, 0)
+	var rise := velocity.y + get_gravity().y * delta
+	if is_on_floor():
+		rise = HOP if is_on_wall() else 0.0  # The navmesh leads up low steps, such as the side of a bridge.
+	velocity = heading * SPEED + rise * Vector3.UP
 	move_and_slide()
 
 

@@ -334,7 +334,7 @@ func _load() -> void:
 	if context.draws:
 		_weather = _Weather.new(client)
 		_weather.changed.connect(_on_weather)
-		if sky and get_world_3d().environment == null:
+		if sky and not _has_environment():
 			_stage.add_child(_Sky.new(context))
 	if not _has_target() and _camera() == null and _bodies.nodes().is_empty() and context.draws:
 		var walker := TerraneWalker.new()
@@ -353,6 +353,13 @@ func _unload() -> void:
 	_viewers.clear()
 	_seconds_to_viewers = 0
 	_stale = true
+
+
+# The editor's own does not count, and steps aside for ours.
+func _has_environment() -> bool:
+	if Engine.is_editor_hint():
+		return not get_tree().edited_scene_root.find_children("", "WorldEnvironment").is_empty()
+	return get_world_3d().environment != null
 
 
 func _has_target() -> bool:
