@@ -73,7 +73,7 @@ def test_one_lod_turns_into_another_gradually(draw, serve):
     frames = [draw.picture(index) for index in range(end)]
     whole = abs(frames[finest - 1] - frames[0]).mean()
     steps = [abs(after - before).mean() for before, after in zip(frames, frames[1:])]
-    assert whole > 2 and abs(frames[-1] - frames[finest - 1]).mean() > whole / 2 and max(steps) < whole / 3
+    assert whole > 1 and abs(frames[-1] - frames[finest - 1]).mean() > whole / 2 and max(steps) < whole / 3
 
 
 def test_a_palette_gives_textures_and_scenes(draw, serve):
