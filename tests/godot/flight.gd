@@ -49,6 +49,7 @@ func fly() -> void:
 	var tenths: Array[String]
 	var flown := 0.0
 	var solid := 0
+	var drawn := 0
 	var before := _now()
 	_spent = Vector2.ZERO
 	while flown < metres:
@@ -62,10 +63,11 @@ func fly() -> void:
 		camera.position += heading * speed / 60
 		camera.position.y = lerpf(camera.position.y, maxf(world.height_at(camera.position), 0) + _HEIGHT, 0.05)
 		solid += int(not cast(camera.position + Vector3.UP * 500, camera.position + Vector3.DOWN * 500).is_empty())
+		drawn += int(_lod_drawn_under(camera.position) == 0)
 		if flown >= metres * (tenths.size() + 1) / _TENTHS:
 			tenths.append(_memory())
-	print("Flew %d m at %d m/s, in %d frames, of which %.1f%% had collision below." % [
-		metres, speed, by_clock.size(), 100.0 * solid / by_clock.size()
+	print("Flew %d m at %d m/s, in %d frames. %.1f%% had collision below, and %.1f%% the finest ground." % [
+		metres, speed, by_clock.size(), 100.0 * solid / by_clock.size(), 100.0 * drawn / by_clock.size()
 	])
 	print("The add-on, less its waits for a core: ", _summary(on_core))
 	print("The add-on, by the clock:              ", _summary(by_clock))
@@ -74,6 +76,12 @@ func fly() -> void:
 	print("Received %d MB. At each tenth of the way:\n%s" % [world.stream.received_bytes >> 20, "\n".join(tenths)])
 	if failures:
 		printerr(failures)
+
+
+func _lod_drawn_under(at: Vector3) -> int:
+	var place := world.to_map(at)
+	var tile := world._stage.context.tiles.covering("height", place.x, place.z)
+	return tile.lod if tile else -1
 
 
 func _start() -> void:

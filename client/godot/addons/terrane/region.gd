@@ -9,6 +9,7 @@ extends RefCounted
 const _Bodies := preload("scene/bodies.gd")
 const _Context := preload("scene/context.gd")
 const _Sky := preload("drawing/sky.gd")
+const _Solids := preload("scene/solids.gd")
 const _Stage := preload("scene/stage.gd")
 
 const _FRAME_MICROSECONDS := 30_000
@@ -80,6 +81,8 @@ func _fail(error: TerraneError) -> void:
 
 
 static func _write(stage: Node3D, path: String) -> TerraneError:
+	for body: StaticBody3D in stage.find_children("", "StaticBody3D", true, false):
+		_Solids.add_shape_nodes(body)
 	var top := stage.duplicate(0) as Node3D
 	top.top_level = false
 	_tidy(top, top)

@@ -162,6 +162,7 @@ var _connected := false
 var _loading_seconds := 0.0
 var _last_warning := ""
 var _viewers: PackedByteArray
+var _last_eye := TerraneV1.Point.new()
 var _seconds_to_viewers := 0.0
 var _physics_microseconds := 0
 
@@ -191,8 +192,8 @@ func _process(delta: float) -> void:
 	var eye := _eye()
 	_seconds_to_viewers -= delta
 	if _seconds_to_viewers <= 0:
+		_follow_viewers(eye, _VIEWER_SECONDS - _seconds_to_viewers)
 		_seconds_to_viewers = _VIEWER_SECONDS
-		_follow_viewers(eye)
 		if _weather:
 			_weather.advance(to_map(eye), eye.y, time)
 	if _loading_seconds > 0 and description and not (_has_target() and is_waiting(target)):
@@ -299,17 +300,9 @@ func flow_at(at: Vector3) -> Vector3:
 ## what is not the world's.
 func instance_of(collider: Object, shape: int) -> TerraneInstance:
 	var body := collider as StaticBody3D
-	var node := body.shape_owner_get_owner(body.shape_find_owner(shape)) as Node3D if body else null
-	if node == null or not node.has_meta(_Solids.INSTANCE):
-		return null
-	var facts: Array = node.get_meta(_Solids.INSTANCE)
-	var species: int = facts[1]
-	var instance := TerraneInstance.new()
-	instance.id = facts[0]
-	instance.species = TerraneInstance.species_in(description, species)
-	instance.position = node.global_position
-	instance.position.y = facts[2]
-	instance.at = to_map(instance.position)
+	var instance := _Solids.instance_of(body, shape, description) if body else null
+	if instance:
+		instance.at = to_map(instance.position)
 	return instance
 
 
@@ -375,7 +368,9 @@ func _eye() -> Vector3:
 	return camera.global_position if camera else target.global_position if _has_target() else Vector3.ZERO
 
 
-func _follow_viewers(eye: Vector3) -> void:
+func _follow_viewers(eye: Vector3, seconds: float) -> void:
+	var speed := from_map(_last_eye, eye.y).distance_to(eye) / seconds
+	_last_eye = to_map(eye)
 	var viewers := _bodies.viewers()
 	var positions := PackedVector3Array()
 	var camera_is_apart := _camera() != null and (_stage.context.draws or viewers.is_empty())
@@ -386,7 +381,7 @@ func _follow_viewers(eye: Vector3) -> void:
 		viewers.append(_bodies.viewer_at(eye, Vector3.ZERO))
 	if positions.is_empty() and camera_is_apart:
 		positions.append(eye)
-	_stage.follow(positions, eye)
+	_stage.follow(positions, eye, speed)
 	var summary := PackedFloat64Array([viewers.size()])
 	for viewer in viewers:
 		summary.append_array([viewer.position.x, viewer.position.z, viewer.velocity.x, viewer.velocity.z])

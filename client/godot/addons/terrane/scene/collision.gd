@@ -54,21 +54,18 @@ class Patch:
 
 	func make() -> Node3D:
 		var cell_size := tile.world.grid.cell_size
-		var node := CollisionShape3D.new()
-		node.scale = Vector3.ONE * cell_size
+		var body := Solids.new_body(layer)
+		var in_metres := Transform3D.IDENTITY.scaled(Vector3.ONE * cell_size)
 		if not _has_holes:
 			var map := HeightMapShape3D.new()
 			map.map_width = square.size.x + 1
 			map.map_depth = square.size.y + 1
 			map.map_data = _heights
-			node.shape = map
-			node.position = Vector3(square.size.x, 0, square.size.y) * cell_size / 2
+			Solids.add_shape(body, map, in_metres.translated_local(Vector3(square.size.x, 0, square.size.y) / 2))
 		elif _triangles:
 			var mesh := ConcavePolygonShape3D.new()
 			mesh.set_faces(_triangles)
-			node.shape = mesh
-		var body := Solids.new_body(layer)
-		body.add_child(node)
+			Solids.add_shape(body, mesh, in_metres)
 		var corner := Vector3(square.position.x, 0, square.position.y) * cell_size
 		Solids.add_solids(body, (tile.part as TerraneV1.RaysPart).solids, _rows, corner)
 		return body

@@ -1,7 +1,7 @@
 @tool
 extends Node3D
 # The nodes that stand for a world, and the stream that feeds them. It spreads the making of them over frames, and then
-# shows each change to a group of feeds all at once. Collision goes first, and the rest take turns.
+# shows each change to a group of feeds all at once. Collision and the ground go first, and the rest take turns.
 
 signal described
 signal failed(error: TerraneError)
@@ -96,7 +96,8 @@ func is_complete() -> bool:
 	return idle and context.world and stream.is_complete()
 
 
-func follow(bodies: PackedVector3Array, camera: Vector3) -> void:
+# What is made only near the camera is left out if it would be too far below, or passed in half a second.
+func follow(bodies: PackedVector3Array, camera: Vector3, camera_speed := 0.0) -> void:
 	if context.world == null:
 		return
 	var height := camera.y - context.tiles.height_at(context.world_x(camera), context.world_z(camera))
@@ -104,7 +105,7 @@ func follow(bodies: PackedVector3Array, camera: Vector3) -> void:
 		for squares in layer.near_bodies:
 			squares.follow(bodies)
 		for squares in layer.near_camera:
-			squares.follow([] if height > squares.reach else [camera])
+			squares.follow([] if height + camera_speed / 2 > squares.reach else [camera])
 
 
 func follow_weather() -> void:
@@ -197,6 +198,8 @@ func _lane_of(tile: TerraneTile) -> Lane:
 		_lanes[group] = Lane.new(_begin, _finish)
 		if group == Tiles.RAYS:
 			_urgent_workers.insert(1, _lanes[group].work)
+		elif group == Tiles.HEIGHT:
+			_urgent_workers.append(_lanes[group].work)
 		else:
 			_workers.append(_lanes[group].work)
 	return _lanes[group]
