@@ -5,6 +5,7 @@ import json
 import math
 import random
 import signal
+import socket
 
 import certificates
 import numpy as np
@@ -227,3 +228,10 @@ def test_a_refusal_names_its_cause(play, hills, address, world, cause):
 def test_an_unknown_profile_or_agent_is_named_and_leaves_a_world_to_stand_in(play, hills):
     [(profile, agent)] = play(hills, "streaming.misname", "toaster", "cat")
     assert '"toaster"' in profile and "mobile" in profile and '"cat"' in agent and "human" in agent
+
+
+def test_quitting_cancels_calls_and_leaks_nothing(play):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"http://127.0.0.1:{mute.getsockname()[1]}"
+        failures = play(None, "calls.quit_during_a_call", TERRANE_HTTP_SERVER=address)
+    assert failures == ["CANCELLED: the client has left the tree"] * 6

@@ -56,6 +56,14 @@ func edit(species: String, surface: String) -> void:
 	report([fellings, replies.map(outcome)])
 
 
+func quit_during_a_call() -> void:
+	root.add_child(world)
+	var ask_in_vain := func() -> void: report(str((await world.questions.probe(Vector3.ZERO)).failure))
+	for more_than_run_at_once in 6:
+		ask_in_vain.call()
+	await frames(2)
+
+
 # Reads a message, and writes it again.
 func echo(cases: Array) -> void:
 	var classes := (TerraneV1 as Script).get_script_constant_map()

@@ -37,10 +37,14 @@ func fly() -> void:
 	camera.far = 20000
 	world.drawing = TerraneWorld.Drawing.ALWAYS
 	world.profile = OS.get_environment("TERRANE_FLIGHT_PROFILE")
+	world.packing = TerraneWorld.Packing.ALWAYS if _setting("TERRANE_FLIGHT_PACKED", 0) else TerraneWorld.Packing.NEVER
 	root.add_child(Mark.new(-1000, _start))
 	root.add_child(Mark.new(1000, _stop))
 	await land(camera, -1000, 1500)
 	await until(world.is_complete)
+	var ticks := FileAccess.open("/proc/self/stat", FileAccess.READ).get_line().get_slice(")", 1).split_floats(" ")
+	var first_view := [world.stream.received_bytes >> 20, (ticks[12] + ticks[13]) / 100]
+	print("The first view took %d MB, and Godot has used %.1f s of CPU." % first_view)
 	var heading := Vector3(0.6, 0, -0.8)
 	camera.look_at(camera.position + heading)
 	var by_clock := PackedFloat64Array()

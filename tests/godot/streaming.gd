@@ -95,7 +95,7 @@ func digest_tiles() -> void:
 	world.navigation_distance = 0
 	await land(Node3D.new(), 30, 30)
 	var settings := TerraneV1.ViewSettings.new()
-	settings.encoding = world._stage._encoding
+	settings.encoding = world.encoding()
 	settings.view_distance = 20
 	for kind: String in ["HEIGHT", "WATER", "SPLAT", "COLOR", "RAYS", "NAV"]:
 		settings.feeds.append(TerraneV1.Feed.new())

@@ -35,7 +35,10 @@ func save(world: TerraneWorld, path: String) -> TerraneError:
 	var ground := await world.questions.probe(centre)
 	if ground.failure:
 		return ground.failure
-	var stage := _Stage.new(await _context_for(world, ground.position), _Bodies.new())
+	var context := await _context_for(world, ground.position)
+	if _error:
+		return _error
+	var stage := _Stage.new(context, _Bodies.new())
 	var apart := SubViewport.new()
 	apart.own_world_3d = true
 	apart.add_child(stage)
@@ -43,6 +46,8 @@ func save(world: TerraneWorld, path: String) -> TerraneError:
 	if stage.context.weather and world.sky:
 		stage.add_child(_Sky.new(stage.context))
 	await _load(stage, world, ground.position)
+	if not is_instance_valid(apart):
+		return _error
 	stage.stream.stop()
 	var error := _error if _error else _write(stage, path)
 	apart.free()
@@ -70,10 +75,13 @@ func _load(stage: _Stage, world: TerraneWorld, eye: Vector3) -> void:
 	var viewer := TerraneV1.Viewer.new()
 	viewer.position = world.to_map(eye)
 	stage.described.connect(stage.stream.set_viewers.bind([viewer] as Array[TerraneV1.Viewer]))
+	var tree := world.get_tree()
 	while _error == null and not stage.is_complete():
-		await stage.get_tree().process_frame
 		stage.advance(INF, eye, Time.get_ticks_usec() + _FRAME_MICROSECONDS)
 		stage.follow([eye], eye)
+		await tree.process_frame
+		if not is_instance_valid(stage) or not stage.is_inside_tree():
+			_fail(TerraneError.new(TerraneError.Code.CANCELLED, "the scene was left before the region had come"))
 
 
 func _fail(error: TerraneError) -> void:

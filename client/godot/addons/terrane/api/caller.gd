@@ -5,7 +5,7 @@ extends Node
 ##
 ## A request that leaves them unset gets this world and author, and a request id so that a change applies only once.
 ## No call reads a revision older than one that this client, or a stream of it, has seen. It works while it is in
-## the tree.
+## the tree, and calls that are under way when it leaves fail with CANCELLED.
 
 signal _polled
 
@@ -56,6 +56,7 @@ var seen: TerraneV1.Revision
 var _endpoint: _Endpoint
 var _idle: Array[HTTPClient]
 var _pumps: Array[_Pump]
+var _is_leaving := false
 
 
 func _init() -> void:
@@ -64,6 +65,13 @@ func _init() -> void:
 
 func _process(_delta: float) -> void:
 	_polled.emit()
+
+
+# Godot would never free what an abandoned coroutine holds.
+func _exit_tree() -> void:
+	_is_leaving = true
+	_polled.emit()
+	_is_leaving = false
 
 
 func _notification(what: int) -> void:
@@ -133,7 +141,7 @@ func _call_with_defaults(
 		elif code == TerraneError.Code.UNAVAILABLE and Time.get_ticks_msec() < give_up and _is_repeatable(method):
 			pause = mini(2 * pause, 2000)
 			var resume := Time.get_ticks_msec() + randi_range(pause >> 1, pause)
-			while Time.get_ticks_msec() < resume:
+			while Time.get_ticks_msec() < resume and not _is_leaving:
 				await _polled
 		else:
 			var empty: TerraneMessage = reply_class.new()
@@ -181,21 +189,27 @@ static func _new_request_id() -> String:
 
 
 func _try(method: String, request: TerraneMessage, reply_class: GDScript, form: _Exchange.Replies) -> _Exchange:
-	while _pumps.size() >= _MOST_CALLS:
+	while _pumps.size() >= _MOST_CALLS and not _is_leaving:
 		await _polled
 	var used := endpoint()
 	var http: HTTPClient = _idle.pop_back() if _idle else HTTPClient.new()
 	var exchange := _Exchange.new(http, used, method, request, timeout_seconds)
 	exchange.expect(reply_class, form)
-	exchange.error = used.refusal
+	exchange.error = _cancellation() if _is_leaving else used.refusal
 	if exchange.error:
 		return exchange
 	var pump := _Pump.new(exchange.step)
 	_pumps.append(pump)
-	while pump.turn():
+	while not _is_leaving and pump.turn():
 		await _polled
 	pump.stop()
 	_pumps.erase(pump)
-	if used == _endpoint and exchange.error == null:
+	if _is_leaving:
+		exchange.error = _cancellation()
+	elif used == _endpoint and exchange.error == null:
 		_idle.append(http)
 	return exchange
+
+
+static func _cancellation() -> TerraneError:
+	return TerraneError.new(TerraneError.Code.CANCELLED, "the client has left the tree")

@@ -61,9 +61,8 @@ func _init() -> void:
 
 
 func _refresh() -> void:
-	var found := _find_world(EditorInterface.get_edited_scene_root())
-	if not is_instance_valid(_world) or found != _world:
-		_adopt(found)
+	if not is_instance_valid(_world) or not _world.is_inside_tree():
+		_adopt(_find_world(EditorInterface.get_edited_scene_root()))
 	_add.visible = _world == null
 	_add.disabled = EditorInterface.get_edited_scene_root() == null
 	_form.visible = _world != null
@@ -79,6 +78,7 @@ func _adopt(world: TerraneWorld) -> void:
 	_descriptions.clear()
 	_worlds.clear()
 	_names.list(null, null)
+	_save.disabled = false
 	_token.text = ""
 	_status.text = ""
 	_preview.text = "Preview in the viewport"

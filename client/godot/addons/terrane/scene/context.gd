@@ -8,6 +8,7 @@ const _PLACE := &"_terrane_place"
 
 # TerraneWorld's settings of the same names. They do not change, so any thread may read them.
 var draws: bool
+var encoding := TerraneV1.Encoding.UNSPECIFIED
 var profile: String
 var palette: TerranePalette
 var model_distance: float
@@ -40,6 +41,7 @@ func _init(settings: TerraneWorld) -> void:
 	]:
 		set(setting, settings.get(setting))
 	draws = settings.draws()
+	encoding = settings.encoding()
 	palette = palette if palette else TerranePalette.new()
 
 

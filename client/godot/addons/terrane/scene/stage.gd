@@ -39,7 +39,6 @@ var _has_new_ground := false
 var _was_refused := false
 var _was_starved := false
 var _stream_is_dry := false
-var _encoding := TerraneV1.Encoding.UNSPECIFIED
 var _season := TerraneV1.Season.UNSPECIFIED
 
 
@@ -75,8 +74,6 @@ func _init(shared: Context, bodies: Bodies) -> void:
 
 
 func start(client: TerraneClient) -> void:
-	# Unpacking is slow in a script, and is worth it only over a network.
-	_encoding = TerraneV1.Encoding.PLAIN if client.endpoint().is_loopback() else TerraneV1.Encoding.PACKED
 	stream.start(client, _settings(false))
 
 
@@ -282,7 +279,7 @@ func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
 		settings.profile = context.profile_of(context.world).name if context.profile else ""
 		settings.detail_distance = maxf(context.world.grid.cells * context.world.grid.cell_size, context.saved_distance)
 	settings.feeds = feeds
-	settings.encoding = _encoding
+	settings.encoding = context.encoding
 	settings.view_distance = context.view_distance
 	if context.view_distance == 0 and not context.draws:
 		settings.view_distance = maxf(2 * context.collision_distance, 64)

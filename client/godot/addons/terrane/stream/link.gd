@@ -173,13 +173,11 @@ func _queue(next: TerraneStep) -> void:
 	shared.dropped_bytes += next.dropped_bytes()
 
 
-# Godot forgets what it has not handed over when a socket closes, and that may be the server's last word.
+# Godot forgets the frames that come together with the close, so the server's last word may be only in that.
 func _why_closed() -> TerraneError:
 	var code := _socket.get_close_code()
 	if code > 4000:
-		var world := 'the world "%s"' % _sent_settings.world if _sent_settings and _sent_settings.world else "its world"
-		var reason := _socket.get_close_reason()
-		return TerraneError.new(code - 4000, reason if reason else "%s will not stream %s" % [_endpoint.server, world])
+		return TerraneError.new(code - 4000, _socket.get_close_reason())
 	if _opened:
 		return _endpoint.unreachable("closed the stream")
 	var doubt := ", or its certificate is not trusted" if _endpoint.tls else ""
