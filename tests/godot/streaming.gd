@@ -51,6 +51,7 @@ func fly_within(megabytes: int) -> void:
 func load_with_cache(megabytes: int) -> void:
 	world.disk_cache = megabytes
 	world.view_distance = 500
+	world.packing = TerraneWorld.Packing.ALWAYS
 	await land(Node3D.new(), 10, 10)
 	await until(world.is_complete)
 	report([world.stream.received_bytes, world.height_at(Vector3(10, 0, 10))])
