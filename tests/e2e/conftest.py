@@ -104,3 +104,19 @@ def other(pages, meadow):
     from meadow import LINK
     pages[1].open(f"http://{meadow.http_address}/{LINK}")
     return pages[1]
+
+
+@pytest.fixture(scope="session")
+def godot_project(tmp_path_factory):
+    from godot import make_project
+    return make_project(tmp_path_factory.mktemp("godot"))
+
+
+@pytest.fixture
+def play(godot_project, tmp_path):
+    """play(server, "physics.rest", *arguments) gives the reports of a scenario in tests/godot."""
+    from godot import Player
+    player = Player(godot_project, tmp_path)
+    yield player
+    for game in player.games:
+        game.stop()
