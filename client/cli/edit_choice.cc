@@ -49,6 +49,10 @@ std::vector<Option> FilterOptions() {
 absl::StatusOr<client::EditFilter> ReadFilter(const Arguments& arguments) {
   client::EditFilter filter;
   TERRANE_RETURN_IF_ERROR(CheckText(arguments, {"--by", "--tag"}));
+  // As from a shell variable that is not set.
+  if (arguments.Has("--by") && arguments.Text("--by").empty())
+    return arguments.Refuse("--by", "an author's name");
+  if (arguments.Has("--tag") && arguments.Text("--tag").empty()) return arguments.Refuse("--tag", "a tag");
   if (arguments.Has("--by")) filter.author = arguments.Text("--by");
   if (arguments.Has("--tag")) filter.tag = arguments.Text("--tag");
   if (arguments.Has("--area")) {

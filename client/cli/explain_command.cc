@@ -59,14 +59,16 @@ Json ExplanationJson(const ExplainQuery& query, const Explanation& explanation) 
 std::string ExplanationText(const ExplainQuery& query, const Explanation& explanation) {
   const bool counts = query.area && !query.species.empty();
   const auto amount = [counts](double number) {
-    return counts ? fmt::format("{}", Rounded(number, 1)) : fmt::format("{:.1f}%", 100 * number);
+    return counts ? fmt::format("{}", Rounded(number, number < 1 ? 2 : 1))
+                  : fmt::format("{:.1f}%", 100 * number);
   };
   std::string heading = fmt::format("Surface {}: {} of the ground", query.surface, amount(explanation.got));
   if (counts) {
     heading = fmt::format("Species {}: {} of the {} asked for", query.species, amount(explanation.got),
                           amount(explanation.asked));
   } else if (!query.species.empty()) {
-    heading = fmt::format("Species {}: {} of its density", query.species, amount(explanation.got));
+    heading = fmt::format("Species {}: {} as likely as where it is most at home", query.species,
+                          amount(explanation.got));
   }
   std::vector<std::vector<std::string>> rows = {{"  RULE", "LETS THROUGH", "LEAVES"}};
   if (!query.area && !query.species.empty()) rows[0].emplace_back("VALUE HERE");

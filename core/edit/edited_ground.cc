@@ -155,10 +155,10 @@ GroundSource EditedGround(const GroundSource& ground, float sea_level, const Edi
       .roads = [layers](const Region& region) { return EditedRoads(layers->below, layers->edits, region); }};
 }
 
-Ground WithDrawnWater(const GroundSource& ground, float sea_level, const Edits& edits, const Region& region,
+Ground WithDrawnEdits(const GroundSource& ground, float sea_level, const Edits& edits, const Region& region,
                       StepContext& context) {
-  if (edits[EditChannel::kWater].empty()) return ground.evaluate(region, context);
-  return Evaluate(std::make_shared<const Layers>(Layers{ground, sea_level, edits, EditChannel::kWater}),
+  if (edits[EditChannel::kDrawn].empty()) return ground.evaluate(region, context);
+  return Evaluate(std::make_shared<const Layers>(Layers{ground, sea_level, edits, EditChannel::kDrawn}),
                   region, context);
 }
 

@@ -17,8 +17,9 @@ inline constexpr double kLandformWidth = 512;
 // it was under water already.
 GroundSource EditedGround(const GroundSource& ground, float sea_level, const Edits& edits);
 
-// The same with only the edits that draw a lake or a river. Those shape their own banks, as in a recipe.
-Ground WithDrawnWater(const GroundSource& ground, float sea_level, const Edits& edits, const Region& region,
+// The same with only the edits that draw a lake, a river or a road. Those shape their own banks, as in a
+// recipe.
+Ground WithDrawnEdits(const GroundSource& ground, float sea_level, const Edits& edits, const Region& region,
                       StepContext& context);
 
 // The rivers that edits have drawn near the region, and then the natural ones as those edits leave them.

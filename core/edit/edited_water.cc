@@ -96,7 +96,7 @@ void FeedFromLines(const std::vector<RiverCourse>& courses, const Region& page, 
 
 Grid<DugSample> MakePage(const Floods& floods, const Region& page, bool edited, StepContext& context) {
   const Ground natural =
-      WithDrawnWater(floods.waters.ground, floods.waters.sea_level, floods.edits, page, context);
+      WithDrawnEdits(floods.waters.ground, floods.waters.sea_level, floods.edits, page, context);
   const Ground dug = edited ? floods.dug.evaluate(page, context) : natural;
   const std::vector<RiverCourse> lines =
       edited && page.level > 0 ? RiversNear(floods, page, context) : std::vector<RiverCourse>{};
@@ -143,18 +143,7 @@ Grid<float> MakeTrenches(const FloodsPtr& floods, const Region& block, StepConte
     if (floods->At(block).Any(block.With(page).Bounds()) && ground.PageAt(x, z) != nullptr)
       pages.push_back(page);
   });
-  Grid<float> levels = FillTrenches(ground, pages, block);
-  if (block.level == 0 || context.stopped()) return levels;
-  // What the lines feed.
-  for (const Rect& page : pages) {
-    ForEachPoint(page, [&](int64_t x, int64_t z) {
-      const DugSample& sample = *ground.At(x, z);
-      if (!sample.changed || !sample.wet()) return;
-      if (levels.empty()) levels = Grid<float>(block.rect, kNoWater);
-      levels.at(x, z) = sample.water;
-    });
-  }
-  return levels;
+  return FillTrenches(ground, pages, block);
 }
 
 struct Dams {
@@ -209,14 +198,15 @@ std::vector<std::shared_ptr<const Pond>> PondsNear(const FloodsPtr& floods, cons
   return ponds;
 }
 
-void Pour(const Grid<float>& levels, float sea_level, Ground& ground) {
+void Pour(const Grid<float>& levels, float sea_level, bool may_lower, Ground& ground) {
   const Rect shared = levels.rect().Overlap(ground.height.rect());
   if (levels.empty() || shared.empty()) return;
   if (ground.water.empty()) ground.water = Grid<float>(ground.height.rect(), -kMaxHeight);
   ForEachPoint(shared, [&](int64_t x, int64_t z) {
     if (levels.at(x, z) == kNoWater) return;
     const auto level = static_cast<float>(RoundedToStep(levels.at(x, z)));
-    if (level > ground.LevelAt(x, z, sea_level))
+    const float before = ground.LevelAt(x, z, sea_level);
+    if (level > before || (may_lower && level < before))
       ground.water.at(x, z) = level + (level < sea_level ? kUnderSea : 0);
   });
 }
@@ -231,11 +221,11 @@ Ground Flood(const FloodsPtr& floods, const Region& region, StepContext& context
       const auto levels = context.Need(FloodStep<Grid<float>>(
           "trenches", *floods, block, edits.Digest(block.Bounds(), reach.trench_halo()),
           [=](StepContext& inner) { return MakeTrenches(floods, block, inner); }));
-      if (!context.stopped()) Pour(*levels, floods->waters.sea_level, ground);
+      if (!context.stopped()) Pour(*levels, floods->waters.sea_level, /*may_lower=*/true, ground);
     });
   }
   for (const auto& pond : PondsNear(floods, region, context))
-    Pour(pond->levels, floods->waters.sea_level, ground);
+    Pour(pond->levels, floods->waters.sea_level, /*may_lower=*/false, ground);
   return ground;
 }
 

@@ -18,6 +18,10 @@ bool Changes(const Effect& effect, EditChannel channel) {
       return effect.feature != nullptr;
     case EditChannel::kWater:
       return (effect.ground && effect.ground->floods) || effect.keeping;
+    case EditChannel::kDrawn:
+      return (effect.ground &&
+              (effect.ground->floods || (effect.feature && effect.feature->kind == Feature::Kind::kRoad))) ||
+             effect.keeping;
     case EditChannel::kKept:
       return effect.keeping != nullptr;
     case EditChannel::kInstance:

@@ -137,7 +137,11 @@ Explanation Concluded(const Inquiry& inquiry, Explanation sum) {
     rules.front().before = sum.asked =
         species.habitat.density * (area.max.x - area.min.x) * (area.max.z - area.min.z) / 1e4;
     if (species.cell > 0) {
+      // The rules judged a lattice of places, whose share is given as a share of the cells.
+      const double scale = sum.asked / rules.front().after;
       rules.erase(rules.begin());
+      for (RuleOutcome& rule : rules) rule = {rule.rule, scale * rule.before, scale * rule.after};
+      rules.push_back({"best spots and edits", rules.empty() ? sum.asked : rules.back().after, sum.got});
     } else if (const double scattered = rules.back().after; scattered != sum.got) {
       rules.push_back({"edits", scattered, sum.got});
     }

@@ -148,14 +148,18 @@ void PathFinder::Search(StepContext& context) {
 }
 
 Foothold PathFinder::NearestReached() const {
-  Foothold nearest = *start_;
   const Point aim = query_.to.at;
+  const auto distance = [&](const Foothold& place) {
+    return Length(Apart(place.at, aim), query_.to.y ? place.WithHeight()[1] - *query_.to.y : 0.0);
+  };
+  Foothold nearest = *start_;
+  double least = distance(nearest);
   for (const OpenTile& tile : map_.tiles()) {
-    if (map_.DistanceTo(tile.square, aim) >= Apart(nearest.at, aim)) continue;
+    if (map_.DistanceTo(tile.square, aim) >= least) continue;
     for (int polygon = 0; polygon < std::ssize(tile.mesh->polygons); ++polygon) {
-      const Point at = tile.World(tile.mesh->NearestIn(polygon, tile.Local(aim)));
-      if (Apart(at, aim) < Apart(nearest.at, aim) && search_->Has(tile.PieceOf(polygon)))
-        nearest = {&tile, polygon, at};
+      const Foothold place{&tile, polygon, tile.World(tile.mesh->NearestIn(polygon, tile.Local(aim)))};
+      if (Apart(place.at, aim) < least && search_->Has(place.piece()) && distance(place) < least)
+        std::tie(nearest, least) = std::pair(place, distance(place));
     }
   }
   return nearest;

@@ -11,16 +11,18 @@ constexpr float kSteepestWater = 0.3f;
 constexpr float kHeld = -kNoWater;
 constexpr int kNoCell = -1;
 
-// A sample that edits have changed, and that no water covers yet.
+// A sample that edits have changed.
 struct Cell {
   int64_t x = 0;
   int64_t z = 0;
   float height = 0;
+  float water = kNoWater;  // Of the river, lake or sea over it, which may fall into a trench.
   std::array<int, 4> beside{kNoCell, kNoCell, kNoCell, kNoCell};
   // Among its other neighbours: the highest and the lowest water, and the lowest dry ground.
   float source = kNoWater;
   float outlet = kHeld;
   float leak = kHeld;
+  float lowest = kHeld;  // Of the ground under any neighbour.
 
   float spill = kHeld;  // The highest that water can stand here.
   float level = kNoWater;
@@ -49,7 +51,7 @@ class Trenches {
   bool Fill() {
     float highest = kNoWater;
     for (const Cell& cell : cells_)
-      highest = Max(highest, cell.source > cell.height ? cell.source : kNoWater);
+      highest = Max(highest, Max(cell.water, cell.source > cell.height ? cell.source : kNoWater));
     if (highest == kNoWater) return false;
     FindSpills(highest);
     Spread();
@@ -68,7 +70,7 @@ class Trenches {
   Met Meet(int64_t x, int64_t z, bool adds) {
     const DugSample* sample = ground_.At(x, z);
     ready_ = ready_ && sample != nullptr;
-    if (sample == nullptr || !sample->changed || sample->wet()) return {sample};
+    if (sample == nullptr || !sample->changed) return {sample};
     if (numbers_ == nullptr || !numbers_->rect().Contains(x, z)) {
       constexpr int kSide = DugGround::kPage;
       const std::pair page(FloorDiv(x, kSide), FloorDiv(z, kSide));
@@ -78,7 +80,7 @@ class Trenches {
     int& number = numbers_->at(x, z);
     if (number == kNoCell && adds) {
       number = static_cast<int>(cells_.size());
-      cells_.push_back({x, z, sample->height});
+      cells_.push_back({x, z, sample->height, sample->water});
     }
     return {sample, number};
   }
@@ -92,10 +94,12 @@ class Trenches {
       Cell& cell = cells_[number];
       cell.beside[side] = other;
       if (sample == nullptr) continue;
+      cell.lowest = Min(cell.lowest, sample->height);
+      if (sample->changed) continue;
       if (sample->wet()) {
         cell.source = Max(cell.source, sample->water);
         cell.outlet = Min(cell.outlet, sample->water);
-      } else if (!sample->changed) {
+      } else {
         cell.leak = Min(cell.leak, sample->height);
       }
     }
@@ -149,25 +153,32 @@ class Trenches {
         });
   }
 
-  // The level that water at `level`, on a bed at `bed`, gives the next cell, if it wets that.
-  float Onward(float level, float bed, const Cell& to) const {
-    float onward = Max(to.spill, level - fall_);
-    if (to.height < bed) onward = Max(onward, to.height + kFilm);
-    onward = Min(onward, level);
+  // The level that water at `level` gives a cell that it comes to, if it wets that. Where it is not held, it
+  // thins by `thinning`, to a film if it `runs`.
+  static float Wetting(const Cell& to, float level, float thinning, bool runs) {
+    const float onward =
+        Min(level, Max(Max(to.spill, level - thinning), runs ? to.height + kFilm : kNoWater));
     return onward > to.height ? onward : kNoWater;
+  }
+
+  // A film takes only the steepest ways down, and so does not coat a hillside.
+  float Onward(const Cell& from, float level, const Cell& to) const {
+    const bool runs = to.height < from.height && to.height <= from.lowest + kFilm / 2;
+    return Wetting(to, level, fall_ + Max(from.height - to.height, 0), runs);
   }
 
   void Spread() {
     const auto sunk = [this](int round) {
       return Sunk(static_cast<float>(round - reach_.full) / static_cast<float>(reach_.sink));
     };
-    for (Cell& cell : cells_) cell.level = Onward(cell.source, cell.source, cell);
+    for (Cell& cell : cells_)
+      cell.level =
+          cell.water != kNoWater ? cell.water : Wetting(cell, cell.source, fall_, cell.height < cell.source);
     Rounds(
         CellsWhere([](const Cell& cell) { return cell.level != kNoWater; }), reach_.full + reach_.sink,
         [&](int from, int to, int round) {
           if (cells_[to].level != kNoWater) return kNoWater;
-          return Onward(cells_[from].level - (sunk(round) - sunk(round - 1)), cells_[from].height,
-                        cells_[to]);
+          return Onward(cells_[from], cells_[from].level - (sunk(round) - sunk(round - 1)), cells_[to]);
         },
         std::greater<>(), [this](int cell, float level, int) { cells_[cell].level = level; });
   }

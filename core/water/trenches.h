@@ -8,8 +8,8 @@
 
 namespace terrane {
 
-// The level of each sample of the region that floods, and kNoWater for the rest. Empty if none does, or if a
-// page is not ready. `pages` are those in the region that edits may have changed.
+// The level of each changed sample of the region that is wet, and kNoWater for the rest. Empty if none is, or
+// if a page is not ready. `pages` are those in the region that edits may have changed.
 Grid<float> FillTrenches(DugGround& ground, const std::vector<Rect>& pages, const Region& region);
 
 }  // namespace terrane

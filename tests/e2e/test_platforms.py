@@ -38,6 +38,7 @@ def test_recast_navigation_and_the_server_walk_over_a_bridge_and_under_it(overpa
         assert length_of(ours["points"]) == approx(length, rel=0.05)
         # Detour's search goes by the middles of edges, and so may miss the best way onto the ramp.
         assert 0.95 * length < length_of(found) < 1.15 * length
+    assert cli(overpass, "path", "--from", "0,64", "--to", "80,9.5,64")["points"][-1] == approx([80, 5, 64])
     assert "X,Z or X,Y,Z" in overpass.cli("path", "--from", "1,2,3,4", "--to", "0,0").stderr
 
 

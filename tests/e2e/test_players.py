@@ -56,6 +56,7 @@ def test_one_command_rolls_back_a_griefer(serve):
     assert listed(*chosen) == ["2", "4"]
     assert listed("--until", "1h") == listed("--since", "2999-01-01T00:00:00Z") == []
     assert "use --by" in server.cli("edit", "remove", "--author", *chosen[1:]).stderr
+    assert "an author's name" in server.cli("edit", "remove", "--by", "").stderr
     assert "how long ago" in server.cli("edit", "remove", "--since", "2").stderr
     assert server.cli("edit", "remove", *chosen).stdout == "Removed 2 edits (revision 6)\n"
     assert listed() == ["1", "3"]

@@ -143,6 +143,53 @@ TEST(Flood, APondThatItsReachCannotHoldSinksToTheRiver) {
   EXPECT_LT(TallestFace(plain, dammed, {-220, -220, 440, 440}), 0.1);
 }
 
+int NewlyWet(const WorldPtr& plain, const WorldPtr& edited, const Rect& rect) {
+  const Ground before = Generator(plain).GroundOver(rect);
+  const Ground after = Generator(edited).GroundOver(rect);
+  int count = 0;
+  ForEachPoint(rect, [&](int64_t x, int64_t z) {
+    const auto is_wet = [&](const Ground& ground) {
+      return ground.LevelAt(x, z, plain->waters.sea_level) > ground.height.at(x, z);
+    };
+    count += is_wet(after) && !is_wet(before) ? 1 : 0;
+  });
+  return count;
+}
+
+TEST(Flood, OnAMountainsideItCoatsNoSlopeAndLeavesNoColumn) {
+  const WorldPtr plain = WorldFrom(BundledRecipe("archipelago"));
+  const Rect around_road = SquareAround({-742, -246}, 100, 1);
+  EXPECT_LT(NewlyWet(plain, Edited(plain, "[[height]]\ntype = 'path'\npoints = [[-643, -260], [-801, -232]]"),
+                     around_road),
+            20);
+  EXPECT_LT(NewlyWet(plain,
+                     Edited(plain,
+                            "[[height]]\ntype = 'flatten'\ncenter = [-742, -246]\nwhere.circle = { center = "
+                            "[-742, -246], radius = "
+                            "15, soft = 25 }"),
+                     around_road),
+            900);
+  const WorldPtr dug = Edited(plain, R"(
+    [[height]]
+    type = "path"
+    mode = "channel"
+    points = [[-848, 171], [-815, 98]]
+    width = 4
+    shoulder = 1
+    depth = 3
+    [[height]]
+    type = "constant"
+    height = -6
+    where.box = { center = [-619, -562], size = [120, 6], rotation = 123 }
+  )");
+  // Where the stream falls over the lip, its own depth shows.
+  for (const Point at : {Point{-833, 137}, Point{-619, -562}}) {
+    Generator generator(plain);
+    const float stream = std::ranges::max(generator.Water(ValueOf(plain->info.grid.TileAt(at, 0))).depth);
+    EXPECT_LE(TallestFace(plain, dug, SquareAround(at, 80, 1)), Min(stream, 2));
+  }
+}
+
 TEST(Flood, PlantsAndPathsFollowIt) {
   const WorldPtr dry =
       Edited(WorldFrom(kLake + "[[species]]\nname = 'oak'\ndensity = 300\nspacing = 4\nslope = [0, "
@@ -209,8 +256,9 @@ struct Shore {
 
 class RandomFloods : public testing::TestWithParam<int> {
  protected:
-  // Rolling ground with a river and a sea, and a real valley.
+  // Rolling ground with a river and a sea, a real valley, and a stream on a mountainside.
   static Shore ShoreOf(int seed) {
+    if (seed == 7) return {BundledRecipe("archipelago"), {-845, 137}, 45};
     if (seed % 4 == 3) return {BundledRecipe("continent"), {3535, -3170}, 8};
     const std::string rolling =
         fmt::format("[[height]]\ntype = 'noise'\nwavelength = 90\namplitude = 2.5\nseed = {}\n", seed);

@@ -58,6 +58,11 @@ TEST(OnePerCell, FillsEveryCellOnceAndKeepsEveryRule) {
   EXPECT_EQ(InstancesIn(reader, {-6, -6, 12, 12}).size(), all.size() - 64 - Only(world, all, "ore").size());
 }
 
+TEST(OnePerCell, ShowsAtEveryLod) {
+  Generator world(Small("species = [{ name = 'tower', one_per_cell = 64 }]"));
+  EXPECT_EQ(world.Vegetation({0, 0, 2}).instances.size(), 16U);
+}
+
 TEST(OnePerCell, TakesTheBestSpot) {
   for (const int cell : {128, 1024}) {
     Generator hills(Small(fmt::format("species = [{{ name = 'beacon', one_per_cell = {}, where = {{ height = "

@@ -697,7 +697,7 @@ class ExplainResponse extends TerraneMessage:
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
 ## How an amount dwindles from rule to rule. For a species over an area the amounts count instances, or for one with
-## [code]one_per_cell[/code] places that were tried. At a place they are the chance that one could stand there, and for a surface
+## [code]one_per_cell[/code] cells of ground. At a place they are the chance that one could stand there, and for a surface
 ## its share of the ground.
 class Explanation extends TerraneMessage:
 	## For a species over an area, how many its [code]density[/code] or [code]one_per_cell[/code] asks for. Otherwise 1.
