@@ -25,8 +25,8 @@ class Mark:
 
 # Linux says here how long this thread has waited for a core, which is other programs' time and not the add-on's.
 var _schedule := FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
-# In this frame: the time by the clock, and that without the waits.
-var _spent: Vector2
+# In this frame: the time by the clock, that without the waits, and how often the thread left its core.
+var _spent: Vector3
 var _started_at: PackedFloat64Array
 
 
@@ -49,18 +49,21 @@ func fly() -> void:
 	camera.look_at(camera.position + heading)
 	var by_clock := PackedFloat64Array()
 	var on_core := PackedFloat64Array()
+	var unbroken := PackedFloat64Array()
 	var whole := PackedFloat64Array()
 	var tenths: Array[String]
 	var flown := 0.0
 	var solid := 0
 	var drawn := 0
 	var before := _now()
-	_spent = Vector2.ZERO
+	_spent = Vector3.ZERO
 	while flown < metres:
 		await process_frame
 		by_clock.append(_spent.x)
 		on_core.append(_spent.y)
-		_spent = Vector2.ZERO
+		if _spent.z == 0:
+			unbroken.append(_spent.x)
+		_spent = Vector3.ZERO
 		whole.append(_now()[2] - before[2])
 		before = _now()
 		flown += speed / 60
@@ -75,6 +78,7 @@ func fly() -> void:
 	])
 	print("The add-on, less its waits for a core: ", _summary(on_core))
 	print("The add-on, by the clock:              ", _summary(by_clock))
+	print("The add-on, in %5d unbroken frames:  " % unbroken.size(), _summary(unbroken))
 	print("All of the main thread's CPU time:     ", _summary(whole))
 	print("One tile the plain way, for scale:     %.2f ms" % _time_the_plain_way(256))
 	print("Received %d MB. At each tenth of the way:\n%s" % [world.stream.received_bytes >> 20, "\n".join(tenths)])
@@ -94,19 +98,20 @@ func _start() -> void:
 
 func _stop() -> void:
 	var now := _now()
-	_spent += Vector2(now[0] - _started_at[0], now[0] - _started_at[0] - (now[1] - _started_at[1]))
+	var elapsed := now[0] - _started_at[0]
+	_spent += Vector3(elapsed, elapsed - (now[1] - _started_at[1]), now[3] - _started_at[3])
 
 
-# In milliseconds: the clock, this thread's waits for a core, and its CPU time.
+# In milliseconds: the clock, this thread's waits for a core, and its CPU time. Then its turns on a core.
 func _now() -> PackedFloat64Array:
 	var clock := Time.get_ticks_usec()
 	_schedule.seek_end()
 	_schedule.seek(0)
-	var nanoseconds := _schedule.get_buffer(80).get_string_from_ascii().split_floats(" ")
+	var figures := _schedule.get_buffer(80).get_string_from_ascii().split_floats(" ")
 	# If the thread was set aside between the two readings, they do not belong together.
 	if Time.get_ticks_usec() - clock > 200:
 		return _now()
-	return [clock / 1e3, nanoseconds[1] / 1e6, nanoseconds[0] / 1e6]
+	return [clock / 1e3, figures[1] / 1e6, figures[0] / 1e6, figures[2]]
 
 
 func _memory() -> String:
@@ -125,7 +130,7 @@ static func _summary(milliseconds: PackedFloat64Array) -> String:
 
 # What a script pays that makes a tile's mesh and height map on the main thread.
 func _time_the_plain_way(cells: int) -> float:
-	_spent = Vector2.ZERO
+	_spent = Vector3.ZERO
 	_start()
 	var tool := SurfaceTool.new()
 	tool.begin(Mesh.PRIMITIVE_TRIANGLES)

@@ -162,7 +162,9 @@ func _finish(square: Vector2i) -> void:
 	_under_way.erase(square)
 	if not _keepers.has(square) or (has(square) and _essences[square] == piece.essence):
 		return
-	_remove(square)
+	if _nodes.has(square):
+		_nodes[square].free()  # At once, since navigation regions must never overlap.
+		_nodes.erase(square)
 	_essences[square] = piece.essence
 	var node := piece.make()
 	if node:
