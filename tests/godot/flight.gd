@@ -94,6 +94,7 @@ func _lod_drawn_under(at: Vector3) -> int:
 
 func _start() -> void:
 	_started_at = _now()
+	_started_at[0] = Time.get_ticks_usec() / 1e3  # The reading itself is not the add-on's time.
 
 
 func _stop() -> void:
