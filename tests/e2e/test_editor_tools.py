@@ -308,14 +308,15 @@ def test_a_walker_keeps_to_the_agents_rules():
     run_in_node("walker")
 
 
-def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(page, meadow):
+def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(pages, meadow):
     add(meadow, '[[platform]]\ncenter = [0, -4]\nsize = [6, 30]\ntop = 11\nyaw = -90\nslope = 18.4\n'
                 '[[platform]]\ncenter = [0, -12]\nsize = [30, 10]\ntop = 12\n'
                 '[[obstacle]]\ncenter = [0, -11]\nsize = [30, 2]\nheight = 9')
-    page.open(f"http://{meadow.http_address}/" + LINK.replace("0,260,300&look=0,-39.8", "0,30,2&look=0,-90"))
-    page["#tool-walk"].click()
-    page.click_ground()
-    eventually(lambda: page.eye()[1] == 11.7)
-    page.hold("w", until=lambda: page.eye()[2] < -9.4)
-    page.settle()
-    assert list(page.eye()[1:]) == [13.7, -9.5]
+    page = pages[0]
+    with page.window(500, 420):
+        page.open(f"http://{meadow.http_address}/" + LINK.replace("0,260,300&look=0,-39.8", "0,30,2&look=0,-90"))
+        page["#tool-walk"].click()
+        page.click_ground()
+        eventually(lambda: page.eye()[1] == 11.7)
+        page.hold("w", until=lambda: page.eye()[2] < -9.4 and page.is_calm())
+        assert list(page.eye()[1:]) == [13.7, -9.5]

@@ -55,7 +55,9 @@ export class Walker {
     // The eye follows a step up or down more gently than the feet.
     const eases = Math.abs(level - eye.y) > 0.005 && Math.abs(level - eye.y) < this.agent.height;
     eye.set(this.feet.x, eases ? MathUtils.damp(eye.y, level, 25, seconds) : level, this.feet.z);
-    return eye.distanceTo(before) > 1e-6; // Against a wall, it still moves by rounding errors.
+    // Against a wall it would still move by rounding errors, and each would be drawn and sent to the server.
+    if (eye.distanceTo(before) < 1e-6) eye.copy(before);
+    return !eye.equals(before);
   }
 
   /** The height at which feet at this place would rest or float. */
