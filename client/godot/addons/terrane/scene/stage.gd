@@ -39,9 +39,6 @@ var _has_new_ground := false
 var _was_refused := false
 var _was_starved := false
 var _stream_is_dry := false
-# When the work of this frame should end, and the last moment at which to start on more collision.
-var _end := 0
-var _last_collision_start := 0
 var _season := TerraneV1.Season.UNSPECIFIED
 
 
@@ -132,8 +129,6 @@ func advance(delta: float, camera: Vector3, end: int) -> void:
 	for layer in _layers:
 		layer.advance(delta, camera)
 	_stream_is_dry = false
-	_end = end
-	_last_collision_start = maxi(end, Time.get_ticks_usec() + 1000)
 	_was_starved = not _was_starved and Time.get_ticks_usec() >= end
 	while not _was_starved and _work() and Time.get_ticks_usec() < end:
 		pass
@@ -158,12 +153,8 @@ func _do_a_job() -> bool:
 	return true
 
 
-# Its steps are the longest, so a second is left for the next frame if it would not fit.
 func _build_collision() -> bool:
-	var start := Time.get_ticks_usec()
-	var worked := start < _last_collision_start and _bodies.collision.work()
-	if worked:
-		_last_collision_start = mini(_last_collision_start, _end - (Time.get_ticks_usec() - start))
+	var worked := _bodies.collision.work()
 	if worked and _has_new_ground and _bodies.collision.is_idle():
 		_has_new_ground = false
 		_bodies.wake()
@@ -251,8 +242,10 @@ func _begin(step: TerraneStep) -> Array[Callable]:
 
 
 func _finish(step: TerraneStep) -> void:
-	if step.update.edited:
-		_has_new_ground = true
+	_has_new_ground = _has_new_ground or step.update.edited
+	# Not only for an edit: one that moves all the ground drops the collision, and brings it back in plain steps.
+	var tiles := step.drop + step.show
+	if tiles.any(func(tile: TerraneTile) -> bool: return tile.feed in [Tiles.RAYS, Tiles.HEIGHT]):
 		_bodies.keep_above_ground(_swap.bind(step))
 	else:
 		_swap(step)
