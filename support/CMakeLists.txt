@@ -22,3 +22,4 @@ terrane_library(json COLD SOURCES json.cc PUBLIC nlohmann_json::nlohmann_json)
 
 add_subdirectory(tile_files)
 add_subdirectory(export)
+add_subdirectory(intake)

@@ -9,6 +9,6 @@ terrane_library(cli COLD
           sites_command.cc tile_options.cc token_command.cc world_admin_commands.cc world_command.cc
   PUBLIC terrane::client terrane::json terrane::support terrane::tile_files
   PRIVATE absl::strings absl::time fmt::fmt terrane::editor terrane::exports
-          terrane::map terrane::named_file terrane::split terrane::toml terrane::writers)
+          terrane::intake terrane::map terrane::named_file terrane::split terrane::toml terrane::writers)
 
 terrane_executable(terrane SOURCES main.cc PRIVATE terrane::cli)

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 
 #include "client/cli/output.h"
 #include "core/base/status_macros.h"
@@ -11,6 +12,7 @@
 #include "core/formats/toml/image_paths.h"
 #include "core/formats/toml/toml.h"
 #include "support/files.h"
+#include "support/intake/intake.h"
 #include "support/json.h"
 #include "support/named_file.h"
 
@@ -64,25 +66,30 @@ absl::StatusOr<client::Toml> SendToml(const client::Editor& editor, const std::s
         fmt::format("{} has {} bytes; a server takes {} at once", path, toml.text.size(), kMaxTextBytes));
   }
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-  std::error_code unknown;
-  std::set<std::string> names = ImagePaths(table);
-  for (const std::string& name : TexturePaths(table)) {
-    // Without its file, a texture is only a name for engines.
-    if (std::filesystem::is_regular_file(FindNamedFile(folder, name), unknown)) names.insert(name);
-  }
-  for (const std::string& name : names) {
-    const std::filesystem::path image = FindNamedFile(folder, name);
-    absl::StatusOr<std::string> content =
-        absl::InvalidArgumentError(fmt::format("{} is not a file", image.string()));
-    if (!std::filesystem::is_other(image, unknown)) content = ReadFile(image, kMaxUploadBytes);
+  std::map<std::string, std::string> files;
+  std::vector<std::filesystem::path> looked_at;
+  for (const std::string& name : ImagePaths(table)) {
+    absl::StatusOr<std::string> content = TakeInHeightmap(folder, name, looked_at);
     // The server may have one of this name already. If not, it says on which line the name is.
-    if (!std::filesystem::exists(image, unknown)) {
+    if (absl::IsNotFound(content.status())) {
       fmt::print(stderr, "warning: {}\n", std::string(content.status().message()));
       continue;
     }
-    TERRANE_RETURN_IF_ERROR(content.status());
-    if (content->empty()) return absl::InvalidArgumentError(fmt::format("{} is empty", image.string()));
-    TERRANE_ASSIGN_OR_RETURN(toml.images[name], editor.UploadFile(*content));
+    TERRANE_ASSIGN_OR_RETURN(files[name], std::move(content));
+  }
+  TERRANE_RETURN_IF_ERROR(CheckNeighbouringStamps(
+      table, [&](const std::string& name) { return files.contains(name) ? &files.at(name) : nullptr; }));
+  for (const std::string& name : TexturePaths(table)) {
+    // Without its file, a texture is only a name for engines.
+    const std::filesystem::path texture = FindNamedFile(folder, name);
+    std::error_code unknown;
+    if (files.contains(name) || !std::filesystem::is_regular_file(texture, unknown)) continue;
+    TERRANE_ASSIGN_OR_RETURN(files[name], ReadFile(texture, kMaxUploadBytes));
+  }
+  for (const auto& [name, content] : files) {
+    if (content.empty())
+      return absl::InvalidArgumentError(fmt::format("{} is empty", FindNamedFile(folder, name).string()));
+    TERRANE_ASSIGN_OR_RETURN(toml.images[name], editor.UploadFile(content));
   }
   return toml;
 }

@@ -79,6 +79,13 @@ absl::StatusOr<exports::SplitSettings> ReadSettings(const Arguments& arguments) 
   TERRANE_ASSIGN_OR_RETURN(settings.overlap, arguments.Integer("--overlap", 0, 8192));
   TERRANE_ASSIGN_OR_RETURN(settings.size, ReadNumbers(arguments, "--size", 0.01, 1e7));
   TERRANE_RETURN_IF_ERROR(ReadNumber(arguments, "--height", 0.01, 16000, settings.height));
+  TERRANE_RETURN_IF_ERROR(ReadNumber(arguments, "--scale", 1e-9, 1e6, settings.scale));
+  if (settings.height && settings.scale)
+    return absl::InvalidArgumentError("give --height or --scale, not both");
+  TERRANE_RETURN_IF_ERROR(ReadNumber(arguments, "--base", -16384, 16384, settings.base));
+  TERRANE_RETURN_IF_ERROR(ReadChoice(arguments, "--channel", kChannelNames, settings.channel));
+  TERRANE_RETURN_IF_ERROR(
+      ReadChoice(arguments, "--decimal", exports::kDecimalMarkNames, settings.decimal_mark));
   if (arguments.Has("--no-nav")) return settings;
   exports::NavSettings& nav = settings.nav.emplace();
   TERRANE_RETURN_IF_ERROR(ReadNumber(arguments, "--agent-radius", 0, 50, nav.agent_radius));
@@ -99,9 +106,8 @@ absl::Status Split(const Arguments& arguments) {
     TERRANE_ASSIGN_OR_RETURN(server, PrivateServer::Start(""));
     return client::Client::Connect(server->address(), {.credentials = {.token = server->token()}});
   };
-  const std::string output = arguments.Has("--output")
-                                 ? arguments.Text("--output")
-                                 : std::filesystem::path(settings.path).stem().string() + "_tiles";
+  const std::string output =
+      arguments.Has("--output") ? arguments.Text("--output") : exports::StemOf(settings.path) + "_tiles";
   TERRANE_ASSIGN_OR_RETURN(const auto folder, exports::Folder::Open(output));
   exports::Manifest manifest;
   TERRANE_RETURN_IF_ERROR(exports::Split(settings, connect, ShowProgress, *folder, manifest));
@@ -122,7 +128,8 @@ Command SplitCommand() {
           "trees.csv -o tiles\n"
           "  terrane split terrain.raw --grid 2 --splat alphamap.png --flip-maps --overlap 2 --no-nav",
       .options =
-          {Required({"FILE", "FILE", "A heightmap, in any format that a stamp takes"}),
+          {Required({"FILE", "FILE",
+                     "A heightmap, in any format that a stamp takes. Quote a pattern such as 'land_x*.png'"}),
            {"--grid", "N", "Tiles along each side, 2 to 16", "4"},
            {.name = "--output",
             .value = "DIR",
@@ -130,15 +137,20 @@ Command SplitCommand() {
             .alias = "-o"},
            {"--overlap", "SAMPLES", "More on each side of a tile, beyond the edge that it shares", "0"},
            {"--size", "X[,Z]", "Metres across the whole (default: an elevation file's own, or 1 m a pixel)"},
-           {"--height", "METRES", "What white stands for in a picture (default: a fifth of its width)"},
+           {"--height", "METRES",
+            "What white, or an elevation file's highest point, stands for (default: a fifth of a picture's "
+            "width)"},
+           {"--scale", "METRES", "For each unit in the file, in place of --height: 0.3048 for feet"},
+           {"--base", "METRES", "Added to every height (default: 0)"},
            {"--format", "FORMAT",
             "Of the heights: raw, r16 or png in 16 bits, or r32 (default: one that loses nothing)"},
-           Repeated({"--splat", "PNG", "A splat map of the same ground. Repeat it for more"}),
-           Repeated({"--detail", "PNG", "A detail map of the same ground. Repeat it for more"}),
+           Repeated({"--splat", "FILE", "A splat map of the same ground. Repeat it for more"}),
+           Repeated({"--detail", "FILE", "A detail map of the same ground. Repeat it for more"}),
            {"--flip-maps", "",
             "The maps' last row lies on the heightmap's first, as with a RAW file from Unity"},
            {"--trees", "CSV", "A list with columns x and z, in metres from the heightmap's first pixel"},
            {"--normalized", "", "The trees' x and z run from 0 to 1 instead, as in Unity"},
+           {"--decimal", "MARK", "Of the trees' numbers, where they leave it in doubt: point or comma"},
            {"--no-nav", "", "Bake no navmeshes"},
            {"--agent-radius", "METRES", "For navmeshes (default: 0.5)"},
            {"--max-slope", "DEGREES", "For navmeshes (default: 45)"},
@@ -149,6 +161,7 @@ Command SplitCommand() {
            {"--sample-type", "TYPE", "Of a RAW file: uint8, uint16, int16 or float32"},
            {"--byte-order", "ORDER", "Of a RAW file: little or big"},
            {"--encoding", "CODE", "Of a colour image: gray, terrain-rgb or terrarium"},
+           {"--channel", "NAME", "The one to read of a colour image: r, g, b or a"},
            {"--cell-units", "UNITS", "Of an elevation file's cell size: meters, feet or degrees"},
            {"--no-data", "VALUE", "A stored value that means that nothing is there"}},
       .run = Split};

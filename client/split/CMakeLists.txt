@@ -1,4 +1,4 @@
 terrane_library(split
   SOURCES *.cc
   PUBLIC terrane::client terrane::exports terrane::heightmaps
-  PRIVATE absl::strings terrane::editor terrane::text terrane::tile_files)
+  PRIVATE absl::strings terrane::editor terrane::intake terrane::text terrane::tile_files)

@@ -7,6 +7,7 @@
 #include "core/formats/png_codec.h"
 #include "support/export/png_file.h"
 #include "support/files.h"
+#include "support/intake/intake.h"
 
 namespace terrane::exports {
 namespace {
@@ -37,11 +38,13 @@ std::vector<int> PixelsOf(const AxisCuts& cuts, int tile, int pixels) {
 
 absl::Status CutMap(const std::string& path, const std::string& suffix, bool flip, const Cuts& cuts,
                     Folder& folder) {
-  TERRANE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, size_t{2048} << 20));
-  const absl::StatusOr<PngImage> picture = ReadPng(bytes, CheckMapSize);
+  TERRANE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path, size_t{2048} << 20));
+  const absl::StatusOr<std::string> png_bytes = PictureAsPng(path, std::move(bytes));
+  const absl::StatusOr<PngImage> picture =
+      png_bytes.ok() ? ReadPng(*png_bytes, CheckMapSize) : png_bytes.status();
   if (!picture.ok()) {
     return absl::InvalidArgumentError(
-        fmt::format("{}: {}; a map must be a PNG file, of at most {} pixels each way", path,
+        fmt::format("{}: {}; a map must be a PNG or TGA file, of at most {} pixels each way", path,
                     std::string(picture.status().message()), kMaxSide));
   }
   for (int tile = 0; tile < cuts.count(); ++tile) {

@@ -9,8 +9,9 @@
 #include "client/split/cut_maps.h"
 #include "client/split/tree_list.h"
 #include "core/base/status_macros.h"
+#include "core/formats/doubts.h"
 #include "support/export/png_file.h"
-#include "support/files.h"
+#include "support/intake/intake.h"
 #include "support/json.h"
 
 namespace terrane::exports {
@@ -25,17 +26,34 @@ std::string WithOptionNames(const std::string& message) {
                                        {"`encoding = ", "`--encoding "},
                                        {"`cell_units", "`--cell-units"},
                                        {"`no_data", "`--no-data"},
+                                       {"`channel", "`--channel"},
+                                       {"`size", "`--size"},
+                                       {"`scale", "`--scale"},
+                                       {"`scale = ", "`--scale "},
+                                       {"`sample_type = ", "`--sample-type "},
+                                       {"`pixels = [width, height]", "`--pixels W,H"},
                                        {", or add a `smooth` layer", ""}});
 }
 
 absl::StatusOr<Heightmap> ReadHeightmap(const SplitSettings& settings, Manifest& manifest) {
-  TERRANE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(settings.path, size_t{2048} << 20));
-  absl::StatusOr<Heightmap> file = DecodeHeightmap(bytes, settings.path, settings.decoding);
-  if (!file.ok()) {
-    return absl::InvalidArgumentError(
-        fmt::format("{}: {}", settings.path, WithOptionNames(std::string(file.status().message()))));
+  std::vector<std::filesystem::path> looked_at;
+  TERRANE_ASSIGN_OR_RETURN(const std::string bytes, TakeInHeightmap("", settings.path, looked_at));
+  const auto refusal = [&](const std::string& cause) {
+    return absl::InvalidArgumentError(fmt::format("{}: {}", settings.path, WithOptionNames(cause)));
+  };
+  absl::StatusOr<Heightmap> file = DecodeHeightmap(bytes, settings.path, settings.decoding, settings.channel);
+  if (!file.ok()) return refusal(std::string(file.status().message()));
+  const auto has_option = [&](std::string_view key) {
+    return (key == "scale" && settings.scale) || (key == "height" && settings.height) ||
+           (key == "size" && !settings.size.empty());
+  };
+  for (const std::string& warning : file->warnings) {
+    if (!IsDoubt(warning)) {
+      manifest.warnings.push_back(WithOptionNames(warning));
+    } else if (!IsSettled(warning, has_option)) {
+      return refusal(warning);
+    }
   }
-  for (const std::string& warning : file->warnings) manifest.warnings.push_back(WithOptionNames(warning));
   return file;
 }
 
@@ -45,7 +63,7 @@ absl::StatusOr<Cuts> PlanCuts(const SplitSettings& settings, const Heightmap& fi
   const PixelSize pixel = file.pixel_size.value_or(PixelSize{1, 1});
   Cuts cuts{{width, settings.grid, settings.overlap, pixel.x * (width - 1)},
             {height, settings.grid, settings.overlap, pixel.z * (height - 1)},
-            SafeName(std::filesystem::path(settings.path).stem().string())};
+            SafeName(StemOf(settings.path))};
   for (const AxisCuts& axis : {cuts.x, cuts.z}) {
     if (axis.padding() >= axis.cells()) {
       return absl::InvalidArgumentError(
@@ -122,15 +140,23 @@ void DescribeTiles(const Cuts& cuts, Manifest& manifest) {
   }
 }
 
+// Makes an elevation file's values the metres that the options ask for.
+void ScaleElevations(const SplitSettings& settings, Heightmap& file) {
+  const HeightRange range = RangeOf(file.values);
+  const double furthest = std::max(-range.low, range.high);
+  const double scale =
+      settings.scale.value_or(settings.height && furthest > 0 ? *settings.height / furthest : 1);
+  for (float& value : file.values) value = static_cast<float>(value * scale + settings.base);
+}
+
 // Returns the metres for each of the file's units.
 absl::StatusOr<double> CutHeights(const SplitSettings& settings, const Heightmap& file, const Cuts& cuts,
                                   const StartProgress& progress, Folder& folder, Manifest& manifest) {
   // As for a stamp.
   const double white = settings.height.value_or(std::min(0.2 * cuts.x.size, 4000.0));
-  const double unit = file.is_elevation ? 1 : white / file.white;
-  if (file.is_elevation && settings.height)
-    return absl::InvalidArgumentError("the file holds metres, so it takes no --height");
-  if (!file.is_elevation && !settings.height && settings.nav) {
+  const double unit = file.is_elevation ? 1 : settings.scale.value_or(white / file.white);
+  const double base = file.is_elevation ? 0 : settings.base;
+  if (!file.is_elevation && !settings.height && !settings.scale && settings.nav) {
     manifest.warnings.push_back(fmt::format(
         "the navmeshes take white to be {:.6g} m, over {:.6g} x {:.6g} m; if not, give --height and --size",
         white, cuts.x.size, cuts.z.size));
@@ -149,11 +175,13 @@ absl::StatusOr<double> CutHeights(const SplitSettings& settings, const Heightmap
     WriteHeights(file.values, scale, format, cuts, tile, folder);
 
   const HeightScale metres =
-      format == "r32" ? HeightScale{{0, unit}, 1}
-                      : HeightScale{{scale.range.low * unit, scale.range.high * unit}, scale.steps};
+      format == "r32"
+          ? HeightScale{{base, base + unit}, 1}
+          : HeightScale{{base + scale.range.low * unit, base + scale.range.high * unit}, scale.steps};
   manifest.Add("height_scale", metres.ToJson());
   manifest.settings.emplace_back(
-      "Heights", format == "r32" ? fmt::format(".r32, little-endian float32, where 1 is {:.10g} m", unit)
+      "Heights", format == "r32" ? fmt::format(".r32, little-endian float32, where 1 is {:.10g} m{}", unit,
+                                               base == 0 ? "" : fmt::format(" above {:.10g} m", base))
                                  : fmt::format(".{}, 16 bits{}, from {:.10g} to {:.10g} m", format,
                                                format == "png" ? "" : ", little-endian", metres.range.low,
                                                metres.range.high));
@@ -162,17 +190,29 @@ absl::StatusOr<double> CutHeights(const SplitSettings& settings, const Heightmap
 
 }  // namespace
 
+std::string StemOf(const std::string& path) {
+  std::string stem = std::filesystem::path(path.substr(0, path.find('|'))).stem().string();
+  if (const size_t star = stem.find('*'); star != std::string::npos) {
+    stem.resize(star);
+    if (stem.ends_with("_x")) stem.resize(stem.size() - 2);
+    stem.resize(stem.find_last_not_of("_- ") + 1);
+  }
+  return stem.empty() ? "heights" : stem;
+}
+
 absl::Status Split(const SplitSettings& settings,
                    const std::function<absl::StatusOr<client::Client>()>& connect,
                    const StartProgress& progress, Folder& folder, Manifest& manifest) {
   TERRANE_ASSIGN_OR_RETURN(Heightmap file, ReadHeightmap(settings, manifest));
+  if (file.is_elevation) ScaleElevations(settings, file);
   TERRANE_ASSIGN_OR_RETURN(const Cuts cuts, PlanCuts(settings, file));
   manifest.Add("format", "split");
   manifest.Add("source", std::filesystem::path(settings.path).filename().string());
   DescribeTiles(cuts, manifest);
   std::vector<Point> trees;
   if (!settings.trees.empty()) {
-    TERRANE_ASSIGN_OR_RETURN(trees, CutTreeList(settings.trees, settings.normalized, cuts, folder));
+    TERRANE_ASSIGN_OR_RETURN(
+        trees, CutTreeList(settings.trees, settings.normalized, settings.decimal_mark, cuts, folder));
     manifest.Add("trees", trees.size());
   }
   for (const auto& [kind, paths] :
@@ -185,7 +225,9 @@ absl::Status Split(const SplitSettings& settings,
   TERRANE_ASSIGN_OR_RETURN(const double unit, CutHeights(settings, file, cuts, progress, folder, manifest));
   if (!settings.nav || !folder.status().ok()) return folder.status();
 
-  for (float& value : file.values) value = static_cast<float>(value * unit);
+  if (!file.is_elevation) {
+    for (float& value : file.values) value = static_cast<float>(settings.base + value * unit);
+  }
   TERRANE_ASSIGN_OR_RETURN(const client::Client client, connect());
   return BakeNavmeshes(client, file.values, RangeOf(file.values), trees, *settings.nav, cuts, progress,
                        folder, manifest);

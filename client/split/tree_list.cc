@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "core/base/status_macros.h"
 #include "core/formats/text.h"
@@ -16,24 +15,10 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-// Rows of CSV, whose delimiter is that of a `sep=` line, or else the first in the header.
+// Rows of CSV.
 class CsvReader {
  public:
-  explicit CsvReader(std::string_view text) : text_(text) {
-    if (text.find('\n') == 5 && text.starts_with("sep=")) {
-      delimiter_ = text[4];
-      text_.remove_prefix(6);
-      ++next_line_;
-      return;
-    }
-    bool quoted = false;
-    for (const char c : text) {
-      quoted = quoted != (c == '"');
-      if (quoted || (c != ',' && c != ';' && c != '\t')) continue;
-      delimiter_ = c;
-      return;
-    }
-  }
+  CsvReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
 
   // Passes over rows with nothing in them. Empty at the end.
   absl::StatusOr<Fields> Next() {
@@ -82,70 +67,105 @@ class CsvReader {
   int next_line_ = 1;
 };
 
-// Where commas also part the fields, "1,250" is as likely to be over a thousand.
-bool MayGroupThousands(std::string_view text, char delimiter) {
-  const size_t comma = text.find(',');
-  return delimiter == ',' && comma != std::string_view::npos && comma + 4 == text.size() &&
-         !text.starts_with('0');
+std::vector<size_t> ColumnsNamed(const Fields& header, std::string_view name) {
+  std::vector<size_t> columns;
+  for (size_t i = 0; i < header.size(); ++i) {
+    if (absl::AsciiStrToLower(header[i]) == name) columns.push_back(i);
+  }
+  return columns;
 }
 
-// With a decimal point or a decimal comma.
-std::optional<double> Number(std::string text) {
-  std::ranges::replace(text, ',', '.');
-  double value = 0;
-  return absl::SimpleAtod(text, &value) && std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
-
-std::string Line(Fields fields, char delimiter) {
-  for (std::string& field : fields) {
-    if (Number(field) && !MayGroupThousands(field, delimiter)) {
-      std::ranges::replace(field, ',', '.');
-    } else {
-      field = CsvText(field);
+// Reads up to the header, which may have titles above it. The delimiter is the one that makes it a header.
+absl::StatusOr<CsvReader> FindHeader(std::string_view text, Fields& header) {
+  constexpr int kMostRowsAbove = 30;
+  std::string_view missing = "x";
+  const bool is_stated = text.starts_with("sep=") && text.find('\n') == 5;
+  for (const char delimiter : is_stated ? text.substr(4, 1) : ",;\t") {
+    CsvReader reader(text, delimiter);
+    for (int row = 0; row <= kMostRowsAbove; ++row) {
+      header = reader.Next().value_or(Fields());
+      if (ColumnsNamed(header, "x").size() != 1) continue;
+      if (ColumnsNamed(header, "z").size() == 1) return reader;
+      missing = "z";
     }
   }
-  return absl::StrJoin(fields, ",") + "\n";
+  return absl::InvalidArgumentError(
+      fmt::format("1: a header must name one column `{}`, as in species,x,y,z", missing));
 }
 
-absl::StatusOr<size_t> FindColumn(const Fields& header, std::string_view name, const CsvReader& reader) {
-  const auto is_named = [name](const std::string& field) { return absl::AsciiStrToLower(field) == name; };
-  if (std::ranges::count_if(header, is_named) == 1)
-    return std::ranges::find_if(header, is_named) - header.begin();
-  return reader.Error(fmt::format("the first line must name one column `{}`, as in species,x,y,z", name));
+// The list's decimal mark, as the places that can be read in only one way show it. Nothing if none do, or
+// they disagree.
+std::optional<DecimalMark> MarkInUse(CsvReader reader, const Fields& header) {
+  std::vector<size_t> columns = ColumnsNamed(header, "y");
+  columns.insert(columns.end(), {ColumnsNamed(header, "x")[0], ColumnsNamed(header, "z")[0]});
+  bool points = false;
+  bool commas = false;
+  for (Fields row; !(row = reader.Next().value_or(Fields())).empty();) {
+    for (const size_t column : columns) {
+      if (column >= row.size()) continue;
+      const bool with_point = ReadSpelledNumber(row[column], DecimalMark::kPoint).has_value();
+      const bool with_comma = ReadSpelledNumber(row[column], DecimalMark::kComma).has_value();
+      points = points || (with_point && !with_comma);
+      commas = commas || (with_comma && !with_point);
+    }
+  }
+  if (points == commas) return std::nullopt;
+  return points ? DecimalMark::kPoint : DecimalMark::kComma;
+}
+
+// The numbers that a field may mean: two for "1,250" in a list whose mark is not known.
+std::vector<SpelledNumber> Meanings(const std::string& field, std::optional<DecimalMark> mark,
+                                    char delimiter) {
+  const std::optional<SpelledNumber> with_point = ReadSpelledNumber(field, DecimalMark::kPoint);
+  const std::optional<SpelledNumber> with_comma = ReadSpelledNumber(field, DecimalMark::kComma);
+  if (!with_point && !with_comma) return {};
+  if (!with_point || !with_comma || with_point->value == with_comma->value)
+    return {with_point ? *with_point : *with_comma};
+  if (mark) return {*mark == DecimalMark::kPoint ? *with_point : *with_comma};
+  // Where commas part the fields, decimal points are the rule.
+  if (delimiter == ',' && field.find('.') != std::string::npos) return {*with_point};
+  return {*with_point, *with_comma};
+}
+
+absl::Status InDoubt(const std::string& field, std::string_view name, const CsvReader& reader) {
+  return reader.Error(fmt::format(
+      "{} is \"{}\", whose mark could be for decimals or thousands; give --decimal point or --decimal comma",
+      name.substr(0, 40), field));
 }
 
 // In metres.
 absl::StatusOr<double> ReadCoordinate(const std::string& field, std::string_view name, const AxisCuts& axis,
-                                      bool normalized, const CsvReader& reader) {
-  const std::optional<double> value = Number(field);
-  if (!value)
+                                      bool normalized, std::optional<DecimalMark> mark,
+                                      const CsvReader& reader) {
+  const std::vector<SpelledNumber> meanings = Meanings(field, mark, reader.delimiter());
+  if (meanings.empty()) {
     return reader.Error(
         fmt::format("{} is \"{}\", which is not a plain number such as 1200.5", name, field.substr(0, 40)));
-  if (MayGroupThousands(field, reader.delimiter())) {
-    return reader.Error(
-        fmt::format("{} is \"{}\", whose comma could mark decimals or thousands; save the list with decimal "
-                    "points, or with semicolons",
-                    name, field));
   }
+  if (meanings.size() > 1) return InDoubt(field, name, reader);
+  const double value = meanings[0].value;
   const double end = normalized ? 1 : axis.size;
-  if (*value >= 0 && *value <= end) return normalized ? *value * axis.size : *value;
+  if (value >= 0 && value <= end) return normalized ? value * axis.size : value;
   return reader.Error(
       fmt::format("{} is {}, off the heightmap, which runs from 0 to {}; check --size and --normalized", name,
-                  *value, end));
+                  value, end));
 }
 
-absl::StatusOr<std::vector<Point>> Cut(std::string_view bytes, bool normalized, const Cuts& cuts,
-                                       Folder& folder) {
+absl::StatusOr<std::vector<Point>> Cut(std::string_view bytes, bool normalized,
+                                       std::optional<DecimalMark> mark, const Cuts& cuts, Folder& folder) {
   if (bytes.starts_with("PK\x03\x04"))
     return absl::InvalidArgumentError("1: this is a workbook or an archive; save the list as CSV");
   TERRANE_ASSIGN_OR_RETURN(const std::string text, NormalizeText(bytes));
-  CsvReader reader(text);
-  TERRANE_ASSIGN_OR_RETURN(Fields header, reader.Next());
-  while (header.size() > 1 && header.back().empty()) header.pop_back();
-  TERRANE_ASSIGN_OR_RETURN(const size_t x, FindColumn(header, "x", reader));
-  TERRANE_ASSIGN_OR_RETURN(const size_t z, FindColumn(header, "z", reader));
+  Fields header;
+  TERRANE_ASSIGN_OR_RETURN(CsvReader reader, FindHeader(text, header));
+  while (header.back().empty()) header.pop_back();
+  const size_t x = ColumnsNamed(header, "x")[0];
+  const size_t z = ColumnsNamed(header, "z")[0];
+  if (!mark) mark = MarkInUse(reader, header);
   const Point unit = normalized ? Point{cuts.x.tile_size(), cuts.z.tile_size()} : Point{1, 1};
-  std::vector<std::string> files(cuts.count(), Line(header, reader.delimiter()));
+  Fields headings;
+  for (const std::string& heading : header) headings.push_back(CsvText(heading));
+  std::vector<std::string> files(cuts.count(), absl::StrJoin(headings, ",") + "\n");
   std::vector<Point> trees;
   while (true) {
     TERRANE_ASSIGN_OR_RETURN(Fields row, reader.Next());
@@ -158,12 +178,17 @@ absl::StatusOr<std::vector<Point>> Cut(std::string_view bytes, bool normalized, 
     }
     row.resize(header.size());
     Point& at = trees.emplace_back();
-    TERRANE_ASSIGN_OR_RETURN(at.x, ReadCoordinate(row[x], "x", cuts.x, normalized, reader));
-    TERRANE_ASSIGN_OR_RETURN(at.z, ReadCoordinate(row[z], "z", cuts.z, normalized, reader));
+    TERRANE_ASSIGN_OR_RETURN(at.x, ReadCoordinate(row[x], "x", cuts.x, normalized, mark, reader));
+    TERRANE_ASSIGN_OR_RETURN(at.z, ReadCoordinate(row[z], "z", cuts.z, normalized, mark, reader));
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::vector<SpelledNumber> meanings = Meanings(row[i], mark, reader.delimiter());
+      if (meanings.size() > 1) return InDoubt(row[i], header[i], reader);
+      row[i] = meanings.empty() ? CsvText(row[i]) : meanings[0].plain;
+    }
     const int tile = cuts.TileAt(at);
     row[x] = fmt::format("{:.10g}", std::max(0.0, at.x - cuts.Corner(tile).x) / unit.x);
     row[z] = fmt::format("{:.10g}", std::max(0.0, at.z - cuts.Corner(tile).z) / unit.z);
-    files[tile] += Line(std::move(row), reader.delimiter());
+    files[tile] += absl::StrJoin(row, ",") + "\n";
   }
   for (int tile = 0; tile < cuts.count(); ++tile)
     folder.Write(cuts.Name(tile) + "_trees.csv").Append(files[tile]);
@@ -172,10 +197,11 @@ absl::StatusOr<std::vector<Point>> Cut(std::string_view bytes, bool normalized, 
 
 }  // namespace
 
-absl::StatusOr<std::vector<Point>> CutTreeList(const std::string& path, bool normalized, const Cuts& cuts,
+absl::StatusOr<std::vector<Point>> CutTreeList(const std::string& path, bool normalized,
+                                               std::optional<DecimalMark> mark, const Cuts& cuts,
                                                Folder& folder) {
   TERRANE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, size_t{1024} << 20));
-  absl::StatusOr<std::vector<Point>> trees = Cut(bytes, normalized, cuts, folder);
+  absl::StatusOr<std::vector<Point>> trees = Cut(bytes, normalized, mark, cuts, folder);
   if (trees.ok()) return trees;
   return absl::InvalidArgumentError(fmt::format("{}:{}", path, std::string(trees.status().message())));
 }

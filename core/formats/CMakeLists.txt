@@ -22,8 +22,8 @@ terrane_library(writers
   PRIVATE absl::strings fmt::fmt TinyGLTF::TinyGLTF)
 
 terrane_library(heightmaps
-  SOURCES asc_decoder.cc exr_decoder.cc geotiff.cc heightmap.cc jpeg_decoder.cc png_decoder.cc raster.cc
-          raw_decoder.cc tiff_decoder.cc
+  SOURCES asc_decoder.cc bundle.cc exr_decoder.cc geotiff.cc heightmap.cc jpeg_decoder.cc length_units.cc map_frame.cc
+          mosaic.cc png_decoder.cc raster.cc raw_decoder.cc tiff_decoder.cc tiled_build.cc
   PUBLIC terrane::tile
   PRIVATE absl::strings fmt::fmt JPEG::JPEG OpenEXR::OpenEXR terrane::png terrane::text TIFF::TIFF)
 

@@ -54,8 +54,12 @@ class Words {
     return name;
   }
 
-  // Allows a decimal comma, as some locales write.
+  // Allows a decimal comma, as some locales write, and the words that GRASS and R have for no data.
   absl::StatusOr<double> TakeNumber() {
+    if (word_ == "null" || word_ == "NULL" || word_ == "NA" || word_ == "*") {
+      Advance();
+      return std::numeric_limits<double>::quiet_NaN();
+    }
     std::string_view digits = word_;
     if (digits.starts_with('+')) digits.remove_prefix(1);
     if (digits.ends_with(',')) digits.remove_suffix(1);
@@ -104,16 +108,7 @@ absl::StatusOr<int64_t> Count(const Header& header, std::string_view name) {
       fmt::format("the grid's header needs {} as a positive whole number", name));
 }
 
-// The file does not name its units. Nobody surveys terrain at under a centimetre, or maps it at over a tenth
-// of a degree; between the two, only the author knows.
-absl::StatusOr<CellUnits> GuessUnits(double cell, double longitude, double latitude) {
-  if (cell >= 0.1 || std::abs(longitude) > 360 || std::abs(latitude) >= 90) return CellUnits::kMetres;
-  if (cell < 0.01) return CellUnits::kDegrees;
-  return absl::InvalidArgumentError(
-      fmt::format("the grid's cell size of {} could be in degrees or in metres; set `cell_units`", cell));
-}
-
-absl::StatusOr<PixelSize> CellSize(const Header& header, int64_t rows, const HeightmapOptions& options) {
+absl::StatusOr<PixelSize> CellSize(const Header& header, int64_t rows, const RasterOptions& options) {
   const double x = Find(header, "cellsize", "dx").value_or(0);
   const double z = Find(header, "cellsize", "dy").value_or(0);
   if (!(x > 0 && z > 0 && std::isfinite(x) && std::isfinite(z))) {
@@ -123,7 +118,7 @@ absl::StatusOr<PixelSize> CellSize(const Header& header, int64_t rows, const Hei
   const double south = Find(header, "yllcorner").value_or(Find(header, "yllcenter").value_or(0) - z / 2);
   const double latitude = south + z * static_cast<double>(rows) / 2;
   TERRANE_ASSIGN_OR_RETURN(const CellUnits units,
-                           options.cell_units ? *options.cell_units : GuessUnits(x, longitude, latitude));
+                           options.cell_units ? *options.cell_units : GuessCellUnits(x, longitude, latitude));
   if (units == CellUnits::kMetres) return PixelSize{x, z};
   if (units == CellUnits::kFeet) return PixelSize{x * kMetresPerFoot, z * kMetresPerFoot};
   if (std::abs(latitude) < 90) return PixelSizeOfDegrees(x, z, latitude);
@@ -131,7 +126,15 @@ absl::StatusOr<PixelSize> CellSize(const Header& header, int64_t rows, const Hei
       "`cell_units` is \"degrees\", but the grid's centre is at y = {}, which is no latitude", latitude));
 }
 
-absl::StatusOr<FileRaster> ReadGrid(Words words, const HeightmapOptions& options) {
+MapFrame FrameOf(const Header& header, int64_t rows) {
+  const double x = Find(header, "cellsize", "dx").value_or(0);
+  const double z = Find(header, "cellsize", "dy").value_or(0);
+  const double west = Find(header, "xllcorner").value_or(Find(header, "xllcenter").value_or(0) - x / 2);
+  const double south = Find(header, "yllcorner").value_or(Find(header, "yllcenter").value_or(0) - z / 2);
+  return {west, south + z * static_cast<double>(rows), x, 0, 0, -z};
+}
+
+absl::StatusOr<FileRaster> ReadGrid(Words words, const RasterOptions& options) {
   Header header;
   while (const std::optional<std::string> name = words.HeaderName()) {
     words.Advance();
@@ -142,6 +145,7 @@ absl::StatusOr<FileRaster> ReadGrid(Words words, const HeightmapOptions& options
   TERRANE_ASSIGN_OR_RETURN(const int64_t rows, Count(header, "nrows"));
   TERRANE_ASSIGN_OR_RETURN(FileRaster raster, NewRaster(columns, rows, 1, options));
   TERRANE_ASSIGN_OR_RETURN(raster.pixel_size, CellSize(header, rows, options));
+  raster.frame = FrameOf(header, rows);
   raster.is_elevation = true;
 
   const auto no_data = static_cast<float>(Find(header, "nodata_value").value_or(-9999));
@@ -169,7 +173,7 @@ bool StartsLikeAsc(std::string_view bytes) {
   return Words(TextOf(bytes.substr(0, 256))).HeaderName().value_or("").size() > 2;
 }
 
-absl::StatusOr<FileRaster> DecodeAsc(std::string_view bytes, const HeightmapOptions& options) {
+absl::StatusOr<FileRaster> DecodeAsc(std::string_view bytes, const RasterOptions& options) {
   return ReadGrid(Words(TextOf(bytes)), options);
 }
 

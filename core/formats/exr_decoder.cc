@@ -73,7 +73,16 @@ absl::StatusOr<std::vector<std::string>> HeightChannels(const Imf::ChannelList& 
       "the OpenEXR file has no Y or R channel; save the heights there, or as its only channel");
 }
 
-absl::StatusOr<FileRaster> Read(MemoryStream& stream, const HeightmapOptions& options) {
+absl::StatusOr<std::string> ChosenChannel(const Imf::ChannelList& channels,
+                                          const std::vector<std::string>& colors, Channel channel) {
+  const std::string alpha = colors[0].substr(0, colors[0].rfind('.') + 1) + "A";
+  std::vector<std::string> names = colors;
+  if (channels.findChannel(alpha) != nullptr) names.push_back(alpha);
+  TERRANE_ASSIGN_OR_RETURN(const int index, SampleOfChannel(channel, static_cast<int>(names.size())));
+  return names[index];
+}
+
+absl::StatusOr<FileRaster> Read(MemoryStream& stream, const RasterOptions& options) {
   const Imf::Header header = PeekHeader(stream);
   if (header.compression() == Imf::DWAA_COMPRESSION || header.compression() == Imf::DWAB_COMPRESSION) {
     return absl::InvalidArgumentError(
@@ -81,7 +90,12 @@ absl::StatusOr<FileRaster> Read(MemoryStream& stream, const HeightmapOptions& op
         "another; "
         "save it with ZIP or PIZ");
   }
-  TERRANE_ASSIGN_OR_RETURN(const std::vector<std::string> names, HeightChannels(header.channels()));
+  TERRANE_ASSIGN_OR_RETURN(std::vector<std::string> names, HeightChannels(header.channels()));
+  if (options.channel) {
+    TERRANE_ASSIGN_OR_RETURN(const std::string name,
+                             ChosenChannel(header.channels(), names, *options.channel));
+    names = {name};
+  }
   const Imath::Box2i& window = header.dataWindow();
   TERRANE_ASSIGN_OR_RETURN(FileRaster raster, NewRaster(int64_t{window.max.x} - window.min.x + 1,
                                                         int64_t{window.max.y} - window.min.y + 1,
@@ -100,7 +114,7 @@ absl::StatusOr<FileRaster> Read(MemoryStream& stream, const HeightmapOptions& op
 
 }  // namespace
 
-absl::StatusOr<FileRaster> DecodeExr(std::string_view bytes, const HeightmapOptions& options) {
+absl::StatusOr<FileRaster> DecodeExr(std::string_view bytes, const RasterOptions& options) {
   MemoryStream stream(bytes);
   try {
     return Read(stream, options);

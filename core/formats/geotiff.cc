@@ -12,11 +12,10 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/math.h"
+#include "core/formats/length_units.h"
 
 namespace terrane {
 namespace {
-
-using CellUnits = HeightmapOptions::CellUnits;
 
 enum Tag : uint32_t {
   kPixelScaleTag = 33550,
@@ -44,7 +43,6 @@ constexpr int kProjectedModel = 1;
 constexpr int kGeographicModel = 2;
 constexpr int kUserDefined = 32767;
 constexpr int kPixelIsPoint = 2;
-constexpr double kMetresPerSurveyFoot = 1200.0 / 3937.0;
 
 // Empty if the tag is absent or of another type. Which tags libtiff knows varies with its version.
 template <class T>
@@ -104,17 +102,6 @@ std::string_view MetadataItem(std::string_view metadata, const std::string& role
   return metadata.substr(start + 1, metadata.find('<', start) - start - 1);
 }
 
-// Units and systems go by their EPSG codes.
-std::optional<double> MetresPerUnit(int unit) {
-  constexpr std::pair<int, double> kUnits[] = {
-      {1025, 0.001}, {1033, 0.01}, {9001, 1}, {9002, kMetresPerFoot}, {9003, kMetresPerSurveyFoot},
-      {9036, 1000}};
-  for (const auto& [code, metres] : kUnits) {
-    if (code == unit) return metres;
-  }
-  return std::nullopt;
-}
-
 double DegreesPerUnit(TIFF* tiff) {
   constexpr double kRadian = 180 / kPi;
   constexpr std::pair<int, double> kUnits[] = {
@@ -127,11 +114,13 @@ double DegreesPerUnit(TIFF* tiff) {
   return unit == kUserDefined && radians ? *radians * kRadian : 1;
 }
 
-// Nothing if the file does not say, or names a unit that is not known here.
+// The few units that are applied to a file that is stored alone. Its recipe may correct for any other.
 std::optional<double> MetresPerVerticalUnit(TIFF* tiff, std::string_view unit_name) {
   constexpr int kSystemsInSurveyFeet[] = {5702, 6358, 6359, 6360, 8052, 8053};
   constexpr int kSystemsInFeet[] = {5614, 5754, 6130, 6131, 6132, 8050, 8051, 8228, 8897};
-  if (const int unit = KeyValue(tiff, kVerticalUnitsKey); unit != 0) return MetresPerUnit(unit);
+  constexpr int kUnits[] = {1025, 1033, 9001, 9002, 9003, 9036};
+  if (const int unit = KeyValue(tiff, kVerticalUnitsKey); unit != 0)
+    return std::ranges::count(kUnits, unit) > 0 ? MetresPerUnit(unit) : std::nullopt;
   const int system = KeyValue(tiff, kVerticalSystemKey);
   if (std::ranges::count(kSystemsInSurveyFeet, system) > 0 || unit_name == "us survey foot")
     return kMetresPerSurveyFoot;
@@ -172,42 +161,62 @@ std::optional<double> MetresPerMapUnit(TIFF* tiff) {
   return system == 0 || is_utm || IsWebMercator(tiff) ? std::optional(1.0) : std::nullopt;
 }
 
-// Where the pixels lie on the map, whose y runs north.
-struct Placement {
-  double x_per_column = 0;
-  double y_per_column = 0;
-  double x_per_row = 0;
-  double y_per_row = 0;
-  double first_y = 0;
-};
-
-std::optional<Placement> ReadPlacement(TIFF* tiff) {
-  if (const auto matrix = TagValues<double>(tiff, kTransformationTag, TIFF_DOUBLE); matrix.size() >= 8) {
-    return Placement{matrix[0], matrix[4], matrix[1], matrix[5], matrix[7]};
-  }
-  const auto scale = TagValues<double>(tiff, kPixelScaleTag, TIFF_DOUBLE);
-  if (scale.size() < 2) return std::nullopt;
-  const auto tie = TagValues<double>(tiff, kTiePointTag, TIFF_DOUBLE);
-  return Placement{scale[0], 0, 0, -scale[1], tie.size() >= 6 ? tie[4] + tie[1] * scale[1] : 0};
+std::string SystemOf(TIFF* tiff) {
+  const int projected = KeyValue(tiff, kProjectedSystemKey);
+  const int code = projected != 0 ? projected : KeyValue(tiff, kGeographicSystemKey);
+  if (code != 0 && code != kUserDefined) return fmt::format("EPSG:{}", code);
+  if (code == 0 && KeyValue(tiff, kLinearUnitsKey) == 0 && !IsGeographic(tiff)) return "";
+  const std::span<const double> numbers = TagValues<double>(tiff, kKeyNumbersTag, TIFF_DOUBLE);
+  return fmt::format("its own, with {:.9g}", fmt::join(numbers.begin(), numbers.end(), " "));
 }
 
-PixelSize GroundSize(TIFF* tiff, PixelSize size, double center_y, std::optional<CellUnits> units) {
-  if (units ? *units == CellUnits::kDegrees : IsGeographic(tiff)) {
-    const double degrees = units ? 1 : DegreesPerUnit(tiff);
-    const double latitude = center_y * degrees;
-    return std::abs(latitude) < 90 ? PixelSizeOfDegrees(size.x * degrees, size.z * degrees, latitude)
-                                   : PixelSize{};
+// As the tags give it, so that x and y may be those of the first pixel's centre.
+std::optional<MapFrame> ReadFrame(TIFF* tiff) {
+  MapFrame frame;
+  const auto scale = TagValues<double>(tiff, kPixelScaleTag, TIFF_DOUBLE);
+  const auto tie = TagValues<double>(tiff, kTiePointTag, TIFF_DOUBLE);
+  if (const auto matrix = TagValues<double>(tiff, kTransformationTag, TIFF_DOUBLE); matrix.size() >= 8) {
+    frame = {matrix[3], matrix[7], matrix[0], matrix[4], matrix[1], matrix[5]};
+  } else if (scale.size() >= 2) {
+    frame = {tie.size() >= 6 ? tie[3] - tie[0] * scale[0] : 0,
+             tie.size() >= 6 ? tie[4] + tie[1] * scale[1] : 0,
+             scale[0],
+             0,
+             0,
+             -scale[1]};
+  } else {
+    return std::nullopt;
   }
-  double metres = MetresPerMapUnit(tiff).value_or(1);
-  if (units) {
-    metres = *units == CellUnits::kFeet ? kMetresPerFoot : 1;
-  } else if (IsWebMercator(tiff) && std::abs(center_y) < 10 * kEquatorialRadius) {
-    // Mercator stretches by 1 / cos(latitude), which is cosh(y / radius).
-    constexpr double kLog2OfE = 1.4426950408889634;
-    const double growth = Exp2(center_y / kEquatorialRadius * kLog2OfE);
-    metres = 2 / (growth + 1 / growth);
-  }
-  return {size.x * metres, size.z * metres};
+  frame.system = SystemOf(tiff);
+  frame.metres_per_unit = MetresPerMapUnit(tiff).value_or(1);
+  frame.degrees_per_unit = IsGeographic(tiff) ? DegreesPerUnit(tiff) : 0;
+  frame.is_web_mercator = IsWebMercator(tiff);
+  return frame;
+}
+
+bool MayBeInDegrees(const MapFrame& frame) {
+  const auto units = GuessCellUnits(Length(frame.x_per_column, frame.y_per_column), frame.x, frame.y);
+  return frame.system.empty() && (!units.ok() || *units == HeightmapOptions::CellUnits::kDegrees);
+}
+
+bool IsMapUnitInDoubt(TIFF* tiff) { return !IsGeographic(tiff) && !MetresPerMapUnit(tiff); }
+
+struct HeightUnit {
+  double applied = 1;
+  std::optional<double> stated;
+  bool is_unknown = false;  // It states one that is no length, or that is not known here.
+
+  bool is_missed() const { return stated.value_or(applied) != applied; }
+};
+
+HeightUnit ReadHeightUnit(TIFF* tiff) {
+  const std::string metadata = TagText(tiff, kGdalMetadataTag);
+  const std::string_view name = MetadataItem(metadata, "unittype");
+  const int code = KeyValue(tiff, kVerticalUnitsKey);
+  const std::optional<double> applied = MetresPerVerticalUnit(tiff, name);
+  std::optional<double> stated = code != 0 ? MetresPerUnit(code) : MetresPerUnit(name);
+  if (!stated) stated = applied;
+  return {applied.value_or(1), stated, !stated && (code != 0 || !name.empty())};
 }
 
 // In the vertical unit, a height is offset + scale * the stored value.
@@ -225,52 +234,74 @@ HeightTransform TransformInTags(TIFF* tiff) {
   return {scale[2], tie[5] - tie[2] * scale[2]};
 }
 
-void ScaleHeights(TIFF* tiff, FileRaster& raster) {
-  const std::string metadata = TagText(tiff, kGdalMetadataTag);
-  const std::optional<double> unit = MetresPerVerticalUnit(tiff, MetadataItem(metadata, "unittype"));
-  const HeightTransform in_tags = TransformInTags(tiff);
-  raster.is_elevation = true;
-  raster.metres_per_unit =
-      LeadingNumber(MetadataItem(metadata, "scale")).value_or(in_tags.scale) * unit.value_or(1);
-  raster.metres_at_zero =
-      LeadingNumber(MetadataItem(metadata, "offset")).value_or(in_tags.offset) * unit.value_or(1);
-  if (unit) return;
-  if (const int code = KeyValue(tiff, kVerticalUnitsKey); code != 0) {
-    raster.warnings.push_back(fmt::format(
-        "the GeoTIFF's heights are in the unit EPSG:{}, which is taken as a metre; set `scale` to its length",
-        code));
-  } else if (std::abs(MetresPerMapUnit(tiff).value_or(1) - kMetresPerFoot) < 1e-3) {
-    raster.warnings.emplace_back(
-        "the GeoTIFF's map is in feet, but it gives no unit for heights, so they are taken as metres; if "
-        "they are feet, set `scale = 0.3048`");
-  }
-}
-
 }  // namespace
 
 std::optional<double> GeoTiffNoData(TIFF* tiff) { return LeadingNumber(TagText(tiff, kGdalNoDataTag)); }
 
-void ApplyGeoreferencing(TIFF* tiff, const HeightmapOptions& options, FileRaster& raster) {
-  const std::optional<Placement> placement = ReadPlacement(tiff);
-  if (!placement) return;
-  const auto [x_per_column, y_per_column, x_per_row, y_per_row, first_y] = *placement;
+TiffOutline OutlineGeoreferencing(TIFF* tiff) {
+  const std::optional<MapFrame> frame = ReadFrame(tiff);
+  if (!frame) return {};
+  return {.is_placed = true,
+          .names_system = !frame->system.empty(),
+          .map_unit_in_doubt = IsMapUnitInDoubt(tiff),
+          .needs_bundle = frame->is_rotated() || MayBeInDegrees(*frame) || ReadHeightUnit(tiff).is_missed()};
+}
+
+void ApplyGeoreferencing(TIFF* tiff, const RasterOptions& options, FileRaster& raster) {
+  raster.frame = ReadFrame(tiff);
+  if (!raster.frame) return;
+  MapFrame& frame = *raster.frame;
+  const int columns = raster.planes[0].width();
+  const int rows = raster.planes[0].height();
   const double inset = KeyValue(tiff, kRasterTypeKey) == kPixelIsPoint ? 1 : 0;
-  const double center_y = first_y + y_per_column * (raster.planes[0].width() - inset) / 2 +
-                          y_per_row * (raster.planes[0].height() - inset) / 2;
-  raster.pixel_size = GroundSize(tiff, {Length(x_per_column, y_per_column), Length(x_per_row, y_per_row)},
-                                 center_y, options.cell_units);
-  if (x_per_column < 0) MirrorColumns(raster);
-  if (y_per_row > 0) MirrorRows(raster);
-  if (y_per_column != 0 || x_per_row != 0) {
-    raster.warnings.emplace_back(
-        "the GeoTIFF is rotated on the map, which is ignored; use `rotation` to turn it");
+  const double center_y =
+      frame.y + frame.y_per_column * (columns - inset) / 2 + frame.y_per_row * (rows - inset) / 2;
+  raster.pixel_size = frame.OnGround(
+      {Length(frame.x_per_column, frame.y_per_column), Length(frame.x_per_row, frame.y_per_row)}, center_y,
+      options.cell_units);
+  frame.x -= inset * (frame.x_per_column + frame.x_per_row) / 2;
+  frame.y -= inset * (frame.y_per_column + frame.y_per_row) / 2;
+  if (frame.x_per_column < 0) {
+    MirrorColumns(raster);
+    frame.x += columns * std::exchange(frame.x_per_column, -frame.x_per_column);
+    frame.y += columns * std::exchange(frame.y_per_column, -frame.y_per_column);
   }
-  if (!options.cell_units && !IsGeographic(tiff) && !MetresPerMapUnit(tiff)) {
-    raster.warnings.emplace_back(
-        "the GeoTIFF does not give its map's unit as metres or feet, so it is taken as metres; set "
-        "`cell_units` to confirm or correct that");
+  if (frame.y_per_row > 0) {
+    MirrorRows(raster);
+    frame.x += rows * std::exchange(frame.x_per_row, -frame.x_per_row);
+    frame.y += rows * std::exchange(frame.y_per_row, -frame.y_per_row);
   }
-  if (raster.planes.size() == 1) ScaleHeights(tiff, raster);
+  if (frame.is_rotated()) {
+    raster.doubts_if_alone.push_back(
+        Doubt("the GeoTIFF is rotated on the map; send it with `terrane world put`, which turns it, or set "
+              "`rotation`"));
+  }
+  if (options.cell_units) return;
+  const std::string unit_doubt =
+      Doubt("the GeoTIFF does not give its map's unit; set `cell_units` or `size`");
+  if (IsMapUnitInDoubt(tiff)) raster.warnings.push_back(unit_doubt);
+  if (MayBeInDegrees(frame)) raster.doubts_if_alone.push_back(unit_doubt);
+}
+
+void ApplyHeightUnits(TIFF* tiff, FileRaster& raster) {
+  if (!raster.frame) return;
+  const std::string metadata = TagText(tiff, kGdalMetadataTag);
+  const HeightUnit unit = ReadHeightUnit(tiff);
+  const HeightTransform in_tags = TransformInTags(tiff);
+  raster.is_elevation = true;
+  raster.metres_per_unit =
+      LeadingNumber(MetadataItem(metadata, "scale")).value_or(in_tags.scale) * unit.applied;
+  raster.metres_at_zero =
+      LeadingNumber(MetadataItem(metadata, "offset")).value_or(in_tags.offset) * unit.applied;
+  raster.applied_height_unit = unit.applied;
+  raster.height_unit = unit.stated;
+  if (unit.is_unknown) {
+    raster.warnings.push_back(
+        Doubt("the unit of the file's heights is not known; set `scale` to its length in metres"));
+  } else if (unit.is_missed()) {
+    raster.doubts_if_alone.push_back(Doubt(fmt::format(
+        "the file's heights are not in metres; set `scale = {:.10g}`", *unit.stated / unit.applied)));
+  }
 }
 
 }  // namespace terrane

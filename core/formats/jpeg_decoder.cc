@@ -111,13 +111,16 @@ class JpegReader {
 
 }  // namespace
 
-absl::StatusOr<FileRaster> DecodeJpeg(std::string_view bytes, const HeightmapOptions& options) {
+absl::StatusOr<FileRaster> DecodeJpeg(std::string_view bytes, const RasterOptions& options) {
   JpegReader jpeg;
   if (!jpeg.ReadHeader(bytes)) return jpeg.error();
   const jpeg_decompress_struct& header = jpeg.header();
   if (header.num_components == 4) {
     return absl::InvalidArgumentError("the JPEG file is in CMYK; save it as greyscale or RGB");
   }
+  if (options.channel)
+    return absl::InvalidArgumentError(
+        "JPEG compression mixes the colours, so `channel` needs a PNG, TGA or TIFF file");
   TERRANE_ASSIGN_OR_RETURN(FileRaster raster, NewRaster(header.image_width, header.image_height, 1, options));
   raster.white = 255;
   raster.is_lossy = true;

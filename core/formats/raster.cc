@@ -22,7 +22,7 @@ void Transpose(FileRaster& raster) {
 }  // namespace
 
 absl::StatusOr<FileRaster> NewRaster(int64_t width, int64_t height, int planes,
-                                     const HeightmapOptions& options) {
+                                     const RasterOptions& options) {
   if (width < 1 || height < 1) {
     return absl::InvalidArgumentError(
         fmt::format("the image is {} x {} pixels, so it is empty", width, height));
@@ -38,6 +38,12 @@ absl::StatusOr<FileRaster> NewRaster(int64_t width, int64_t height, int planes,
     raster.planes.emplace_back(Rect{0, 0, static_cast<int>(width), static_cast<int>(height)});
   }
   return raster;
+}
+
+absl::StatusOr<int> SampleOfChannel(Channel channel, int samples_per_pixel) {
+  if (channel != Channel::kAlpha) return samples_per_pixel < 3 ? 0 : static_cast<int>(channel);
+  if (samples_per_pixel == 2 || samples_per_pixel >= 4) return samples_per_pixel == 2 ? 1 : 3;
+  return absl::InvalidArgumentError("`channel` is \"a\", but the image has no alpha");
 }
 
 void MirrorColumns(FileRaster& raster) {

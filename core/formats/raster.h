@@ -8,10 +8,17 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/formats/channel.h"
+#include "core/formats/doubts.h"
 #include "core/formats/heightmap.h"
+#include "core/formats/map_frame.h"
 #include "core/tile/grid.h"
 
 namespace terrane {
+
+struct RasterOptions : HeightmapOptions {
+  std::optional<Channel> channel;  // With one, a decoder gives that plane alone.
+};
 
 // A file's stored samples, north row first, without alpha.
 struct FileRaster {
@@ -24,11 +31,19 @@ struct FileRaster {
   double metres_at_zero = 0;
   std::optional<PixelSize> pixel_size;
   std::vector<std::string> warnings;
+
+  // Only a bundle applies these. A file that is stored alone keeps the terrain that it has always given.
+  std::optional<MapFrame> frame;
+  double applied_height_unit = 1;     // The metres in `metres_per_unit` and `metres_at_zero`.
+  std::optional<double> height_unit;  // Those that the file states.
+  std::vector<std::string> doubts_if_alone;
 };
 
+// Which of a pixel's samples the channel is. Grey stands for each of the colours.
+absl::StatusOr<int> SampleOfChannel(Channel channel, int samples_per_pixel);
+
 // Checks the size against the limit, and only then takes the memory. The samples are unset.
-absl::StatusOr<FileRaster> NewRaster(int64_t width, int64_t height, int planes,
-                                     const HeightmapOptions& options);
+absl::StatusOr<FileRaster> NewRaster(int64_t width, int64_t height, int planes, const RasterOptions& options);
 
 void MirrorColumns(FileRaster& raster);
 void MirrorRows(FileRaster& raster);
@@ -40,15 +55,15 @@ PixelSize PixelSizeOfDegrees(double longitude_step, double latitude_step, double
 inline constexpr double kMetresPerFoot = 0.3048;
 inline constexpr double kEquatorialRadius = 6378137;
 
-absl::StatusOr<FileRaster> DecodePng(std::string_view bytes, const HeightmapOptions& options);
-absl::StatusOr<FileRaster> DecodeJpeg(std::string_view bytes, const HeightmapOptions& options);
-absl::StatusOr<FileRaster> DecodeExr(std::string_view bytes, const HeightmapOptions& options);
-absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const HeightmapOptions& options);
-absl::StatusOr<FileRaster> DecodeRaw(std::string_view bytes, const HeightmapOptions& options);
+absl::StatusOr<FileRaster> DecodePng(std::string_view bytes, const RasterOptions& options);
+absl::StatusOr<FileRaster> DecodeJpeg(std::string_view bytes, const RasterOptions& options);
+absl::StatusOr<FileRaster> DecodeExr(std::string_view bytes, const RasterOptions& options);
+absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const RasterOptions& options);
+absl::StatusOr<FileRaster> DecodeRaw(std::string_view bytes, const RasterOptions& options);
 // `name` is the file's, in lower case: it gives the latitude.
 absl::StatusOr<FileRaster> DecodeHgt(std::string_view bytes, std::string_view name,
-                                     const HeightmapOptions& options);
-absl::StatusOr<FileRaster> DecodeAsc(std::string_view bytes, const HeightmapOptions& options);
+                                     const RasterOptions& options);
+absl::StatusOr<FileRaster> DecodeAsc(std::string_view bytes, const RasterOptions& options);
 bool StartsLikeAsc(std::string_view bytes);
 
 }  // namespace terrane

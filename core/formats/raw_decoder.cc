@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "absl/strings/ascii.h"
+#include "core/base/random.h"
 #include "core/base/status_macros.h"
 #include "core/formats/raster.h"
 
@@ -37,17 +38,17 @@ int64_t NearestSide(int64_t size, SampleType type) {
 }
 
 // The stated size, or else the nearest square.
-std::array<int64_t, 2> PixelsFor(int64_t size, SampleType type, const HeightmapOptions& options) {
+std::array<int64_t, 2> PixelsFor(int64_t size, SampleType type, const RasterOptions& options) {
   if (options.pixels) return {(*options.pixels)[0], (*options.pixels)[1]};
   return {NearestSide(size, type), NearestSide(size, type)};
 }
 
-double ExpectedSize(int64_t size, SampleType type, const HeightmapOptions& options) {
+double ExpectedSize(int64_t size, SampleType type, const RasterOptions& options) {
   const auto [width, height] = PixelsFor(size, type, options);
   return static_cast<double>(width) * static_cast<double>(height) * static_cast<double>(BytesPerSample(type));
 }
 
-absl::StatusOr<SampleType> ChooseType(int64_t size, const HeightmapOptions& options) {
+absl::StatusOr<SampleType> ChooseType(int64_t size, const RasterOptions& options) {
   if (options.sample_type) return *options.sample_type;
   const auto fits = [&](SampleType type) {
     return ExpectedSize(size, type, options) == static_cast<double>(size);
@@ -85,7 +86,7 @@ double Roughness(std::string_view bytes, SampleType type, ByteOrder order) {
   return steps / pairs / (type == SampleType::kFloat32 ? 1 : Max(highest - lowest, 1));
 }
 
-ByteOrder ChooseOrder(std::string_view bytes, SampleType type, const HeightmapOptions& options,
+ByteOrder ChooseOrder(std::string_view bytes, SampleType type, const RasterOptions& options,
                       FileRaster& raster) {
   constexpr size_t kFewestSamplesToJudge = 256;
   constexpr double kNoisy = 0.02;
@@ -118,21 +119,61 @@ void ReadSamples(std::string_view bytes, SampleType type, ByteOrder order, FileR
   }
 }
 
-// The latitude of the south edge, from a name that holds something like "n44w072".
-std::optional<int> LatitudeInName(std::string_view name) {
+// The mean step between samples that are `apart` in the file.
+double MeanStep(const Grid<float>& plane, size_t apart) {
+  constexpr size_t kPairs = 4000;
+  double sum = 0;
+  for (size_t pair = 0; pair < kPairs; ++pair) {
+    const size_t i = SubSeed(1, pair) % (plane.size() - apart);
+    const float step = std::abs(plane[i + apart] - plane[i]);
+    if (step < 1e6f) sum += step;
+  }
+  return sum / kPairs;
+}
+
+// A sample is most like the one a row away, so at the true width the steps are at their least.
+std::optional<size_t> LikelierWidth(const Grid<float>& square) {
+  constexpr size_t kLeastSide = 8;
+  std::optional<size_t> likeliest;
+  if (square.size() < 4 * kLeastSide * kLeastSide) return likeliest;
+  double least = 0.7 * MeanStep(square, square.width());
+  for (size_t width = kLeastSide; width * kLeastSide <= square.size(); ++width) {
+    if (square.size() % width != 0) continue;
+    // On a plain slope they merely grow with the distance.
+    if (const double step = MeanStep(square, width); step < least && 2 * step < MeanStep(square, width / 2)) {
+      least = step;
+      likeliest = width;
+    }
+  }
+  return likeliest;
+}
+
+bool LooksLikeGreyAndAlpha(std::string_view bytes) {
+  bool varies = false;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    if (bytes[i + 1] != '\xFF') return false;
+    varies = varies || bytes[i] != bytes[0];
+  }
+  return varies;
+}
+
+// The latitude and longitude of the south-west corner, from a name that holds something like "n44w072".
+std::optional<std::array<int, 2>> CornerInName(std::string_view name) {
   for (; name.size() >= 7; name.remove_prefix(1)) {
     const bool digits = std::ranges::all_of(std::array{name[1], name[2], name[4], name[5], name[6]},
                                             [](char letter) { return absl::ascii_isdigit(letter); });
     if (!digits || (name[0] != 'n' && name[0] != 's') || (name[3] != 'e' && name[3] != 'w')) continue;
     const int latitude = ((name[1] - '0') * 10 + (name[2] - '0')) * (name[0] == 'n' ? 1 : -1);
-    if (latitude >= -90 && latitude < 90) return latitude;
+    const int longitude =
+        ((name[4] - '0') * 100 + (name[5] - '0') * 10 + (name[6] - '0')) * (name[3] == 'e' ? 1 : -1);
+    if (latitude >= -90 && latitude < 90) return std::array{latitude, longitude};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-absl::StatusOr<FileRaster> DecodeRaw(std::string_view bytes, const HeightmapOptions& options) {
+absl::StatusOr<FileRaster> DecodeRaw(std::string_view bytes, const RasterOptions& options) {
   const auto size = static_cast<int64_t>(bytes.size());
   TERRANE_ASSIGN_OR_RETURN(const SampleType type, ChooseType(size, options));
   const auto [width, height] = PixelsFor(size, type, options);
@@ -145,11 +186,22 @@ absl::StatusOr<FileRaster> DecodeRaw(std::string_view bytes, const HeightmapOpti
   }
   TERRANE_ASSIGN_OR_RETURN(FileRaster raster, NewRaster(width, height, 1, options));
   ReadSamples(bytes, type, ChooseOrder(bytes, type, options, raster), raster);
+  if (const std::optional<size_t> other = options.pixels ? std::nullopt : LikelierWidth(raster.planes[0])) {
+    raster.warnings.push_back(
+        Doubt(fmt::format("the file has as many samples as {0} x {0}, but looks like {1} x {2}; set `pixels` "
+                          "to its width and height",
+                          width, *other, raster.planes[0].size() / *other)));
+  }
+  if (!options.sample_type && type == SampleType::kUint16 && LooksLikeGreyAndAlpha(bytes)) {
+    raster.warnings.push_back(
+        Doubt("every other byte is 255, as in two 8-bit channels of grey and alpha; save one "
+              "channel, or if the samples do have 16 bits, set `sample_type = \"uint16\"`"));
+  }
   return raster;
 }
 
 absl::StatusOr<FileRaster> DecodeHgt(std::string_view bytes, std::string_view name,
-                                     const HeightmapOptions& options) {
+                                     const RasterOptions& options) {
   std::vector<std::array<int, 2>> sizes = {{1201, 1201}, {3601, 3601}, {1801, 3601}};
   if (options.pixels) sizes = {*options.pixels};
   const auto fits = [&](const auto& pixels) {
@@ -166,9 +218,17 @@ absl::StatusOr<FileRaster> DecodeHgt(std::string_view bytes, std::string_view na
   const auto [width, height] = *size;
   TERRANE_ASSIGN_OR_RETURN(FileRaster raster, NewRaster(width, height, 1, options));
   ReadSamples(bytes, SampleType::kInt16, options.byte_order.value_or(ByteOrder::kBig), raster);
-  const std::optional<int> latitude = LatitudeInName(name);
-  if (latitude && width > 1 && height > 1) {
-    raster.pixel_size = PixelSizeOfDegrees(1.0 / (width - 1), 1.0 / (height - 1), *latitude + 0.5);
+  const std::optional<std::array<int, 2>> corner = CornerInName(name);
+  if (corner && width > 1 && height > 1) {
+    const auto [latitude, longitude] = *corner;
+    const PixelSize step{1.0 / (width - 1), 1.0 / (height - 1)};
+    raster.pixel_size = PixelSizeOfDegrees(step.x, step.z, latitude + 0.5);
+    raster.frame = {.x = longitude - step.x / 2,
+                    .y = latitude + 1 + step.z / 2,
+                    .x_per_column = step.x,
+                    .y_per_row = -step.z,
+                    .system = "EPSG:4326",
+                    .degrees_per_unit = 1};
   } else {
     raster.warnings.emplace_back(
         "an .hgt file's true size comes from a name like N44W072.hgt; restore its name, or set `size`");

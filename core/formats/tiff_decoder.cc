@@ -131,7 +131,7 @@ SampleReader ReaderFor(int format, int bits) {
 }
 
 // Reads every strip or tile. GDAL may leave out those that are all its no-data value, or without one, all 0.
-absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, FileRaster& raster) {
+absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, int first_sample, FileRaster& raster) {
   TIFF* tiff = file.get();
   const Rect image = raster.planes[0].rect();
   const bool tiled = TIFFIsTiled(tiff) != 0;
@@ -154,8 +154,9 @@ absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, FileRaster&
       const Rect part = Rect::Spanning(left, top, std::min(left + width, image.end_x()) - 1,
                                        std::min(top + height, image.end_z()) - 1);
       for (size_t plane = 0; plane < raster.planes.size(); ++plane) {
+        const size_t band = first_sample + plane;
         const uint32_t index =
-            tiled ? TIFFComputeTile(tiff, left, top, 0, plane) : TIFFComputeStrip(tiff, top, plane);
+            tiled ? TIFFComputeTile(tiff, left, top, 0, band) : TIFFComputeStrip(tiff, top, band);
         const bool present = file.HasBlock(index);
         if (file.cut_short()) return file.error();
         if (present && (plane == 0 || !interleaved)) {
@@ -163,7 +164,7 @@ absl::Status ReadBlocks(TiffFile& file, SampleReader read, int bits, FileRaster&
           if (decode(tiff, index, block.get(), block_bytes) < part.height * row_bytes) return file.error();
         }
         ForEachPoint(part, [&](int64_t x, int64_t z) {
-          const size_t sample = (x - left) * stride + (interleaved ? plane : 0);
+          const size_t sample = (x - left) * stride + (interleaved ? band : 0);
           raster.planes[plane].at(x, z) =
               present ? read(block.get() + (z - top) * row_bytes, sample, bits) : left_out;
         });
@@ -188,7 +189,17 @@ void LookUpPalette(TIFF* tiff, FileRaster& raster) {
 
 }  // namespace
 
-absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const HeightmapOptions& options) {
+TiffOutline OutlineTiff(std::string_view bytes) {
+  const TiffFile file(bytes);
+  if (file.get() == nullptr) return {};
+  TiffOutline outline = OutlineGeoreferencing(file.get());
+  outline.sample_bytes = file.Field<uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8.0 *
+                         file.Field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) *
+                         file.Field<uint32_t>(TIFFTAG_IMAGEWIDTH) * file.Field<uint32_t>(TIFFTAG_IMAGELENGTH);
+  return outline;
+}
+
+absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const RasterOptions& options) {
   TiffFile file(bytes);
   TIFF* tiff = file.get();
   if (tiff == nullptr || file.cut_short()) return file.error();
@@ -211,15 +222,18 @@ absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const HeightmapOpt
     return absl::InvalidArgumentError(
         "the TIFF file is in CMYK, Lab or the like; save it as greyscale or RGB");
   }
-  const bool is_rgb = color_model == PHOTOMETRIC_RGB && file.Field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL) >= 3;
-  TERRANE_ASSIGN_OR_RETURN(FileRaster raster,
-                           NewRaster(file.Field<uint32_t>(TIFFTAG_IMAGEWIDTH),
-                                     file.Field<uint32_t>(TIFFTAG_IMAGELENGTH), is_rgb ? 3 : 1, options));
+  const int samples = file.Field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+  const bool is_rgb = color_model == PHOTOMETRIC_RGB && samples >= 3;
+  TERRANE_ASSIGN_OR_RETURN(const int first_sample,
+                           SampleOfChannel(options.channel.value_or(Channel::kRed), samples));
+  TERRANE_ASSIGN_OR_RETURN(FileRaster raster, NewRaster(file.Field<uint32_t>(TIFFTAG_IMAGEWIDTH),
+                                                        file.Field<uint32_t>(TIFFTAG_IMAGELENGTH),
+                                                        is_rgb && !options.channel ? 3 : 1, options));
   raster.is_lossy = is_jpeg;
   raster.is_float = format == SAMPLEFORMAT_IEEEFP;
   raster.is_elevation = format == SAMPLEFORMAT_INT;
   if (!raster.is_float) raster.white = static_cast<float>((uint64_t{1} << (bits - raster.is_elevation)) - 1);
-  TERRANE_RETURN_IF_ERROR(ReadBlocks(file, read, bits, raster));
+  TERRANE_RETURN_IF_ERROR(ReadBlocks(file, read, bits, first_sample, raster));
 
   if (const std::optional<double> no_data = GeoTiffNoData(tiff); no_data && !is_rgb) {
     std::ranges::replace(raster.planes[0], static_cast<float>(*no_data),
@@ -227,9 +241,12 @@ absl::StatusOr<FileRaster> DecodeTiff(std::string_view bytes, const HeightmapOpt
   }
   Orient(raster, file.Field<uint16_t>(TIFFTAG_ORIENTATION));
   ApplyGeoreferencing(tiff, options, raster);
+  if (!is_rgb && !options.channel) ApplyHeightUnits(tiff, raster);
   // In an elevation file, these two only say how to display it.
   if (!raster.is_elevation && !raster.is_float) {
     if (color_model == PHOTOMETRIC_PALETTE && bits <= 16) LookUpPalette(tiff, raster);
+    if (options.channel && raster.planes.size() == 3)
+      raster.planes = {raster.planes[static_cast<int>(*options.channel) % 3]};
     if (color_model == PHOTOMETRIC_MINISWHITE) {
       for (float& value : raster.planes[0]) value = raster.white - value;
     }

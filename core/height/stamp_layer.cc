@@ -6,6 +6,7 @@
 
 #include "core/base/random.h"
 #include "core/field/filters.h"
+#include "core/formats/doubts.h"
 #include "core/height/ground_probes.h"
 #include "core/height/layer.h"
 #include "core/height/stamp_shapes.h"
@@ -127,7 +128,9 @@ Stamp ReadStamp(Section& section, LayerScope& scope) {
   const bool elevation = file != nullptr && file->facts.is_elevation;
   if (file != nullptr) {
     stamp.image = file->image;
-    for (const std::string& warning : file->facts.warnings) section.Warn("image", warning);
+    for (const std::string& warning : file->facts.warnings) {
+      if (!IsDoubt(warning)) section.Warn("image", warning);
+    }
     if (elevation && !size && !file->facts.pixel_size) {
       section.Warn("image", "the file does not say how large it is, so a pixel is one cell; set `size`");
     }

@@ -45,12 +45,16 @@ Grid<float> HalveAndTranspose(const Grid<float>& image) {
   return half;
 }
 
-// Catmull-Rom, which gives b at 0 and c at 1 exactly.
+// Catmull-Rom, which gives b at 0 and c at 1 exactly. It passes beyond them only to round a top or a hollow,
+// and then by a share of the gentler side, so that a cliff gets no lip and no ditch.
 float Cubic(const std::array<float, 4>& p, float t) {
   const float u = 1 - t;
   const float step = p[2] - p[1];
   const float bend = 0.5f * t * u * (u * ((p[1] - p[0]) - step) + t * (step - (p[3] - p[2])));
-  return (t < 0.5f ? p[1] + t * step : p[2] - u * step) + bend;
+  const float value = (t < 0.5f ? p[1] + t * step : p[2] - u * step) + bend;
+  const float above = Max(Min(p[1] - p[0], p[2] - p[3]), 0) / 4;
+  const float below = Max(Min(p[0] - p[1], p[3] - p[2]), 0) / 4;
+  return std::isnan(value) ? value : Min(Max(value, Min(p[1], p[2]) - below), Max(p[1], p[2]) + above);
 }
 
 Reading Interpolate(const Grid<float>& image, double x, double z) {

@@ -7,7 +7,10 @@
 #include <utility>
 
 #include "core/base/status_macros.h"
+#include "core/formats/channel.h"
+#include "core/formats/doubts.h"
 #include "core/formats/toml/image_paths.h"
+#include "core/image/taking_in.h"
 
 namespace terrane {
 namespace {
@@ -45,26 +48,18 @@ HeightmapOptions ReadOptions(Section& section, KeyBuilder& digest) {
   return options;
 }
 
-}  // namespace
-
-Point LoadedImage::SizeOnMap(double cell_size) const {
-  const PixelSize pixel_size = facts.pixel_size.value_or(PixelSize{cell_size, cell_size});
-  const auto side = [](double pixel, int count) {
-    return std::clamp(pixel * std::max(count - 1, 1), kLengths.min, kLengths.max);
-  };
-  return Point{side(pixel_size.x, image->width()), side(pixel_size.z, image->height())};
-}
-
-absl::StatusOr<LoadedImage> ImageLibrary::Load(const std::string& path, HeightmapOptions options,
-                                               const Key& options_digest) {
-  if (!read_file_) return absl::InvalidArgumentError("this recipe came without files");
+absl::StatusOr<LoadedImage> LoadImageFile(const decltype(RecipeSource::read_file)& read_file,
+                                          const std::string& path, HeightmapOptions options,
+                                          std::optional<Channel> channel, const Key& options_digest,
+                                          int64_t& pixels_left) {
+  if (!read_file) return absl::InvalidArgumentError("this recipe came without files");
   if (path.find('\0') != std::string::npos)
     return absl::InvalidArgumentError("a path cannot hold a zero byte");
-  TERRANE_ASSIGN_OR_RETURN(const std::string bytes, read_file_(path));
-  options.max_pixels = std::min(options.max_pixels, pixels_left_);
+  TERRANE_ASSIGN_OR_RETURN(const std::string bytes, read_file(path));
+  options.max_pixels = std::min(options.max_pixels, pixels_left);
   LoadedImage loaded;
-  TERRANE_ASSIGN_OR_RETURN(loaded.facts, DecodeHeightmap(bytes, path, options));
-  pixels_left_ -= static_cast<int64_t>(loaded.facts.values.size());
+  TERRANE_ASSIGN_OR_RETURN(loaded.facts, DecodeHeightmap(bytes, path, options, channel));
+  pixels_left -= static_cast<int64_t>(loaded.facts.values.size());
   if (loaded.facts.is_elevation) {
     // Its sample type's greatest value means nothing, so its own furthest from 0 is its white.
     float furthest = 0;
@@ -81,6 +76,24 @@ absl::StatusOr<LoadedImage> ImageLibrary::Load(const std::string& path, Heightma
   return loaded;
 }
 
+void ReportDoubts(const Section& section, const Param& file, const Heightmap& facts) {
+  for (const std::string& warning : facts.warnings) {
+    if (!IsDoubt(warning) || IsSettled(warning, [&](std::string_view key) { return section.Has(key); }))
+      continue;
+    TakingIn::now() ? section.Error(file.key, warning) : section.Warn(file.key, warning);
+  }
+}
+
+}  // namespace
+
+Point LoadedImage::SizeOnMap(double cell_size) const {
+  const PixelSize pixel_size = facts.pixel_size.value_or(PixelSize{cell_size, cell_size});
+  const auto side = [](double pixel, int count) {
+    return std::clamp(pixel * std::max(count - 1, 1), kLengths.min, kLengths.max);
+  };
+  return Point{side(pixel_size.x, image->width()), side(pixel_size.z, image->height())};
+}
+
 Key ImageLibrary::Digest() const {
   KeyBuilder digest;
   for (const auto& [request, loaded] : loaded_) digest.Add(request).Add(loaded.ok() ? loaded->digest : Key{});
@@ -91,6 +104,12 @@ const LoadedImage* ImageLibrary::Read(Section& section, const Param& file) {
   const Value* written = section.Raw(file, "a path");
   KeyBuilder options_digest;
   const HeightmapOptions options = ReadOptions(section, options_digest);
+  std::optional<Channel> channel;
+  if (const auto index = section.OptionalChoice(
+          {"channel", "The one to read, as of a splat map.", "the grey"}, kChannelNames)) {
+    channel = static_cast<Channel>(*index);
+    options_digest.Add(*index);
+  }
   if (written == nullptr) return nullptr;
   if (!written->is_text() || written->text.empty()) {
     section.Refuse(file.key, "a path, from the recipe's folder");
@@ -98,7 +117,9 @@ const LoadedImage* ImageLibrary::Read(Section& section, const Param& file) {
   }
   const std::string path = PortablePath(written->text);
   const Key request = MakeKey(path, options_digest.Finish());
-  const auto load = [&] { return Load(path, options, options_digest.Finish()); };
+  const auto load = [&] {
+    return LoadImageFile(read_file_, path, options, channel, options_digest.Finish(), pixels_left_);
+  };
   if (!loaded_.contains(request))
     loaded_.emplace(request, cache_ ? cache_->Find(path, request, load) : load());
   const absl::StatusOr<LoadedImage>& loaded = loaded_.at(request);
@@ -106,6 +127,7 @@ const LoadedImage* ImageLibrary::Read(Section& section, const Param& file) {
     section.Error(file.key, fmt::format("{}: {}", Quoted(path), std::string(loaded.status().message())));
     return nullptr;
   }
+  ReportDoubts(section, file, loaded->facts);
   section.Mix(loaded->digest);
   return &*loaded;
 }

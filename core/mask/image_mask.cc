@@ -13,12 +13,17 @@ FieldPtr ReadImageMask(Section& section, Scope& scope) {
        "the file's own, or one cell a pixel"},
       natural);
   const double rotation = section.Number({"rotation", "Degrees clockwise from above."}, 0, kAngles);
+  const std::optional<double> scale = section.OptionalNumber(
+      {"scale", "What each unit in the file counts for.", "1 for an elevation file; white is 1 in a picture"},
+      {1e-9, 1e6});
   const Range range = Range::Read(section, {-kInfinity, kInfinity}, 0, kShare);
   if (file == nullptr) return ConstantField(0);
 
   const std::shared_ptr<const Image> image = file->image;
   const Placement placement(center, size.value_or(natural), rotation);
-  const float white = file->facts.is_elevation ? 1 : file->facts.white;
+  const float white = scale                      ? static_cast<float>(1 / *scale)
+                      : file->facts.is_elevation ? 1
+                                                 : file->facts.white;
   return MakeField({.digest = section.Digest(),
                     .evaluate =
                         [=](Scene&, const Region& region) {

@@ -7,6 +7,7 @@
 #include "core/edit/edited_plants.h"
 #include "core/edit/water_survey.h"
 #include "core/formats/toml/toml.h"
+#include "core/image/taking_in.h"
 #include "server/changes/edit_filter.h"
 #include "server/changes/edit_forms.h"
 #include "server/changes/felling.h"
@@ -142,7 +143,8 @@ class Batch {
                         const EditRecord& replaced, WallTime expire_time) {
     const uint64_t instance_id = InstanceIdOf(replaced ? replaced.id() : draft_.next_id());
     StoredImages::Folder folder(images_, offered);
-    EditReader::Result read = effects_.reader().Read(table, readings, folder.Source(), instance_id);
+    EditReader::Result read =
+        WhileTakingIn([&] { return effects_.reader().Read(table, readings, folder.Source(), instance_id); });
     if (read.survey) {
       TERRANE_ASSIGN_OR_RETURN(readings, Take(*read.survey, replaced));
       read = effects_.reader().Read(table, readings, folder.Source(), instance_id);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/formats/toml/toml.h"
+#include "core/image/taking_in.h"
 #include "server/changes/requests.h"
 
 namespace terrane {
@@ -86,8 +87,9 @@ absl::StatusOr<v1::PutWorldResponse> PutWorld(EditableWorlds& worlds, const v1::
   const std::string name = request.world().empty() ? NameIn(request.recipe()) : request.world();
   TERRANE_ASSIGN_OR_RETURN(Images offered, PresentImages(worlds, name));
   TERRANE_ASSIGN_OR_RETURN(offered, WithImages(std::move(offered), request.images()));
-  TERRANE_ASSIGN_OR_RETURN(const CheckedRecipe checked,
-                           worlds.maker().Check(file_name, request.recipe(), offered));
+  TERRANE_ASSIGN_OR_RETURN(const CheckedRecipe checked, WhileTakingIn([&] {
+                             return worlds.maker().Check(file_name, request.recipe(), offered);
+                           }));
   if (!request.check_only() && !request.errors_in_reply())
     TERRANE_RETURN_IF_ERROR(checked.diagnostics.status());
 

@@ -10,8 +10,10 @@
 #include "core/formats/text.h"
 #include "core/formats/toml/image_paths.h"
 #include "core/formats/toml/toml.h"
+#include "core/image/taking_in.h"
 #include "server/store/backend.h"
 #include "support/files.h"
+#include "support/intake/intake.h"
 #include "support/named_file.h"
 
 namespace terrane {
@@ -39,7 +41,7 @@ std::vector<absl::StatusOr<RecipeFile>> LoadBundled() {
   return files;
 }
 
-absl::StatusOr<std::string> ReadImage(const std::filesystem::path& path) {
+absl::StatusOr<std::string> ReadTexture(const std::filesystem::path& path) {
   // Reading a pipe or a device might never end.
   std::error_code unknown;
   if (std::filesystem::is_other(path, unknown)) {
@@ -56,15 +58,22 @@ absl::StatusOr<RecipeFile> LoadRecipeFile(const std::string& path,
   TERRANE_ASSIGN_OR_RETURN(std::string text, ReadFile(path, kMaxRecipeFileBytes));
   RecipeFile file{.recipe = {.origin = Recipe::Origin::kFile}};
   const auto read_image = [&](const std::string& name) -> absl::StatusOr<std::string> {
-    TERRANE_ASSIGN_OR_RETURN(std::string bytes,
-                             ReadImage(looked_at.emplace_back(FindNamedFile(folder, name))));
+    TERRANE_ASSIGN_OR_RETURN(std::string bytes, TakeInHeightmap(folder, name, looked_at));
     file.images[file.recipe.images[name] = Sha256Hex(bytes)] = bytes;
     return bytes;
   };
-  TERRANE_RETURN_IF_ERROR(Load({path, std::move(text), read_image}, file));
+  TERRANE_RETURN_IF_ERROR(WhileTakingIn([&] { return Load({path, std::move(text), read_image}, file); }));
   TERRANE_ASSIGN_OR_RETURN(const Value table, ParseToml(file.recipe.text, path));
-  // Without its file, a texture is only a name for engines.
-  for (const std::string& name : TexturePaths(table)) read_image(name).IgnoreError();
+  TERRANE_RETURN_IF_ERROR(CheckNeighbouringStamps(table, [&](const std::string& name) {
+    return file.recipe.images.contains(name) ? &file.images.at(file.recipe.images.at(name)) : nullptr;
+  }));
+  for (const std::string& name : TexturePaths(table)) {
+    if (file.recipe.images.contains(name)) continue;
+    // Without its file, a texture is only a name for engines.
+    const absl::StatusOr<std::string> bytes =
+        ReadTexture(looked_at.emplace_back(FindNamedFile(folder, name)));
+    if (bytes.ok()) file.images[file.recipe.images[name] = Sha256Hex(*bytes)] = *bytes;
+  }
   return file;
 }
 

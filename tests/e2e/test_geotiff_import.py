@@ -43,19 +43,21 @@ def read(tmp_path):
     ("EPSG:26911+6360", 1, SURVEY_FOOT), ("EPSG:2229+6360", SURVEY_FOOT, SURVEY_FOOT),
     ("EPSG:2222+5703", 0.3048, 1), ("+proj=utm +zone=11 +to_meter=0.5", 0.5, 1)])
 def test_units_scale_and_offset_become_metres(read, system, across, upwards):
-    heights, pixel, warnings = read(system, scale=0.25, offset=-40)
+    in_doubt = ["--scale", 1] if "to_meter" in system else []
+    heights, pixel, warnings = read(system, scale=0.25, offset=-40, options=in_doubt)
     assert heights == approx((0.25 * STORED[:17, :17] - 40) * upwards)
     assert pixel == approx([across, across], rel=1e-7) and warnings == []
 
 
-@pytest.mark.parametrize("system, creation", [("EPSG:2229", ["GEOTIFF_VERSION=1.1"]), ("EPSG:26745+5702", []),
-                                              ("EPSG:2314", [])])
-def test_a_map_unit_in_doubt_gets_a_warning(read, system, creation):
-    _, pixel, (warning,) = read(system, *creation)
-    assert list(pixel) == [1, 1] and "--cell-units" in warning
+@pytest.mark.parametrize("system, creation, metres", [
+    ("EPSG:2229", ["GEOTIFF_VERSION=1.1"], SURVEY_FOOT), ("EPSG:26745+5702", [], SURVEY_FOOT),
+    ("EPSG:2314", [], 0.3047972654)])
+def test_a_map_unit_that_only_the_systems_code_gives_is_looked_up(read, system, creation, metres):
+    _, pixel, warnings = read(system, *creation, options=["--scale", 1])
+    assert pixel == approx([metres, metres], rel=1e-7) and warnings == []
 
 
-def test_cell_units_settle_that_doubt(read):
+def test_cell_units_overrule_the_file(read):
     _, pixel, warnings = read("EPSG:26745+5702", options=["--cell-units", "feet"])
     assert pixel == approx([0.3048, 0.3048]) and warnings == []
 

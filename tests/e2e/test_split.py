@@ -179,7 +179,7 @@ def test_a_tree_list_may_be_as_a_spreadsheet_saves_it(split, tmp_path):
 
 
 @pytest.mark.parametrize("saved, message", [
-    (b"1,2\n", "1: the first line must name one column `x`"), (b"", "column `x`"), (b"x,y\n", "column `z`"),
+    (b"1,2\n", "1: a header must name one column `x`"), (b"", "column `x`"), (b"x,y\n", "column `z`"),
     (b"x,z\n1,5,2,5\n", "2: 4 fields under 2 headings; decimal commas need semicolons"),
     (b"x,z\n1,2\n\n65,2\n", "4: x is 65, off the heightmap"), (b"x,z\n1,nan\n", '2: z is "nan"'),
     (b"x,z\n1\n", '2: z is ""'), (b'x,z,n\n1,2,"a\n', "never closed"), (b"PK\x03\x04", "workbook"),
