@@ -17,7 +17,8 @@ std::optional<SpelledNumber> ReadSpelledNumber(const std::string& text, DecimalM
   std::string spelled = absl::StrReplaceAll(
       text, {{"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "}, {"\u2019", "'"}, {"\u2212", "-"}});
   absl::StripAsciiWhitespace(&spelled);
-  // Accountants put a negative number in brackets.
+  // Accountants put a negative number in brackets, or its sign after it.
+  if (spelled.ends_with('-')) spelled = "-" + spelled.substr(0, spelled.size() - 1);
   if (spelled.starts_with('(') && spelled.ends_with(')'))
     spelled = "-" + spelled.substr(1, spelled.size() - 2);
   const size_t start = spelled.starts_with('-') || spelled.starts_with('+') ? 1 : 0;

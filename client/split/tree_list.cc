@@ -177,6 +177,8 @@ absl::StatusOr<std::vector<Point>> Cut(std::string_view bytes, bool normalized,
           reader.delimiter() == ',' ? "; decimal commas need semicolons between the fields" : ""));
     }
     row.resize(header.size());
+    if (!ColumnsNamed(row, "total").empty())
+      return reader.Error("this is a row of totals, not a tree; delete it");
     Point& at = trees.emplace_back();
     TERRANE_ASSIGN_OR_RETURN(at.x, ReadCoordinate(row[x], "x", cuts.x, normalized, mark, reader));
     TERRANE_ASSIGN_OR_RETURN(at.z, ReadCoordinate(row[z], "z", cuts.z, normalized, mark, reader));

@@ -45,18 +45,24 @@ Grid<float> HalveAndTranspose(const Grid<float>& image) {
   return half;
 }
 
-// Catmull-Rom, which gives b at 0 and c at 1 exactly. It passes beyond them only to round a top or a hollow,
-// and then by a share of the gentler side, so that a cliff gets no lip and no ditch.
+// Catmull-Rom, which gives b at 0 and c at 1 exactly.
 float Cubic(const std::array<float, 4>& p, float t) {
   const float u = 1 - t;
   const float step = p[2] - p[1];
   const float bend = 0.5f * t * u * (u * ((p[1] - p[0]) - step) + t * (step - (p[3] - p[2])));
-  const float value = (t < 0.5f ? p[1] + t * step : p[2] - u * step) + bend;
+  return (t < 0.5f ? p[1] + t * step : p[2] - u * step) + bend;
+}
+
+// The same, but it passes beyond b and c only to round a top or a hollow, and then by a share of the gentler
+// side. So a cliff gets no lip and no ditch.
+float CubicWithoutOvershoot(const std::array<float, 4>& p, float t) {
+  const float value = Cubic(p, t);
   const float above = Max(Min(p[1] - p[0], p[2] - p[3]), 0) / 4;
   const float below = Max(Min(p[0] - p[1], p[3] - p[2]), 0) / 4;
   return std::isnan(value) ? value : Min(Max(value, Min(p[1], p[2]) - below), Max(p[1], p[2]) + above);
 }
 
+template <auto kCubic>
 Reading Interpolate(const Grid<float>& image, double x, double z) {
   const int64_t column = FloorToInt(x);
   const int64_t row = FloorToInt(z);
@@ -74,7 +80,7 @@ Reading Interpolate(const Grid<float>& image, double x, double z) {
     }
   }
   const float value =
-      Cubic({Cubic(p[0], across), Cubic(p[1], across), Cubic(p[2], across), Cubic(p[3], across)}, down);
+      kCubic({kCubic(p[0], across), kCubic(p[1], across), kCubic(p[2], across), kCubic(p[3], across)}, down);
   if (!std::isnan(value)) return {value, 1};
 
   // Beside a gap, weigh the four nearest pixels that have data.
@@ -117,9 +123,11 @@ Patch Image::Sample(const Placement& placement, const Region& region) const {
     if (std::abs(local.x) > size.x / 2 + slack.x || std::abs(local.z) > size.z / 2 + slack.z) return;
     const double column = std::clamp((local.x + size.x / 2) * per_metre.x, 0.0, last.x) * shrink;
     const double row = std::clamp((local.z + size.z / 2) * per_metre.z, 0.0, last.z) * shrink;
-    Reading reading = Interpolate(levels_[level], column, row);
+    // The filter has smoothed the cliffs of the smaller levels.
+    Reading reading = level == 0 ? Interpolate<CubicWithoutOvershoot>(levels_[0], column, row)
+                                 : Interpolate<Cubic>(levels_[level], column, row);
     if (fade > 0) {
-      const Reading coarse = Interpolate(levels_[level + 1], column / 2, row / 2);
+      const Reading coarse = Interpolate<Cubic>(levels_[level + 1], column / 2, row / 2);
       const float coverage = Lerp(reading.coverage, coarse.coverage, fade);
       if (coverage > 0)
         reading = {Lerp(reading.value, coarse.value, fade * coarse.coverage / coverage), coverage};

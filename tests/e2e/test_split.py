@@ -185,6 +185,7 @@ def test_a_tree_list_may_be_as_a_spreadsheet_saves_it(split, tmp_path):
     (b"x,z\n1\n", '2: z is ""'), (b'x,z,n\n1,2,"a\n', "never closed"), (b"PK\x03\x04", "workbook"),
     (b'x,z\n"1,250",2\n', "decimals or thousands"), (TREES.encode("cp1252"), "3: byte 0xE9 is not UTF-8"),
     (TREES.encode("utf-16-le"), "1: found a zero byte, as in UTF-16 without a byte-order mark"),
+    (b"kind,x,z\noak,1,2\nTotal,1,2\n", "3: this is a row of totals"), (b"x,z\n2-,1\n", "2: x is -2, off"),
     (b"x,z\n1,2\n\x1a", "3: the control character Ctrl-Z")])
 def test_a_faulty_tree_list_is_refused_by_line(terrane, tmp_path, saved, message):
     waves(tmp_path / "land.png", 65, 65)
