@@ -112,6 +112,25 @@ def test_any_unit_of_length_becomes_metres(read, tmp_path, system, unit, metres)
     assert pixel[0] == approx(10 * gdal.Open(str(path)).GetSpatialRef().GetLinearUnits(), rel=1e-7)
 
 
+def test_height_units_that_gdal_drops_are_kept(read, tmp_path):
+    with save(tmp_path / "a.bt", driver="BT").open("r+b") as file:
+        file.seek(62)
+        file.write(np.float32(0.25).tobytes())
+    save(tmp_path / "b.asc", driver="AAIGrid", system=None)
+    (tmp_path / "b.prj").write_text("Projection UTM\nZone 32\nDatum WGS84\nZunits FEET\nUnits METERS\nParameters\n")
+    assert read("a.bt")[0] == approx(LAND / 4) and read("b.asc")[0] == approx(LAND * 0.3048)
+
+
+def test_a_bundle_keeps_its_layout_and_is_refused_if_cut_short(read, terrane, tmp_path):
+    grid = b"ncols 3 nrows 3 xllcorner 900 yllcorner 0 cellsize 5 1 2 3 4 5 6 7 8 9"
+    bundle = b"\x89Terrane heightmap bundle 1\n1\n%d 1 0 0.5 my grid.asc\n%s" % (len(grid), grid)
+    (tmp_path / "a.xyz").write_bytes(bundle)
+    assert read("a.xyz")[0].tolist() == [[3.5, 4, 4.5], [2, 2.5, 3], [0.5, 1, 1.5]]
+    for size in [28, 30, 40, len(bundle) - 1]:
+        (tmp_path / "a.xyz").write_bytes(bundle[:size])
+        assert "cut short" in failure(terrane("a.xyz"))
+
+
 @pytest.mark.parametrize("void, kind", [(-9999, "Float32"), (-32768, "Int16"), (-32767, "Int16"), (65535, "UInt16")])
 def test_an_untagged_void_is_a_gap(read, tmp_path, void, kind):
     save(tmp_path / "a.tif", np.where(X < 4, void, LAND), kind=kind)
@@ -152,6 +171,15 @@ def test_neighbouring_files_are_one_grid(read, tmp_path, how):
     assert np.array_equal(heights, LAND) and pixel == approx([10, 10])
     three = gdal.BuildVRT("", [str(path) for path in paths[1:]], VRTNodata=np.nan).ReadAsArray()
     assert np.array_equal(read("|".join(path.name for path in paths[1:]))[0], three, equal_nan=True)
+
+
+def test_a_coarser_neighbour_is_interpolated(read, tmp_path):
+    slope = 600 + 3.0 * X[:32, :40]
+    save(tmp_path / "fine.tif", slope[:, :20])
+    save(tmp_path / "coarse.tif", slope[::2, 20::2] + 1.5, place=[500200, 20, 0, 5000000, 0, -20])
+    heights, pixel = read("*.tif")
+    assert pixel == approx([10, 10]) and heights == approx(slope, abs=1.5)
+    assert np.array_equal(heights[:, 21:-1], slope[:, 21:-1])
 
 
 def test_srtm_tiles_share_their_edge(read, tmp_path):
@@ -293,6 +321,17 @@ def test_enlarging_a_cliff_makes_no_lip_or_ditch(serve, tmp_path):
     (tmp_path / "world.toml").write_text(stamps('image = "a.tif", size = 640, center = [320, 320]'))
     heights = heights_of(serve("--world", tmp_path / "world.toml").get("height"))
     assert heights.min() == approx(100, abs=0.3) and heights.max() == approx(400, abs=0.5)
+
+
+def test_a_mask_of_heights_in_feet_takes_a_scale(serve, tmp_path):
+    save(tmp_path / "a.tif", system="EPSG:2222")
+    keys = 'file = "a.tif", center = [20, 16], size = 40, range = [230, inf]'
+    recipe = 'name = "m"\ngrid.cells = 64\nsurface = [{ name = "grass" }, { name = "snow", where.image = { %s } }]'
+    server = serve(recipes=[FLAT])
+    assert "`scale = 0.3048`" in failure(put(server, tmp_path, recipe % keys))
+    assert put(server, tmp_path, recipe % f"{keys}, scale = 0.3048").stderr == ""
+    weights = np.frombuffer(server.get("splat", world="m")[0].part.weights, "u1").reshape(65, 65, 2)
+    assert np.array_equal(weights[:33, :41, 1] > 0, LAND * 0.3048 >= 230)
 
 
 def test_a_channel_paints_a_surface_and_a_doubt_is_refused_on_every_way_in(serve, tmp_path):
