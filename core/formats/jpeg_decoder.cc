@@ -75,6 +75,24 @@ class JpegReader {
     return true;
   }
 
+  // Judged at an eighth of its size. `row` has room for a whole one in RGB.
+  bool IsColorful(std::vector<uint8_t>& row) {
+    constexpr int kMostNoise = 16;
+    if (setjmp(escape_)) return false;
+    jpeg_.out_color_space = JCS_RGB;
+    jpeg_.scale_denom = 8;
+    jpeg_start_decompress(&jpeg_);
+    while (jpeg_.output_scanline < jpeg_.output_height) {
+      uint8_t* pixel = row.data();
+      jpeg_read_scanlines(&jpeg_, &pixel, 1);
+      for (JDIMENSION x = 0; x < jpeg_.output_width; ++x, pixel += 3) {
+        if (std::max({pixel[0], pixel[1], pixel[2]}) - std::min({pixel[0], pixel[1], pixel[2]}) > kMostNoise)
+          return true;
+      }
+    }
+    return false;
+  }
+
   int Orientation() const {
     for (jpeg_saved_marker_ptr marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
       const int found = ExifOrientation({reinterpret_cast<const char*>(marker->data), marker->data_length});
@@ -127,6 +145,13 @@ absl::StatusOr<FileRaster> DecodeJpeg(std::string_view bytes, const RasterOption
   std::vector<uint8_t> row(header.image_width);
   if (!jpeg.ReadLuminance(raster.planes[0], row)) return jpeg.error();
   Orient(raster, jpeg.Orientation());
+  row.resize(3 * row.size());
+  if (JpegReader again;
+      !options.encoding && header.num_components == 3 && again.ReadHeader(bytes) && again.IsColorful(row)) {
+    raster.warnings.push_back(
+        Doubt("the image is in colour; set `encoding` to \"gray\" for its brightness, or save it as PNG and "
+              "set `channel`"));
+  }
   return raster;
 }
 

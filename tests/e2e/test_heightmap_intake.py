@@ -252,6 +252,13 @@ def test_each_channel_can_be_read(read, terrane, tmp_path, name):
     assert "`--channel`" in failure(terrane(name))
 
 
+def test_a_jpeg_in_colour_is_in_doubt_and_a_grey_one_is_not(read, terrane, tmp_path):
+    Image.new("RGB", (16, 16), (90, 90, 90)).save(tmp_path / "grey.jpg")
+    Image.new("RGB", (16, 16), (0, 200, 0)).save(tmp_path / "green.jpg")
+    assert read("grey.jpg")[0] == approx(90, abs=1) and "in colour" in failure(terrane("green.jpg"))
+    assert read("green.jpg", "--encoding", "gray")[0] == approx(0.587 * 200, abs=1)
+
+
 def test_a_splat_map_may_be_tga(read, tmp_path):
     colors = np.random.default_rng(1).integers(0, 256, (8, 8, 4), "u1")
     Image.fromarray(colors).save(tmp_path / "splat.tga", compression="tga_rle")
