@@ -85,6 +85,19 @@ bool HasPalette(const std::string& driver, std::string_view bytes) {
   return (driver == "PNG" && bytes[kPngColorTypeAt] == 3) || (driver == "TGA" && (bytes[2] & 7) == 1);
 }
 
+// GDAL would read a word as 0.
+absl::Status CheckOnlyNumbers(std::string_view xyz) {
+  size_t start = 0;
+  while (xyz.substr(start).starts_with("//") && xyz.find('\n', start) != std::string_view::npos)
+    start = xyz.find('\n', start) + 1;
+  const size_t odd = xyz.find_first_not_of("0123456789.,;+-eE \t\r\n", xyz.find_first_of("\r\n", start));
+  if (odd == std::string_view::npos) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("line {} holds more than numbers; an XYZ file has at most a line of headings, and leaves "
+                  "out points with no data",
+                  1 + std::ranges::count(xyz.substr(0, odd), '\n')));
+}
+
 // In metres, where GDAL loses it. Otherwise 0.
 double HeightUnitOf(const std::string& driver, std::string_view bytes, const Sidecars& sidecars) {
   constexpr size_t kBtScaleAt = 62;
@@ -120,6 +133,7 @@ absl::StatusOr<ConvertedFile> ConvertFile(const std::string& name, std::string b
     return file;
   }
 
+  if (driver == "XYZ") TERRANE_RETURN_IF_ERROR(CheckOnlyNumbers(bytes));
   // Version 1.0 spells out the map's unit. Without BigTIFF, a header that claims too much fails at once.
   std::vector<std::string> arguments = {"-if",
                                         driver,

@@ -231,6 +231,7 @@ def test_what_cannot_be_read_rightly_is_refused(terrane, read, tmp_path):
     save(tmp_path / "zone33.tif", system="EPSG:32633")
     save(tmp_path / "heat.tif", unit="K")
     save(tmp_path / "short.bil", driver="ENVI").write_bytes(bytes(400))
+    (tmp_path / "word.xyz").write_text("x y z\n0 0 5\n1 0 NA\n0 1 5\n1 1 5\n")
     (tmp_path / "lone.flt").write_bytes(bytes(400))
     for x in range(2):
         Image.fromarray(LAND.astype("u2") + 9000 * x).save(tmp_path / f"own_x{x}_y0.png")
@@ -238,7 +239,8 @@ def test_what_cannot_be_read_rightly_is_refused(terrane, read, tmp_path):
     for name, cause in [("wide.r16", "128 x 32; set `--pixels`"), ("tall.r16", "32 x 128"),
                         ("alpha.raw", "grey and alpha"), ("zone*", "different coordinate systems"),
                         ("heat.tif", "`--scale`"), ("short.bil", "cut short"), ("lone.flt", ".hdr"),
-                        ("own*", "do not meet"), ("loose*", "land_x0_y0"), ("none*", "no file matches")]:
+                        ("own*", "do not meet"), ("loose*", "land_x0_y0"), ("none*", "no file matches"),
+                        ("word.xyz", "line 3 holds more than numbers")]:
         assert cause in failure(terrane(name)), name
     assert np.array_equal(read("wide.r16", "--pixels", "128,32")[0], wide)
 
