@@ -95,6 +95,6 @@ run_tests() {
   (
     cd "$root" || exit
     ctest --preset "$1" --parallel "$(nproc 2>/dev/null || echo 2)" --no-tests=error &&
-      TERRANE_BIN="$root/$2/bin" "$python" -m pytest -q -rs tests/e2e
+      TERRANE_BIN="$root/$2/bin" "$python" -m pytest -q -rs --numprocesses 2 --dist loadfile tests/e2e
   )
 }

@@ -15,9 +15,18 @@ const HEADINGS: Record<string, string> = {
 };
 const WORLD_KEYS = ["seed", "sea_level"];
 /** How a file is to be read. */
-export const DECODING_KEYS = ["pixels", "byte_order", "sample_type", "encoding", "cell_units", "no_data"];
+export const DECODING_KEYS = [
+  "pixels",
+  "byte_order",
+  "sample_type",
+  "encoding",
+  "channel",
+  "cell_units",
+  "no_data",
+  "scale",
+];
 /** A stamp of a built-in shape has no use for these. */
-const FILE_KEYS = ["image", ...DECODING_KEYS, "scale", "eroded"];
+const FILE_KEYS = ["image", ...DECODING_KEYS, "eroded"];
 /** A mask's many conditions are listed only where it has them. */
 const MASK_KEYS = ["name", "height", "slope", "grow", "blur", "strength"];
 
