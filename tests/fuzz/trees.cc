@@ -15,7 +15,8 @@ void Try(std::string_view input) {
   const std::string list = path.string() + ".csv";
   std::ofstream(list, std::ios::binary) << input;
   const exports::AxisCuts axis{.pixels = 65, .count = 2, .size = 2000};
-  const auto trees = CutTreeList(list, normalized, {axis, axis, "a"}, *exports::Folder::Open(path).value());
+  const auto trees =
+      CutTreeList(list, normalized, std::nullopt, {axis, axis, "a"}, *exports::Folder::Open(path).value());
   std::filesystem::remove(list);
   if (!trees.ok())
     return Expect(absl::IsInvalidArgument(trees.status()), "a bad list is an invalid argument");
