@@ -17,7 +17,7 @@ EXPECTED = {name: lines.splitlines()
 EVENTS = ("drop", "show", "refuse", "hold")
 # The C# client never asks for packed tiles, nor the viewer for meshes.
 NEVER_SENT = {"csharp": "packed", "typescript": "mesh"}
-NOT_DRAWN = r"(depths|flow_.) |\w+ (splat|mesh|collision|nav_geometry|cover|control) "
+NOT_DRAWN = r"(depths|flow_.) |\w+ (splat|mesh|collision|nav_geometry|control) "
 
 
 @pytest.fixture(scope="module")

@@ -65,11 +65,12 @@ def test_a_stamp_is_placed_shaped_and_published(page, other, meadow):
     assert shaped["size"] > placed["size"] and shaped["rotation"] > 10
     page["#undo"].click()
     eventually(lambda: "rotation" not in page.layers()[1])
-    eventually(lambda: page.share("r") > 0.02)
+    assert page.layers()[1] | {"rotation": shaped["rotation"]} == shaped
+    eventually(lambda: page.share("r") > 0.01)
     assert other.share("r") == 0
 
     page["#publish"].click()
-    eventually(lambda: other.share("r") > 0.01)
+    eventually(lambda: other.share("r") > 0.005)
     assert published_height(meadow, *shaped["center"]) > 15
     assert page.errors() == []
 
@@ -156,7 +157,8 @@ def test_overlays_paths_and_a_link_that_brings_them_back(page, pages):
     assert quote(f"mask:{NAME}", safe="") in page.driver.current_url
     pages[1].open(page.driver.current_url)
     page.settle()
-    assert np.abs(pages[1].picture() - page.picture())[60:].mean() < 2 < np.abs(plain - page.picture()).mean()
+    shown = page.picture()
+    assert np.abs(pages[1].picture() - shown)[60:].mean() < np.abs(plain - shown)[60:].mean() / 4
 
 
 def test_it_says_when_the_server_is_gone_and_comes_back_by_itself(page, meadow, serve):

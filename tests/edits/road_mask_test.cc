@@ -55,9 +55,11 @@ TEST_P(RoadWhere, GivesTheSameSurfacesMasksPlantsAndAreasInARecipeAndInAnEdit) {
   EXPECT_THAT(edited.Run(NavGeometryStep(edited.world(), {}, ""))->areas, testing::Contains(kRoadArea));
 }
 
-INSTANTIATE_TEST_SUITE_P(Roads, RoadWhere,
-                         testing::Values("", "where.circle = { center = [30, 32], radius = 20, soft = 6 }",
-                                         "where.height = [0.00048828125, inf]" /* Half a step, since edits read rounded ground. */));
+INSTANTIATE_TEST_SUITE_P(
+    Roads, RoadWhere,
+    testing::Values(
+        "", "where.circle = { center = [30, 32], radius = 20, soft = 6 }",
+        "where.height = [0.00048828125, inf]" /* Half a step, since edits read rounded ground. */));
 
 TEST(RoadMask, EndsWhereTheRoadsWhereDoes) {
   Generator plain(kHeath);

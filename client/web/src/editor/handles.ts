@@ -160,12 +160,13 @@ export function showHandles(
   const geometry = selected && geometryOf(selected);
   if (!geometry) return markers.show([], dots);
 
-  const gesture = {};
+  let gesture = {};
   const draw = (values: Table): void => {
     const [lines, handles] = geometry.handles(values, (changes, settled) => {
       draw({ ...values, ...changes });
       const sources = Object.entries(changes).map(([key, value]) => [geometry.prefix + key, toToml(value)]);
       selected.change(Object.fromEntries(sources), gesture, settled);
+      if (settled) gesture = {};
     });
     markers.show(lines, [...dots, ...handles]);
   };
