@@ -90,6 +90,31 @@ std::optional<Step<Readings>> WaterSurvey(const Waters& waters, const EffectPtr&
       });
 }
 
+std::optional<Step<Readings>> DrySurvey(const Waters& waters, const Effect& effect, double cell_size) {
+  constexpr int kSide = 32;
+  const Region finest{{}, 0, cell_size};
+  const Rect squares = finest.Covering(effect.Extent(), 0).rect.Blocks(kSide);
+  if (squares.width > 2 || squares.height > 2) return std::nullopt;
+  const Box box =
+      finest
+          .With({squares.x * kSide, squares.z * kSide, squares.width * kSide + 1, squares.height * kSide + 1})
+          .Bounds();
+  int levels = 0;
+  for (Region lattice = finest; lattice.spacing() <= effect.width && FloodReach(lattice).shown();
+       ++lattice.level)
+    ++levels;
+  const Key key =
+      MakeKey("dry_survey", waters.digest, squares.x, squares.z, squares.width, squares.height, levels);
+  return MakeStep<Readings>({.key = key, .name = "survey"}, [=](StepContext& context) {
+    for (int level = 0; level < levels; ++level) {
+      const Region region = finest.Covering(box, level).Grown(kTouch);
+      const Ground ground = waters.ground.evaluate(region, context);
+      if (context.stopped() || !AllEqual(NearWater(waters, ground, region, context), 0)) return Readings{};
+    }
+    return Readings{.proof = WaterProof::Of(WaterContact::kNone, waters.digest)};
+  });
+}
+
 std::shared_ptr<const Readings> WithProof(const std::shared_ptr<const Readings>& readings, WaterProof proof) {
   auto proven = std::make_shared<Readings>(readings ? *readings : Readings{});
   proven->proof = proof;

@@ -10,6 +10,10 @@ namespace terrane {
 // no proof, or is too large to look under.
 std::optional<Step<Readings>> WaterSurvey(const Waters& waters, const EffectPtr& effect, double cell_size);
 
+// The same finding for a small edit if there is no water anywhere around it, and otherwise no proof. Its
+// neighbours share the step, so it is usually cached. REQUIRES: the edit has a WaterSurvey.
+std::optional<Step<Readings>> DrySurvey(const Waters& waters, const Effect& effect, double cell_size);
+
 // `readings` may be null.
 std::shared_ptr<const Readings> WithProof(const std::shared_ptr<const Readings>& readings, WaterProof proof);
 

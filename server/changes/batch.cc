@@ -165,7 +165,13 @@ class Batch {
     }
     if (const auto survey = WaterSurvey(world_.waters, read.effect, world_.info.grid.cell_size);
         survey && MaySurvey(*read.effect)) {
-      TERRANE_ASSIGN_OR_RETURN(const auto found, surveyor_(*survey));
+      std::shared_ptr<const Readings> found;
+      if (const auto dry = DrySurvey(world_.waters, *read.effect, world_.info.grid.cell_size)) {
+        TERRANE_ASSIGN_OR_RETURN(found, surveyor_(*dry));
+      }
+      if (found == nullptr || found->proof.bits == 0) {
+        TERRANE_ASSIGN_OR_RETURN(found, surveyor_(*survey));
+      }
       readings = WithProof(readings, found->proof);
       read = effects_.reader().Read(table, readings, folder.Source(), instance_id);
     }
