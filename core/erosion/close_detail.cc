@@ -51,14 +51,14 @@ void AddOutcrops(const ErosionModel& model, const Region& region, const Grid<flo
       // On a slope it is a run of ledges, and on level ground a knoll with a rough top. Stones lie around
       // both.
       const float beds =
-          (height[i] + kLedgeSpacing * (2.5f * knoll[i] + 0.3f * lump[i])) * (1 / kLedgeSpacing) + 8192;
+          (height[i] + kLedgeSpacing * (1.8f * knoll[i] + 0.2f * lump[i])) * (1 / kLedgeSpacing) + 8192;
       const float within = beds - static_cast<float>(static_cast<int>(beds));
-      const float ledge = kLedgeSpacing * 0.7f * (SmoothStep(0.42f, 0.58f, within) - within);
+      const float ledge = kLedgeSpacing * 0.7f * (SmoothStep(0.38f, 0.62f, within) - within);
       const float knob =
-          kKnollHeight * (SmoothStep(0, 0.06f, shown) + 3 * Max(shown, 0)) * (1 + 1.1f * lump[i]);
+          kKnollHeight * (SmoothStep(-0.03f, 0.11f, shown) + 3 * Max(shown, 0)) * (1 + 0.7f * lump[i]);
       const float rock =
           Lerp(knob, (ledge + lump[i]) * SmoothStep(-0.12f, 0.08f, shown), SmoothStep(0.25f, 0.45f, stone));
-      const float loose = kRubbleHeight * SmoothStep(-0.25f, 0, shown) * SmoothStep(0.15f, 0.5f, lump[i]);
+      const float loose = kRubbleHeight * SmoothStep(-0.25f, 0, shown) * SmoothStep(0.1f, 0.6f, lump[i]);
       const float hummocks = kTussockHeight * Clamp(0.7f + 2.5f * patch[i] + stone, 0.55f, 1) *
                              (1 + 2 * stone) * (lump[i] + 2 * knoll[i]);
       height[i] += strength * (firm * (rock + loose) + hummocks);

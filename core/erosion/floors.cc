@@ -1,8 +1,7 @@
 #include "core/erosion/floors.h"
 
+#include "core/erosion/sample_loops.h"
 #include "core/noise/noise.h"
-#include "core/noise/simd.h"
-#include "core/noise/upsample.h"
 
 namespace terrane {
 namespace {
@@ -23,9 +22,9 @@ constexpr double kTerraceLength = 700;
 
 void LevelFloors(const ErosionModel& model, const Region& region, const Grid<float>& above,
                  const Grid<float>& fill, const Grid<float>& terraced, Grid<float>& heights) {
-  bool any = false;
-  for (size_t i = 0; i < fill.size(); ++i) any |= FootLowering(above[i], fill[i], 0) > 0;
-  if (!any) return;
+  if (AllEqual(Tabulated(region.rect, [&](size_t i) { return FootLowering(above[i], Max(fill[i], 0), 0); }),
+               0))
+    return;
   const Grid<float> shifts = FillNoise({.seed = model.Seed("terraces"),
                                         .wavelength = kTerraceLength * model.detail_unit(),
                                         .octaves = 5,

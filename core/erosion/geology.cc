@@ -2,6 +2,7 @@
 
 #include "core/field/scene.h"
 #include "core/noise/noise.h"
+#include "core/noise/upsample.h"
 
 namespace terrane {
 namespace {
@@ -62,7 +63,9 @@ RockShares RocksOver(const ErosionModel& model, const Region& region, StepContex
   return shares;
 }
 
-Bedrock BedrockOver(const ErosionModel& model, const Region& region, StepContext& context) {
+Bedrock BedrockOver(const ErosionModel& model, const Region& fine, StepContext& context) {
+  const int level = std::max(fine.level, std::min(fine.level + 2, model.river_level));
+  const Region region = level == fine.level ? fine : fine.Coarsened(level).Grown(kUpsampleReach);
   const RockShares shares = RocksOver(model, region, context);
   const auto mixed = [&](float RockTraits::*trait) {
     Grid<float> sum(region.rect, 0.0f);
@@ -81,6 +84,8 @@ Bedrock BedrockOver(const ErosionModel& model, const Region& region, StepContext
                                         region);
   const float scale = model.detail_unit() * (0.4f + 1.8f * model.rounding);
   for (size_t i = 0; i < patches.size(); ++i) rock.hillslope[i] *= scale * Square(Max(1 + patches[i], 0.4f));
+  for (Grid<float>* trait : {&rock.toughness, &rock.hillslope, &rock.bedding, &rock.knobs})
+    *trait = AtLevel(level, fine, [&](const Region& read) { return trait->Cropped(read.rect); });
   return rock;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/erosion/rivers/river_network.h"
 #include "core/erosion/window/bent_window.h"
+#include "core/erosion/window/carving.h"
 #include "core/field/filters.h"
 #include "core/noise/simd.h"
 #include "core/step/flat_bytes.h"
@@ -68,7 +69,8 @@ Step<Land> WindowStep(const ErosionPtr& model, int level, int64_t x, int64_t z) 
     if (context.stopped()) return Land{};
     const Grid<float> allowed = model->LeastAllowed(region, context);
     if (context.stopped()) return Land{};
-    const auto erode = model->passes.bent_windows ? ErodeBent : ErodeWindow;
+    auto erode = ErodeWindow;
+    if (model->passes.bent_windows) erode = region.level < model->top_level ? CarveValleys : ErodeBent;
     return FinishWindow(*model, erode(*model, std::move(window)), allowed, kept);
   });
 }
@@ -98,12 +100,15 @@ Grid<float> BlendWindows(const ErosionPtr& model, Channel channel, const Region&
     if (is_uniform && values[0] == 0) return;
     const std::vector<float> uniform(is_uniform ? shared.width : 0, values[0]);
     const float* across = &weights[shared.x - kept.x];
-    for (int64_t row = shared.z; row < shared.end_z(); ++row) {
-      const float down = weights[row - kept.z];
-      const float* from = is_uniform ? uniform.data() : &values.at(shared.x, row);
-      float* __restrict to = &sum.at(shared.x, row);
-      for (int i = 0; i < shared.width; ++i) to[i] += from[i] * (across[i] * down);
-    }
+    Vectorized([&, shared, across] {
+      for (int64_t row = shared.z; row < shared.end_z(); ++row) {
+        const float down = weights[row - kept.z];
+        const float* from = is_uniform ? uniform.data() : &values.at(shared.x, row);
+        float* to = &sum.at(shared.x, row);
+        TERRANE_INDEPENDENT_LOOP
+        for (int i = 0; i < shared.width; ++i) to[i] += from[i] * (across[i] * down);
+      }
+    });
   });
   return sum;
 }

@@ -19,8 +19,10 @@ float Weighted(const std::array<float, 4>& weights, float a, float b, float c, f
 }
 
 Grid<float> Upsample(const Grid<float>& coarse, int shift, const Rect& fine) {
-  const auto weights_at = [shift](int64_t index) {
-    const int64_t step = int64_t{1} << shift;
+  if (std::ranges::all_of(coarse, [&](float value) { return value == coarse[0]; }))
+    return {fine, coarse[0] + 0.0f};
+  const ptrdiff_t step = ptrdiff_t{1} << shift;
+  const auto weights_at = [step](int64_t index) {
     return SplineWeights(static_cast<float>(index & (step - 1)) / static_cast<float>(step));
   };
   Grid<float> wide({fine.x, coarse.rect().z, fine.width, coarse.height()});
@@ -28,27 +30,44 @@ Grid<float> Upsample(const Grid<float>& coarse, int shift, const Rect& fine) {
   float* const before = by_column.data();
   float* const after = before + fine.width;
   float* const beyond = after + fine.width;
-  for (int i = 0; i < fine.width; ++i) {
-    const std::array<float, 4> weights = weights_at(fine.x + i);
+  for (ptrdiff_t i = 0; i < fine.width; ++i) {
+    const std::array<float, 4> weights =
+        i < step ? weights_at(fine.x + i)
+                 : std::array{before[i - step], 0.0f, after[i - step], beyond[i - step]};
     before[i] = weights[0];
     after[i] = weights[2];
     beyond[i] = weights[3];
   }
-  Vectorized([&coarse, &wide, fine, shift, before, after, beyond] {
-    const int64_t step = int64_t{1} << shift;
-    for (int64_t z = coarse.rect().z; z < coarse.rect().end_z(); ++z) {
-      const float* from = &coarse.at(fine.x >> shift, z);
-      float* to = &wide.at(fine.x, z);
-      // Each run of columns lies between the same two samples.
-      for (int64_t i = 0, end = step - (fine.x & (step - 1)); i < fine.width; end += step, ++from) {
-        const std::array<float, 4> near = {from[-1], from[0], from[1], from[2]};
-        const int64_t stop = std::min<int64_t>(end, fine.width);
-        TERRANE_INDEPENDENT_LOOP
-        for (; i < stop; ++i)
-          to[i] = Weighted({before[i], 0, after[i], beyond[i]}, near[0], near[1], near[2], near[3]);
-      }
-    }
-  });
+  // For short steps: each sample of a row once for every fine one after it, so its neighbours are a step
+  // away.
+  const ptrdiff_t skipped = fine.x & (step - 1);
+  const ptrdiff_t samples = ((skipped + fine.width - 1) >> shift) + 4;
+  constexpr ptrdiff_t kLanes = 8;
+  std::vector<float> repeated(step <= kLanes ? samples * step + kLanes : 0);
+  Vectorized(
+      [&coarse, &wide, fine, shift, step, skipped, samples, before, after, beyond, row = repeated.data()] {
+        for (int64_t z = coarse.rect().z; z < coarse.rect().end_z(); ++z) {
+          const float* from = &coarse.at(fine.x >> shift, z);
+          float* to = &wide.at(fine.x, z);
+          if (step <= kLanes) {
+            for (ptrdiff_t i = 0; i < samples; ++i) std::fill_n(row + i * step, kLanes, float{from[i - 1]});
+            const float* at = row + step + skipped;
+            TERRANE_INDEPENDENT_LOOP
+            for (ptrdiff_t i = 0; i < fine.width; ++i)
+              to[i] = Weighted({before[i], 0, after[i], beyond[i]}, at[i - step], at[i], at[i + step],
+                               at[i + 2 * step]);
+            continue;
+          }
+          // Each run of columns lies between the same two samples.
+          for (int64_t i = 0, end = step - skipped; i < fine.width; end += step, ++from) {
+            const std::array<float, 4> near = {from[-1], from[0], from[1], from[2]};
+            const int64_t stop = std::min<int64_t>(end, fine.width);
+            TERRANE_INDEPENDENT_LOOP
+            for (; i < stop; ++i)
+              to[i] = Weighted({before[i], 0, after[i], beyond[i]}, near[0], near[1], near[2], near[3]);
+          }
+        }
+      });
   Grid<float> result(fine);
   const ptrdiff_t width = fine.width;
   Vectorized([&, width] {

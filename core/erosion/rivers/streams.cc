@@ -25,10 +25,13 @@ constexpr float kMouthRadius = 1.5f;
 // Within this many nodes of a river, flat ground is tilted towards it for routing, by this gradient.
 constexpr float kDrawRadius = 10;
 constexpr float kDraw = 0.03f;
+// For routing, slopes have swales this many nodes apart, as deep as this share of the fall between nodes.
+constexpr double kSwaleNodes = 7;
+constexpr float kSwaleDepth = 0.7f;
 // A full stream runs this many metres below the ground that it was traced on, and deeper by this share of its
 // fall to the next node, up to this gradient.
-constexpr float kStreamIncision = 3;
-constexpr float kSteepIncision = 0.35f;
+constexpr float kStreamIncision = 2;
+constexpr float kSteepIncision = 0.1f;
 constexpr float kSteepestIncised = 0.25f;
 
 struct StreamNode {
@@ -42,6 +45,14 @@ struct Landscape {
   Grid<float> routing;  // Water runs down this.
   Grid<StreamNode> nodes;
 };
+
+// Streams on an even slope would run side by side and never meet.
+void AddSwales(const ErosionModel& model, const Region& region, Landscape& land) {
+  const auto spacing = static_cast<float>(region.spacing());
+  const Grid<float> swales = TurnedGrain(model.Seed("swales"), region, kSwaleNodes, kSwaleDepth * spacing);
+  const Grid<float> slopes = Gradients(land.heights, spacing);
+  for (size_t i = 0; i < swales.size(); ++i) land.routing[i] += swales[i] * Min(slopes[i], 0.3f);
+}
 
 // Marks the nodes where streams end, and tilts the floors towards their rivers.
 void MarkMouths(const NearRivers& rivers, const Region& region, Landscape& land) {
@@ -129,7 +140,8 @@ void Measure(const ErosionModel& model, Landscape& land) {
 }
 
 Grid<StreamNode> StreamBlock(const ErosionPtr& model, const Rect& block, StepContext& context) {
-  const Region region = model->At(model->stream_level, block.Grown(kMostLinksToMouth + 2));
+  const Region region =
+      model->At(model->stream_level, block.Grown(kMostLinksToMouth + (model->passes.bent_windows ? 3 : 2)));
   const NearRivers rivers = RiversNear(model, region, kDrawRadius * region.spacing(), context);
   const NearLakes lakes = LakesNear(model, region, context);
   Landscape land{.heights = ReadChannel(model, kChange, region, context),
@@ -149,6 +161,7 @@ Grid<StreamNode> StreamBlock(const ErosionPtr& model, const Rect& block, StepCon
                           .still = land.heights[i] < water[i] - sure_depth};
   }
   land.routing = land.heights;
+  if (model->passes.bent_windows) AddSwales(*model, region, land);
   MarkMouths(rivers, region, land);
   Route(*model, land);
   Measure(*model, land);

@@ -13,11 +13,11 @@ constexpr float kLeastFlooredNodes = 25;
 constexpr float kFloorPerRoot = 0.034f;
 constexpr float kSteepNarrowing = 10;
 // Its fill is that width times this share of the ruggedness.
-constexpr float kFillSlope = 0.35f;
+constexpr float kFillSlope = 0.2f;
 // Land less rugged than the first is buried up to so many metres deep, in basins so many metres long, at the
 // tuned scale. Soft rock has more of them.
 constexpr float kPlainRugged = 0.42f;
-constexpr float kPlainFill = 70;
+constexpr float kPlainFill = 35;
 constexpr double kPlainLength = 14000;
 // Metres above the sea to which a coastal plain rises.
 constexpr float kCoastalPlain = 6;

@@ -8,30 +8,26 @@
 namespace terrane {
 namespace {
 
-// In samples: the length of the bends and their size, from the river level up and below it. The lattice turns
-// by about 15 degrees, and nowhere folds. The top has longer bends besides.
+// In samples: the length and size of the short bends, and of the long ones. The lattice turns by about 15
+// degrees, and nowhere folds.
 constexpr float kBendLength = 9;
-constexpr float kCoarseBend = 2;
-constexpr float kBendAmount = 2.9f;
-constexpr float kTopBendLength = 27;
-constexpr float kTopBend = 7;
-// A level whose samples are this share of a hillslope apart cuts half as deep, and a finer one no less than
-// the second share.
-constexpr float kFurrowShare = 0.35f;
-constexpr float kLeastFurrow = 0.3f;
+constexpr float kBendAmount = 2;
+constexpr float kLongBendLength = 27;
+constexpr float kLongBendAmount = 7;
+// The bends die away within this many samples of the edge, so that nothing is read from beyond it.
+constexpr float kStraightEdge = 28;
 
 // Reads a window's grids at one shifted place for each sample.
 class Resampler {
  public:
-  Resampler(const Grid<float>& shift_x, const Grid<float>& shift_z, float sign, float edge)
+  Resampler(const Grid<float>& shift_x, const Grid<float>& shift_z, float sign)
       : rect_(shift_x.rect()), spots_(rect_.area()) {
     const int side = rect_.width;
     const auto last = static_cast<float>(side - 2) - 1e-3f;
     for (int z = 0, i = 0; z < side; ++z) {
       for (int x = 0; x < side; ++x, ++i) {
-        // The edge stays where it is, so that nothing is read from beyond it.
         const auto inside = static_cast<float>(std::min({x, z, side - 1 - x, side - 1 - z}));
-        const float share = sign * Min(inside / edge, 1);
+        const float share = sign * Min(inside / kStraightEdge, 1);
         const float at_x = Clamp(static_cast<float>(x) + share * shift_x[i], 1, last);
         const float at_z = Clamp(static_cast<float>(z) + share * shift_z[i], 1, last);
         const auto column = static_cast<int>(at_x);
@@ -94,23 +90,13 @@ Grid<float> Less(Grid<float> values, const Grid<float>& taken) {
 }
 
 Window BentCopy(const Window& window, const Resampler& bend) {
-  Window bent{.region = window.region,
-              .base = bend.Cubic(window.base),
-              .base_slope = bend.Nearest(window.base_slope),
-              .freedom = bend.Nearest(window.freedom),
-              .height = bend.Cubic(window.height),
-              .rugged = bend.Linear(window.rugged),
-              .sediment = bend.Nearest(window.sediment),
-              .area = bend.Nearest(window.area),
-              .water = bend.Nearest(window.water),
-              .outlet = bend.Nearest(window.outlet),
-              .rock = {bend.Nearest(window.rock.toughness), bend.Nearest(window.rock.hillslope)},
-              .scoured = bend.Nearest(window.scoured)};
+  Window bent = Resampled(window, window.region, [&](const auto& values) { return bend.Nearest(values); });
+  const Grid<float> nearest = std::exchange(bent.height, bend.Cubic(window.height));
+  bent.base = bend.Cubic(window.base);
+  bent.rugged = bend.Linear(window.rugged);
   bent.inherited = Less(bent.height, bend.Linear(Less(window.height, window.inherited)));
-  const Grid<float> nearest = bend.Nearest(window.height);
   for (size_t i = 0; i < nearest.size(); ++i) {
     if (bent.outlet[i] == kPinned) bent.height[i] = nearest[i];
-    if (bent.outlet[i] == kRim) bent.outlet[i] = kErodes;
   }
   MarkOutlets(bent);
   return bent;
@@ -121,51 +107,32 @@ Window BentCopy(const Window& window, const Resampler& bend) {
 ErodedWindow ErodeBent(const ErosionModel& model, Window window) {
   if (std::ranges::find(window.outlet, kErodes) == window.outlet.end()) return {std::move(window)};
   const Region& region = window.region;
-  // The top has no level above to bend its longest valleys.
-  const bool top = region.level >= model.top_level;
-  const float edge = top ? 28 : 6;
   const auto shifts = [&](std::string_view axis) {
     const uint64_t seed = model.Seed(axis, region.level);
-    Grid<float> shift = FillNoise({.seed = seed,
-                                   .wavelength = kBendLength * region.spacing(),
-                                   .octaves = 2,
-                                   .lacunarity = 2.3,
-                                   .persistence = 0.12},
-                                  region, region.level >= model.river_level ? kCoarseBend : kBendAmount);
-    return top ? Less(std::move(shift), Grain(seed + 1, region, kTopBendLength, kTopBend)) : shift;
+    const NoiseSpec bends{.seed = seed,
+                          .wavelength = kBendLength * region.spacing(),
+                          .octaves = 2,
+                          .lacunarity = 2.3,
+                          .persistence = 0.12};
+    return Less(FillNoise(bends, region, kBendAmount),
+                Grain(seed + 1, region, kLongBendLength, kLongBendAmount));
   };
   const Grid<float> shift_x = shifts("bend x");
   const Grid<float> shift_z = shifts("bend z");
-  Window bent = BentCopy(window, Resampler(shift_x, shift_z, 1, edge));
+  Window bent = BentCopy(window, Resampler(shift_x, shift_z, 1));
   const Grid<float> start = bent.height;
   const Grid<float> rugged = bent.rugged;
   bent = ErodeWindow(model, std::move(bent)).window;
 
   // The way back is the shift of the place that it leads to, which a few guesses find.
-  Resampler back(shift_x, shift_z, -1, edge);
-  for (int guess = 0; guess < (top ? 4 : 2); ++guess)
-    back = Resampler(back.Linear(shift_x), back.Linear(shift_z), -1, edge);
-  Grid<float> change = back.Cubic(Less(std::move(bent.height), start));
-  const Grid<float> inherited_area = std::exchange(window.area, back.Nearest(bent.area));
-  if (top) {
-    window.rugged = Less(std::move(window.rugged), back.Linear(Less(rugged, bent.rugged)));
-  }
-  const auto spacing = static_cast<float>(region.spacing());
-  const bool has_rivers = region.level < model.river_level;
+  Resampler back(shift_x, shift_z, -1);
+  for (int guess = 0; guess < 4; ++guess) back = Resampler(back.Linear(shift_x), back.Linear(shift_z), -1);
+  const Grid<float> change = back.Cubic(Less(std::move(bent.height), start));
+  window.area = back.Nearest(bent.area);
+  window.rugged = Less(std::move(window.rugged), back.Linear(Less(rugged, bent.rugged)));
   for (size_t i = 0; i < change.size(); ++i) {
-    if (window.outlet[i] == kPinned) {
-      const bool carries = window.height[i] > window.water[i] || window.scoured[i] > 0;
-      if (carries) window.area[i] = Max(window.area[i], inherited_area[i]);
-      continue;
-    }
-    const float least =
-        Min(window.height[i], Max(window.water[i] + 0.01f, has_rivers ? window.floor[i] : kNoWater));
-    // Massive rock is barely furrowed by what is much smaller than its hillslopes.
-    const float length = kFurrowShare * window.rock.hillslope[i] *
-                         Lerp(0.7f, 1, SmoothStep(0.1f, 0.4f, window.rugged[i])) * (1 + window.scoured[i]);
-    const float depth =
-        has_rivers ? Lerp(kLeastFurrow, 1, Square(spacing) / (Square(spacing) + Square(length))) : 1;
-    window.height[i] = Max(window.height[i] + change[i] * (window.freedom[i] > 0 ? depth : 0), least);
+    if (window.outlet[i] == kPinned || window.freedom[i] == 0) continue;
+    window.height[i] = Max(window.height[i] + change[i], Min(window.height[i], window.water[i] + 0.01f));
   }
   return {std::move(window)};
 }

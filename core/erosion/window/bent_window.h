@@ -1,11 +1,12 @@
+// Generator 2's top level. It is eroded on a warped copy of its lattice, and the change is brought back, so
+// that the largest valleys run any way.
 #pragma once
 
 #include "core/erosion/window/window.h"
 
 namespace terrane {
 
-// Water on a lattice can run only eight ways. So this erodes a copy of the window on a warped lattice, and
-// brings the change back: new valleys bend and turn any way, while the inherited ones stay where they are.
+// In place of ErodeWindow.
 ErodedWindow ErodeBent(const ErosionModel& model, Window window);
 
 }  // namespace terrane

@@ -61,7 +61,7 @@ void DepositFans(const ErosionModel& model, Window& window) {
 }
 
 void SpreadValleyFans(const ErosionModel& model, Window& window) {
-  if (window.region.level != model.river_level - 2) return;
+  if (window.level >= model.river_level || window.level < model.river_level - 2) return;
   const auto spacing = static_cast<float>(window.region.spacing());
   const Grid<float> before = window.height;
   const Grid<float> steep_behind = Greatest(Greatest(Softened(Gradients(before, spacing))));

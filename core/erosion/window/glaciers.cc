@@ -1,5 +1,6 @@
 #include "core/erosion/window/glaciers.h"
 
+#include "core/erosion/sample_loops.h"
 #include "core/field/scene.h"
 #include "core/noise/noise.h"
 
@@ -8,15 +9,13 @@ namespace {
 
 // Metres at the tuned scale, for a glacier that drains 1 km². The first grows as the fourth root of the area,
 // and the second as its root, between these areas in km².
-constexpr float kTroughHalfWidth = 420;
-constexpr float kTroughDepth = 36;
-constexpr float kLeastGlacierArea = 1.5f;
+constexpr float kTroughHalfWidth = 230;
+constexpr float kTroughDepth = 25;
+constexpr float kLeastGlacierArea = 3;
 constexpr float kMostGlacierArea = 600;
-// A trough swells and narrows by this share. Fine levels recut only the second share of its width.
+// A trough swells and narrows by this share, and its ice scours this many half-widths to each side.
 constexpr float kSwell = 0.2f;
-constexpr float kFineTrough = 0.85f;
-// The gradient of its wall at its half-width, and beyond.
-constexpr float kWallGradient = 1.5f;
+constexpr float kScouredWidths = 1.8f;
 // In samples. A level deepens troughs from the first half-width to twice that, and shapes those up to the
 // second.
 constexpr float kLeastTrough = 1.1f;
@@ -24,8 +23,9 @@ constexpr float kMostTrough = 5.5f;
 // Metres at the tuned scale from one step of a floor to the next, and how much of that is a step.
 constexpr float kTroughStep = 330;
 constexpr float kStepShare = 0.25f;
-// The share of each spur that is ground away.
+// The shares of each spur that is ground away, and of each crease that is filled.
 constexpr float kAbrasion = 0.9f;
+constexpr float kCreaseFill = 0.65f;
 // Metres at the tuned scale: a moraine's height, the rise of the floor from one to the next, and as much of
 // that rise as its arc bows down the valley.
 constexpr float kMoraineHeight = 16;
@@ -38,20 +38,16 @@ float StepCut(float steps) {
   return within - SmoothStep(0.65f, 1, within);
 }
 
-void CutBowl(int64_t x, int64_t z, float bottom, float half_width, float wall, float share, Grid<float>& cut,
+void CutBowl(int64_t x, int64_t z, float depth, float half_width, float share, Grid<float>& cut,
              Window& window) {
   const auto spacing = static_cast<float>(window.region.spacing());
-  const float reach = Min(1.7f * half_width / spacing + 1, 9);
+  const float reach = Min(kScouredWidths * half_width / spacing + 0.5f, 9);
   ForEachPoint(
       Rect{x, z, 1, 1}.Grown(static_cast<int>(reach)).Overlap(cut.rect()), [&](int64_t i, int64_t j) {
         const float samples = Length(static_cast<float>(i - x), static_cast<float>(j - z));
-        const float out = samples * spacing / half_width;
-        const float inner = Min(out, 1);
-        const float rise = wall * half_width * (inner * inner * (0.25f + inner * (1.0f / 6)) + (out - inner));
         const size_t at = cut.IndexOf(i, j);
-        const float depth = window.height[at] - (bottom + rise);
-        cut[at] = Max(cut[at], depth * share * SmoothStep(reach, 0.7f * reach, samples));
-        window.scoured[at] = Max(window.scoured[at], share * SmoothStep(1.15f, 0.35f, out));
+        cut[at] = Max(cut[at], depth * share * SmoothStep(0.8f * reach, 0.2f * reach, samples));
+        window.scoured[at] = Max(window.scoured[at], share * SmoothStep(reach, 0.3f * reach, samples));
       });
 }
 
@@ -98,23 +94,23 @@ void CutTroughs(const ErosionModel& model, Window& window) {
         is_last ? 0
                 : own * relief *
                       (model.ice * kTroughDepth * model.unit * size * size + Min(model.ice, 1) * stepped);
-    const float wall = kWallGradient * (0.25f + 0.75f * relief) * window.rock.toughness[i];
-    CutBowl(x, z, heights[i] - depth,
-            Min((region.level > model.river_level ? 1 : kFineTrough) * half_width * (1 + swells[i]),
-                kMostTrough * spacing),
-            wall, window.ice[i] * Min(model.ice, 1) * SmoothStep(0.8f * kLeastTrough, kLeastTrough, samples),
-            cut, window);
+    CutBowl(x, z, depth, half_width * (1 + swells[i]),
+            window.ice[i] * Min(model.ice, 1) * SmoothStep(0.8f * kLeastTrough, kLeastTrough, samples), cut,
+            window);
   });
-  // Ice also grinds down whatever stands out from its walls.
-  Grid<float> carved = heights;
-  for (size_t i = 0; i < cut.size(); ++i) carved[i] -= cut[i];
-  const Grid<float> ground = Softened(carved, 3);
-  for (size_t i = 0; i < cut.size(); ++i) {
-    cut[i] += kAbrasion * Min(2 * window.scoured[i], 1) * Max(carved[i] - ground[i], 0);
-    // Below the river level nothing may sink under the water that has been routed.
-    const float most = is_last ? Max(heights[i] - window.floor[i], 0) : cut[i];
-    window.height[i] -= Min(cut[i], most) * window.freedom[i];
-  }
+  // Ice grinds down whatever stands out from its walls, and rounds its floor.
+  const Grid<float> ground = Softened(heights, is_last ? 5 : region.level == model.river_level ? 2 : 0);
+  // Below the river level nothing may sink under the water that has been routed, nor rise beside it.
+  const float fill = is_last ? 0 : kCreaseFill;
+  const float unrouted = is_last ? 0 : -kNoWater;
+  ForEachIndex(region.rect, [&, fill, unrouted](size_t i) {
+    const float bulge = heights[i] - ground[i];
+    const float worn = Min(1.5f * window.scoured[i], 1) * (kAbrasion * Max(bulge, 0) + fill * Min(bulge, 0));
+    const float most =
+        Max((heights[i] - window.floor[i]) * (window.outlet[i] == kPinned ? 0.0f : 1.0f), unrouted);
+    window.height[i] -= Min(cut[i] + worn, most) * window.freedom[i];
+    window.scoured[i] = Max(window.scoured[i], kUnderIce * window.ice[i] * Min(model.ice, 1));
+  });
   window.scoured = Softened(window.scoured);
 }
 

@@ -5,6 +5,10 @@
 
 namespace terrane {
 
+// All ground where there were glaciers is scoured this much, and their troughs more.
+inline constexpr float kUnderIce = 0.2f;
+constexpr float Iced(float scoured) { return Min(scoured * (1 / kUnderIce), 1); }
+
 // Whether glaciers cut this level.
 bool HasIce(const ErosionModel& model, int level);
 // Window::ice. REQUIRES: HasIce.

@@ -1,5 +1,6 @@
 #include "core/erosion/window/riversides.h"
 
+#include "core/erosion/sample_loops.h"
 #include "core/erosion/window/alluvium.h"
 #include "core/erosion/window/valley_floors.h"
 #include "core/water/segment_raster.h"
@@ -19,15 +20,12 @@ constexpr float kOwnFill = 0.25f;
 constexpr float kLeastTerraced = 90;
 // Shares of that width: the belt in which it runs now, and all that it has swept clear of spurs.
 constexpr float kBeltShare = 0.2f;
-constexpr float kSweptShare = 0.9f;
+constexpr float kSweptShare = 1.2f;
 // Its terrace stands this many metres above it for the root of each metre of width, up to the second.
 constexpr float kTerracePerRoot = 0.45f;
 constexpr float kHighestRiverTerrace = 9;
-// Gradients: of a bluff on a plain, and of a gorge's side for each unit of ruggedness.
+// The gradient of a bluff on a plain.
 constexpr float kBluffGradient = 0.25f;
-constexpr float kGorgeSide = 0.35f;
-// In hill country a bluff reaches at least this share of the height of the hills behind it.
-constexpr float kUplandShare = 0.6f;
 
 // The water near each sample. Its level and width are means, weighted by nearness.
 struct Anchors {
@@ -41,17 +39,19 @@ struct Anchors {
 Anchors StillWater(const Window& window) {
   // Close by, a river that leaves a lake counts for more.
   constexpr float kStillWeight = 0.05f;
-  const Grid<float> zeros(window.region.rect, 0.0f);
-  Anchors anchors{zeros, zeros, zeros, zeros, zeros};
-  for (size_t i = 0; i < zeros.size(); ++i) {
-    anchors.weight[i] = window.height[i] > window.water[i] ? 0 : kStillWeight;
-    anchors.level[i] = anchors.weight[i] * window.water[i];
-  }
+  const Rect& rect = window.region.rect;
+  Anchors anchors{Grid<float>(rect), Grid<float>(rect), {rect, 0.0f}, {rect, 0.0f}, {rect, 0.0f}};
+  ForEachIndex(rect, [&](size_t i) {
+    const float weight = window.height[i] > window.water[i] ? 0 : kStillWeight;
+    anchors.weight[i] = weight;
+    anchors.level[i] = weight * window.water[i];
+  });
   if (AllEqual(anchors.weight, 0)) return anchors;
   anchors.weight = Softened(std::move(anchors.weight), 4);
   anchors.level = Softened(std::move(anchors.level), 4);
-  for (size_t i = 0; i < zeros.size(); ++i)
+  ForEachIndex(rect, [&](size_t i) {
     anchors.near[i] = Min(1.6f * std::sqrt(std::sqrt(anchors.weight[i] * (1 / kStillWeight))), 1);
+  });
   return anchors;
 }
 
@@ -79,12 +79,13 @@ Anchors FindAnchors(const ErosionModel& model, const NearRivers& rivers, const W
                    });
     }
   });
-  for (size_t i = 0; i < anchors.weight.size(); ++i) {
-    const bool any = anchors.weight[i] > 1e-12f;
-    anchors.level[i] = any ? anchors.level[i] / anchors.weight[i] : 0;
-    anchors.width[i] = any ? anchors.width[i] / anchors.weight[i] : 0;
-    anchors.near[i] = any ? Max(anchors.near[i], anchors.near_river[i]) : 0;
-  }
+  ForEachIndex(region.rect, [&](size_t i) {
+    const float any = anchors.weight[i] > 1e-12f ? 1 : 0;
+    const float per_weight = any / Max(anchors.weight[i], 1e-12f);
+    anchors.level[i] *= per_weight;
+    anchors.width[i] *= per_weight;
+    anchors.near[i] = any * Max(anchors.near[i], anchors.near_river[i]);
+  });
   return anchors;
 }
 
@@ -93,56 +94,52 @@ void FitFloor(const ErosionModel& model, const Anchors& anchors, Window& window)
   const float bank = kFloorOverWater * model.detail_unit();
   const float most_fill = kFillLeft * model.Spacing(std::max(model.stream_level, level));
   const float safe = Max(kSafeMismatch * model.detail_unit(), 0.15f * model.Spacing(level));
-  for (size_t i = 0; i < anchors.near.size(); ++i) {
+  const float terraces = level + 1 == model.river_level ? 1 : 0;
+  ForEachIndex(window.region.rect, [&, bank, most_fill, safe, terraces, unit = model.unit,
+                                    sea_level = model.sea_level](size_t i) {
     const float near = anchors.near[i];
-    if (near == 0) continue;
+    const float near_river = anchors.near_river[i];
     const float mismatch = anchors.level[i] + bank - window.floor[i];
     window.floor[i] += mismatch * SmoothStep(0, 0.7f, near);
-    float& fill = window.fill[i];
-    fill = Lerp(fill, fill / (1 + Square(Max(mismatch, 0) / safe)), SmoothStep(0, 0.3f, near));
+    const float fill = Lerp(window.fill[i], window.fill[i] / (1 + Square(Max(mismatch, 0) / safe)),
+                            SmoothStep(0, 0.3f, near));
     const float own = kOwnFill * anchors.width[i] * (window.rugged[i] + 0.15f);
-    fill = Max(fill, Min(own, most_fill) * SmoothStep(0.2f, 0.7f, near) * window.freedom[i]);
-    if (level + 1 == model.river_level) {
-      window.terraced[i] = SmoothStep(0, 0.3f, near) *
-                           SmoothStep(kLeastTerraced, 2 * kLeastTerraced, anchors.width[i] / model.unit);
-    }
-    window.sea_cliff[i] *=
-        SmoothStep(0.5f, 0, window.water[i] > model.sea_level ? near : anchors.near_river[i]);
-  }
+    window.fill[i] = Max(fill, Min(own, most_fill) * SmoothStep(0.2f, 0.7f, near) * window.freedom[i]);
+    window.terraced[i] += terraces * SmoothStep(0, 0.3f, near) *
+                          SmoothStep(kLeastTerraced, 2 * kLeastTerraced, anchors.width[i] / unit);
+    window.sea_cliff[i] *= SmoothStep(0.5f, 0, window.water[i] > sea_level ? near : near_river);
+  });
 }
 
-// From the river outwards: its belt, a terrace, and a bluff or the side of a gorge.
+// From the river outwards: its belt, a terrace, and a bluff.
 void CutSection(const ErosionModel& model, const Anchors& anchors, Window& window) {
   const Region& region = window.region;
   const auto spacing = static_cast<float>(region.spacing());
   const Grid<float> sweeps =
       Grain(model.Seed("sweeps"), region, 2.7 * model.Spacing(model.river_level) / spacing, 1.1f);
-  Grid<float> hills(region.rect);
-  for (size_t i = 0; i < hills.size(); ++i) hills[i] = Max(window.height[i] - window.floor[i], 0);
-  hills = Softened(Greatest(Greatest(Greatest(hills))), 4);
-  const float upland_share = region.level >= model.river_level - 2 ? kUplandShare : 0;
-  for (size_t i = 0; i < hills.size(); ++i) {
-    float& height = window.height[i];
+  const Grid<float> hills =
+      Softened(Greatest(Greatest(Greatest(Tabulated(
+                   region.rect, [&](size_t i) { return Max(window.height[i] - window.floor[i], 0); })))),
+               4);
+  ForEachIndex(region.rect, [&, spacing, unit = model.detail_unit(), sea_level = model.sea_level](size_t i) {
+    const float height = window.height[i];
+    const float floor = window.floor[i];
     const float near = anchors.near_river[i];
-    if (near == 0 || window.outlet[i] == kPinned || height <= window.water[i]) continue;
     const float width = anchors.width[i];
-    const float rugged = window.rugged[i];
     const float out = (1 - anchors.near[i]) * kAnchorReach * spacing;
     const float belt = Max(kBeltShare * width, 0.6f * spacing);
-    const float rise = Min(kTerracePerRoot * std::sqrt(width * model.detail_unit()), kHighestRiverTerrace) *
-                       SmoothStep(0, 12, window.floor[i] - model.sea_level);
-    const float gorge = kGorgeSide * rugged * Clamp(out - Max(width, 0.3f * spacing), 0, 2 * spacing) *
-                        SmoothStep(1.5f * spacing, 0.5f * spacing, width);
-    const float terrace = window.floor[i] + Max(gorge, rise * SmoothStep(belt, belt + 1.2f * spacing, out));
+    const float rise = Min(kTerracePerRoot * std::sqrt(width * unit), kHighestRiverTerrace) *
+                       SmoothStep(0, 12, floor - sea_level);
+    const float terrace = floor + rise * SmoothStep(belt, belt + 1.2f * spacing, out);
     const float swept = kSweptShare * width * (1 + sweeps[i]);
-    const float bluff = terrace + (kBluffGradient + rugged) * Max(out - swept, 0);
+    const float bluff = terrace + (kBluffGradient + window.rugged[i]) * Max(out - swept, 0);
     // Never above the land behind, as a dyke would be.
-    const float upland = Min(Min(bluff, window.floor[i] + 0.85f * hills[i]),
-                             terrace + upland_share * hills[i] * SmoothStep(0.5f, 0.2f, rugged));
+    const float built = Max(Min(terrace, floor + 0.85f * hills[i]) - height, 0) * SmoothStep(0, 0.45f, near);
     const float cut =
         Max(height - bluff, 0) * SmoothStep(0, 0.3f, near) * SmoothStep(0.3f * spacing, spacing, swept);
-    height += (Max(upland - height, 0) * SmoothStep(0, 0.45f, near) - cut) * window.freedom[i];
-  }
+    const bool moves = (window.outlet[i] != kPinned) & (height > window.water[i]);
+    window.height[i] = height + (built - cut) * window.freedom[i] * (moves ? 1.0f : 0.0f);
+  });
 }
 
 }  // namespace
@@ -153,12 +150,12 @@ void ShapeRiversides(const ErosionModel& model, const NearRivers& rivers, Window
   if (window.region.level >= model.river_level - 3) CutSection(model, anchors, window);
   // Sediment does not erode, but plains should, and so should the edge of a floor, whose gullies give it
   // bays.
-  const bool is_coarse = window.region.level >= model.stream_level - 1;
-  for (size_t i = 0; i < anchors.near.size(); ++i) {
+  const float spared = window.region.level >= model.stream_level - 1 ? 0 : 1;
+  ForEachIndex(window.region.rect, [&, spared](size_t i) {
     const float depth = (window.height[i] - window.floor[i]) / (window.fill[i] + 1e-3f);
-    window.sediment[i] *= (is_coarse ? SmoothStep(0.6f, 0.9f, anchors.near[i]) : 1) *
+    window.sediment[i] *= Max(spared, SmoothStep(0.6f, 0.9f, anchors.near[i])) *
                           (1 - SmoothStep(0.15f, 0.5f, depth) * SmoothStep(2, 1.3f, depth));
-  }
+  });
 }
 
 }  // namespace terrane

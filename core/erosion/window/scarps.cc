@@ -11,7 +11,7 @@ constexpr float kMountainBeds = 5.5f;
 constexpr float kHillBeds = 1.7f;
 // Each of this many levels steepens the same beds, by this share.
 constexpr int kScarpLevels = 3;
-constexpr float kScarpShare = 0.2f;
+constexpr float kScarpShare = 0.22f;
 
 // Metres that ground moves at a height among beds of this thickness: down under each hard one, and up at it.
 float ScarpShift(uint64_t seed, float height, float thickness) {
@@ -28,7 +28,7 @@ float ScarpShift(uint64_t seed, float height, float thickness) {
 
 void RaiseScarps(const ErosionModel& model, Window& window) {
   const Region& region = window.region;
-  const int first = model.LevelFor(1.6f * model.strata);
+  const int first = model.LevelFor(2.8f * model.strata);
   if (region.level > first || region.level <= first - kScarpLevels) return;
   const Grid<float> lift = BedLift(model, region);
   const Grid<float> gaps =

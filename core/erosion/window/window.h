@@ -91,11 +91,37 @@ struct Window {
   Grid<float> sea_cliff;
   Grid<float> ice;  // Scales how deep glaciers cut. Also empty on the levels that they do not cut.
   std::vector<Cirque> cirques;
+
+  // The level whose rules it erodes by. Only a window of nodes (valley_lines.h) has other samples than that
+  // level's.
+  int level = region.level;
 };
 
 struct ErodedWindow {
   Window window;
+  // Empty if nothing could erode. Otherwise the sample that each drains to, or their count for none.
+  std::vector<uint16_t> receivers;
 };
+
+// All that ErodeWindow reads, with each grid as `read` gives it for `region`. The caller marks its rim.
+template <class Read>
+Window Resampled(const Window& window, const Region& region, Read read) {
+  Window result{.region = region,
+                .base = read(window.base),
+                .base_slope = read(window.base_slope),
+                .freedom = read(window.freedom),
+                .inherited = read(window.inherited),
+                .height = read(window.height),
+                .rugged = read(window.rugged),
+                .sediment = read(window.sediment),
+                .area = read(window.area),
+                .water = read(window.water),
+                .outlet = read(window.outlet),
+                .rock = {read(window.rock.toughness), read(window.rock.hillslope)},
+                .scoured = read(window.scoured)};
+  for (Outlet& outlet : result.outlet) outlet = outlet == kRim ? kErodes : outlet;
+  return result;
+}
 
 // The three stages. Each takes what the one before gives, which fixes their order.
 // The first gives an empty window if the context is stopped.

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/base/random.h"
+#include "core/erosion/sample_loops.h"
 #include "core/erosion/window/flow_tree.h"
 #include "core/erosion/window/window_rules.h"
-#include "core/noise/simd.h"
 
 namespace terrane {
 namespace {
@@ -49,12 +49,14 @@ constexpr float kMostFittedRugged = 0.95f;
 
 // With geology, rivers cut this many times further back, above the river level and from it down. A cell above
 // the gullies has this share of the pull.
-constexpr float kCoarseDeeper = 2.6f;
-constexpr float kFineDeeper = 2;
+constexpr float kCoarseDeeper = 5;
+constexpr float kFineDeeper = 3;
 constexpr float kHillPull = 0.8f;
 
-// Resampling blurs a diagonal crease more than a straight one, so a bent window makes more of them.
-constexpr float kDiagonalWeight = 1.4f;
+// Resampling blurs a diagonal crease more than a straight one, so a bent window makes more of them. Nodes
+// are not resampled.
+constexpr float kBentDiagonals = 1.4f;
+constexpr float kNodeDiagonals = 1.05f;
 
 float Incision(const ErosionModel& model, int level) {
   const float deeper = level > model.river_level ? kCoarseDeeper : kFineDeeper;
@@ -71,14 +73,15 @@ float Grade(float rugged, float root, float incision) {
 
 FlowTree MakeTree(const ErosionModel& model, const Window& window) {
   const Rect& rect = window.region.rect;
-  const uint64_t seed = model.Seed("dice", window.region.level);
+  const uint64_t seed = model.Seed("dice", window.level);
   std::vector<uint32_t> dice(rect.area());
   uint32_t* next = dice.data();
   ForEachPoint(rect, [&](int64_t x, int64_t z) { *next++ = static_cast<uint32_t>(HashCell(seed, x, z)); });
+  const float diagonals = window.level == window.region.level ? kBentDiagonals : kNodeDiagonals;
   return {rect.width,
           std::move(dice),
           {window.outlet.begin(), window.outlet.end()},
-          model.passes.bent_windows ? kDiagonalWeight : 1};
+          model.passes.bent_windows ? diagonals : 1};
 }
 
 // Cuts through the dam of each pit (a cell with no way down), and fills what cannot be cut. Below the rivers'
@@ -86,8 +89,8 @@ FlowTree MakeTree(const ErosionModel& model, const Window& window) {
 void Drain(const ErosionModel& model, const Grid<float>& inflow, float drop, FlowTree& tree, Window& window) {
   Grid<float>& heights = window.height;
   Grid<float> deepest(heights.rect(), 1e9f);
-  if (window.region.level < model.river_level) {
-    const auto spacing = static_cast<float>(window.region.spacing());
+  if (window.level < model.river_level) {
+    const float spacing = model.Spacing(window.level);
     for (size_t i = 0; i < deepest.size(); ++i) {
       const float own_ruggedness = Max(window.rugged[i] - window.base_slope[i], 0);
       deepest[i] = spacing * (kShallowPit + kRuggedPit * own_ruggedness);
@@ -126,11 +129,10 @@ void SetGoals(const ErosionModel& model, const Window& window, const Rules& rule
   const ptrdiff_t count = side * side;
   const auto spacing = static_cast<float>(window.region.spacing());
   const float tuned_spacing = spacing / model.unit;
-  const float incision = Incision(model, window.region.level);
+  const float incision = Incision(model, window.level);
   const float* height = window.height.data();
 
-  const float least_share =
-      window.region.level >= model.river_level ? kSiltedRelief * (1 - Plateaus(model)) : 0;
+  const float least_share = window.level >= model.river_level ? kSiltedRelief * (1 - Plateaus(model)) : 0;
   const float unfloored = fitting ? kFittingDepth : 0;
   const float uncapped = fitting && Plateaus(model) < 0.5f ? kFittingHeadroom * spacing : 0;
   Vectorized([&, side, count, spacing, tuned_spacing, incision, height, uncapped, unfloored, least_share] {
@@ -237,12 +239,12 @@ ErodedWindow ErodeWindow(const ErosionModel& model, Window window) {
     tree.Route(heights);
     std::ranges::fill(cells, 1.0f);
     tree.Accumulate(rules.inflow, cells);
-    for (size_t i = 0; i < rules.gully_cells.size(); ++i) {
+    ForEachIndex(rules.gully_cells.rect(), [&](size_t i) {
       const float gully = cells[i] / (cells[i] + rules.gully_cells[i]);
       pull[i] = rules.pull[i] * Lerp(kHillPull, 1, gully);
-      cutting[i] = 1 + (cells[i] - 1) * gully * rules.gathering[i];
-    }
-    const bool fitting = window.region.level >= model.top_level && round + kSettlingRounds < rules.rounds;
+      cutting[i] = 1 + (cells[i] - 1) * gully;
+    });
+    const bool fitting = window.level >= model.top_level && round + kSettlingRounds < rules.rounds;
     SetGoals(model, window, rules, tree, rules.gully_cells.empty() ? cells : cutting, pull, fitting, goals,
              least_rises);
     const auto order = tree.downstream_order();
@@ -257,8 +259,8 @@ ErodedWindow ErodeWindow(const ErosionModel& model, Window window) {
     }
     if (fitting && round >= 1) FitCrests(model, window);
   }
-  if (window.region.level >= model.river_level) Rebound(model, rules, window);
-  OpenDiagonals(tree, cells, window);
+  if (window.level >= model.river_level) Rebound(model, rules, window);
+  if (window.level == window.region.level) OpenDiagonals(tree, cells, window);
   for (size_t i = 0; i < heights.size(); ++i) {
     const bool pinned = window.outlet[i] == kPinned;
     heights[i] = Lerp(rules.start[i], heights[i], pinned ? 0 : window.freedom[i]);
@@ -266,7 +268,7 @@ ErodedWindow ErodeWindow(const ErosionModel& model, Window window) {
     // Nothing is routed across a valley floor, so it keeps the area of the river above.
     window.area[i] = pinned && rules.start[i] > window.water[i] ? Max(window.area[i], drained) : drained;
   }
-  return {std::move(window)};
+  return {std::move(window), tree.receivers()};
 }
 
 }  // namespace terrane

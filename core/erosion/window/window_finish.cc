@@ -1,17 +1,15 @@
 // What a window leaves behind: its landforms, and the channels that finer levels and masks read.
 #include "core/erosion/close_detail.h"
 #include "core/erosion/floors.h"
+#include "core/erosion/sample_loops.h"
 #include "core/erosion/window/alluvium.h"
 #include "core/erosion/window/cirques.h"
 #include "core/erosion/window/fans.h"
 #include "core/erosion/window/glaciers.h"
 #include "core/erosion/window/scarps.h"
 #include "core/erosion/window/shores.h"
-#include "core/erosion/window/steady_mean.h"
 #include "core/erosion/window/trunks.h"
-#include "core/erosion/window/weathering.h"
 #include "core/erosion/window/window.h"
-#include "core/noise/simd.h"
 
 namespace terrane {
 namespace {
@@ -23,8 +21,8 @@ constexpr float kRockSlope = 0.85f;
 // The channels that generator 1 lacks.
 void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>& allowed, Land& land) {
   land[kAbove] = Grid<float>(allowed.rect());
-  for (size_t i = 0; i < allowed.size(); ++i) {
-    const float share = allowed[i] * model.strength;
+  ForEachIndex(allowed.rect(), [&, strength = model.strength](size_t i) {
+    const float share = allowed[i] * strength;
     const float above = window.height[i] - window.floor[i];
     land[kAbove][i] = above - (window.height[i] - window.inherited[i]) * (1 - share);
     const float kept = Exposure(share) * window.freedom[i];
@@ -33,7 +31,7 @@ void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>&
     const float fill = window.fill[i] + 1e-3f;
     window.sediment[i] =
         Max(window.sediment[i], SmoothStep(1.05f * fill, 0.8f * fill, above) * SmoothStep(0, 1, fill));
-  }
+  });
   land[kFill] = std::move(window.fill);
   land[kTerraced] = std::move(window.terraced);
   land[kScoured] = std::move(window.scoured);
@@ -45,12 +43,12 @@ void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>&
 Grid<float> Stoniness(const Window& window, const Land& land, const Grid<float>& slopes) {
   const auto spacing = static_cast<float>(window.region.spacing());
   Grid<float> stony = Softened(window.height, 4);
-  for (size_t i = 0; i < stony.size(); ++i) {
+  ForEachIndex(stony.rect(), [&, spacing](size_t i) {
     const float knoll = Clamp((window.height[i] - stony[i]) / (0.06f * spacing), -1, 1);
     const float thin = 0.22f + 0.25f * knoll + 0.9f * Min(slopes[i], 0.7f) + 0.2f * land[kScoured][i];
     const float dry = SmoothStep(0.5f, 4, window.height[i] - Max(window.floor[i], window.water[i]));
     stony[i] = Saturate(thin * (0.35f + 0.65f * window.rock.knobs[i])) * (1 - land[kSediment][i]) * dry;
-  }
+  });
   return Softened(stony);
 }
 
@@ -59,8 +57,6 @@ Grid<float> Stoniness(const Window& window, const Land& land, const Grid<float>&
 Land FinishWindow(const ErosionModel& model, ErodedWindow eroded, const Grid<float>& allowed,
                   const Rect& kept) {
   Window& window = eroded.window;
-  if (model.passes.geology) RoundHills(model, window);
-  if (model.passes.bent_windows) KeepMean(model, window);
   if (model.passes.glaciers) CutTroughs(model, window);
   CutCirques(model, window);
   if (model.passes.far_outlets) GradeTrunks(model, window);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/noise/simd.h"
+#include "core/erosion/sample_loops.h"
 
 namespace terrane {
 namespace {
@@ -32,17 +32,15 @@ constexpr float kSedimentResistance = 0.9f;
 constexpr float kRockVeins = 0.25f;
 constexpr float kBareCreep = 0.7f;
 // Soil covers at most this share of a hillslope, and half that of one this many cells in area.
-constexpr float kCreepShare = 0.3f;
+constexpr float kCreepShare = 0.15f;
 constexpr float kCreepCells = 6;
 // However long its hillslopes are, rock has rills that drain this many cells for each metre of them.
-constexpr float kRillCellsPerMetre = 0.3f;
-constexpr float kMostGullyCells = 300;
+constexpr float kRillCellsPerMetre = 0.12f;
+constexpr float kMostGullyCells = 120;
 constexpr float kScouredResistance = 0.3f;
-// Valley sides in hill country are steeper by these shares, above the river level and from it down.
-constexpr float kCoarseSteepening = 1;
-constexpr float kFineSteepening = 0.2f;
-// Coarse levels may cut this many times deeper, since the finer ones keep the mean.
+// With geology, coarse levels may cut this many times deeper, and nodes between plateaus this share as deep.
 constexpr float kCoarseCut = 1.5f;
+constexpr float kPlateauNodeCut = 0.4f;
 
 // A summit of the base is held if the slope beside it is above the first, and fully above the second.
 constexpr float kBluntSummit = 0.07f;
@@ -53,9 +51,8 @@ constexpr float kSteepestHeld = 0.6f;
 // The top level has few samples to a landform, so it also holds flanks, between these slopes.
 constexpr float kGentleFlank = 0.15f;
 constexpr float kSteepFlank = 0.4f;
-// Ruggedness beyond this many times the base's own slope is *made up*: it came from erosion, not the recipe.
-constexpr float kFreeBaseSlope = 0.7f;
-constexpr float kHeldBaseSlope = 1.8f;  // Also for all ground at the top level.
+// As kFreeBaseSlope, for held ground and for all at the top level.
+constexpr float kHeldBaseSlope = 1.8f;
 // Held ground may sink this share as far as free ground.
 constexpr float kHeldShare = 0.2f;
 // The ceiling is at least this share of the way from the base to the highest base beside it.
@@ -121,12 +118,9 @@ void SetMaterials(const ErosionModel& model, const Window& window, const Effort&
 // Gullies begin only a hillslope's length from the crests, and above them the ground creeps into a curve.
 void SetBedrock(const ErosionModel& model, const Window& window, const Effort& effort, Rules& rules) {
   const auto spacing = static_cast<float>(window.region.spacing());
-  const Grid<float> veins =
-      Grain(model.Seed("veins", window.region.level), window.region, kVeinSamples, kRockVeins);
-  rules.gully_cells = rules.gathering = Grid<float>(window.region.rect, 0.0f);
-  const float hill_steepening =
-      (1 - Plateaus(model)) * (window.region.level > model.river_level ? kCoarseSteepening : kFineSteepening);
-  Vectorized([&, steepness = model.steepness, effort, spacing, hill_steepening] {
+  const Grid<float> veins = Grain(model.Seed("veins", window.level), window.region, kVeinSamples, kRockVeins);
+  rules.gully_cells = Grid<float>(window.region.rect);
+  Vectorized([&, steepness = model.steepness, effort, spacing] {
     TERRANE_INDEPENDENT_LOOP
     for (size_t i = 0, count = veins.size(); i < count; ++i) {
       const float sediment = window.sediment[i];
@@ -137,16 +131,13 @@ void SetBedrock(const ErosionModel& model, const Window& window, const Effort& e
       const float soil = Max(
           kCreepShare * cells / (cells + kCreepCells) * Saturate(1.4f - 1.6f * window.rugged[i]), sediment);
       const float moves = window.outlet[i] == kErodes ? 1 : 0;
-      // In hill country the valleys are small and flat, and their sides are much steeper than the land as a
-      // whole.
-      const float hilly = 1 + hill_steepening * SmoothStep(0.5f, 0.1f, window.rugged[i]);
-      rules.gathering[i] = hilly * hilly * hilly;
-      rules.hardness[i] = hilly * steepness * (window.rock.toughness[i] + veins[i]);
+      rules.hardness[i] = steepness * (window.rock.toughness[i] + veins[i]);
       rules.pull[i] =
           moves * effort.pull * (1 - kSedimentResistance * sediment) * (1 - kScouredResistance * scoured);
       rules.creep[i] = moves * Lerp(kBareCreep * effort.creep, kSoilCreep, soil) * (1 - 0.8f * scoured);
       rules.creep_cells[i] = Clamp(0.5f * cells, kBareCreepCells, kSoilCreepCells);
-      rules.gully_cells[i] = Min(cells, Min(kMostGullyCells, kRillCellsPerMetre * window.rock.hillslope[i]));
+      rules.gully_cells[i] =
+          Min(0.4f * cells, Min(kMostGullyCells, kRillCellsPerMetre * window.rock.hillslope[i]));
     }
   });
 }
@@ -154,12 +145,13 @@ void SetBedrock(const ErosionModel& model, const Window& window, const Effort& e
 // How far each cell may move. Made-up relief may grow and sink freely, while held ground stays put.
 void SetLimits(const ErosionModel& model, const Window& window, Rules& rules) {
   const auto spacing = static_cast<float>(window.region.spacing());
-  const bool top = window.region.level >= model.top_level;
+  const bool top = window.level >= model.top_level;
   Allowance allowed = top ? kAtTop : kBelowTop;
   allowed.rise *= 1 - Plateaus(model);
   allowed.rugged_notch *= 1 - Plateaus(model);
   allowed.cut *= model.incision;
-  if (model.passes.bent_windows && window.region.level > model.river_level)
+  if (window.level != window.region.level) allowed.cut *= Lerp(1, kPlateauNodeCut, Plateaus(model));
+  if (model.passes.bent_windows && window.level > model.river_level)
     allowed.cut *= Lerp(kCoarseCut, 1, Plateaus(model));
   const float hold_flanks = top ? 1 : 0;
   const Grid<float> near_summits = NearSummits(window.base, window.base_slope);
@@ -209,18 +201,22 @@ Grid<float> Inflow(const Window& window) {
 }  // namespace
 
 Grid<float> NearSummits(const Grid<float>& base, const Grid<float>& slopes) {
-  Grid<float> summits = Greatest(Greatest(base));
+  Grid<float> summits(base.rect(), 0.0f);
+  const Grid<float> highest = Greatest(Greatest(base));
   const Rect inside = base.rect().Grown(-2);
-  ForEachPoint(base.rect(), [&](int64_t x, int64_t z) {
-    const bool summit = summits.at(x, z) == base.at(x, z) && inside.Contains(x, z);
-    summits.at(x, z) = summit ? SmoothStep(kBluntSummit, kSharpSummit, slopes.at(x, z)) : 0;
-  });
+  for (int64_t z = inside.z; z < inside.end_z(); ++z) {
+    const size_t start = base.IndexOf(inside.x, z);
+    ForEachIndex(start, start + inside.width, [&](size_t i) {
+      summits[i] = SmoothStep(kBluntSummit, kSharpSummit, slopes[i]) * (highest[i] == base[i] ? 1.0f : 0.0f);
+    });
+  }
+  if (AllEqual(summits, 0)) return summits;
   for (int pass = 0; pass < kSummitSamples; ++pass) summits = Greatest(summits);
   return Softened(Softened(summits));
 }
 
 Rules MakeRules(const ErosionModel& model, const Window& window) {
-  const Effort effort = EffortAt(model, window.region.level);
+  const Effort effort = EffortAt(model, window.level);
   Rules rules{.rounds = effort.rounds, .start = window.height, .inflow = Inflow(window)};
   for (Grid<float>* grid : {&rules.hardness, &rules.pull, &rules.creep, &rules.creep_cells, &rules.ceiling,
                             &rules.notch, &rules.crest_floor, &rules.deepest_cut, &rules.held_slope}) {

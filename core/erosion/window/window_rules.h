@@ -18,6 +18,9 @@ namespace terrane {
 // 1 if valley sides are so steep that the old surface should stay flat between them.
 inline float Plateaus(const ErosionModel& model) { return SmoothStep(1.5f, 2.5f, model.steepness); }
 
+// Ruggedness beyond this many times the base's own slope is *made up*: it came from erosion, not the recipe.
+inline constexpr float kFreeBaseSlope = 0.7f;
+
 // What does not change from round to round. Heights and depths are metres.
 struct Rules {
   int rounds = 0;
@@ -29,7 +32,6 @@ struct Rules {
   Grid<float> creep;        // Likewise towards the mean of its neighbours, as soil slides downhill.
   Grid<float> creep_cells;  // Creep weakens where more cells drain than this, or it would fill the channels.
   Grid<float> gully_cells;  // The pull is halved where this many drain. Empty if it is always full.
-  Grid<float> gathering;    // Scales the area that a gully counts as draining. Likewise.
 
   Grid<float> ceiling;      // A crest is pulled no higher than this,
   Grid<float> notch;        // and a large valley this much less high, so that even held ground has gullies.

@@ -6,17 +6,18 @@
 #include "core/erosion/pyramid.h"
 #include "core/erosion/rivers/lake_shores.h"
 #include "core/erosion/rivers/river_curves.h"
+#include "core/erosion/sample_loops.h"
 #include "core/erosion/window/cirques.h"
+#include "core/erosion/window/doubling.h"
 #include "core/erosion/window/glaciers.h"
+#include "core/erosion/window/knobs.h"
 #include "core/erosion/window/riversides.h"
 #include "core/erosion/window/shores.h"
 #include "core/erosion/window/valley_floors.h"
-#include "core/erosion/window/weathering.h"
 #include "core/erosion/window/window.h"
 #include "core/erosion/window/window_rules.h"
 #include "core/field/filters.h"
 #include "core/noise/noise.h"
-#include "core/noise/simd.h"
 
 namespace terrane {
 namespace {
@@ -32,20 +33,19 @@ constexpr float kRuggedPerBaseSlope = 1.15f;
 // The level above is read through a warp of this many of its samples, which bends its straight links.
 constexpr float kCoarseWarp = 1.15f;
 constexpr float kFineWarp = 0.42f;
-constexpr float kBentWarp = 0.28f;  // A bent window needs less.
+constexpr float kCarvedWarp = 0.4f;  // Carved valleys have this on the rivers' level, and twice it above.
 constexpr double kWarpSamples = 6.7;
 constexpr int kParentHalo = 4;
 // Swells this many samples across, and metres high for each unit of ruggedness, make the first valleys wander
 // where the base is an even slope.
 constexpr double kSwellSamples = 11;
 constexpr float kSwellHeight = 300;
-constexpr float kFoldedSwellHeight = 750;
+constexpr float kFoldedSwellHeight = 450;
 // New gullies start from bumps this many samples across, whose height is a share of the fall between samples:
 // large on coarse levels and steep rock, and small on soil.
 constexpr double kGrainSamples = 2.7;
 constexpr float kRoughGrain = 0.33f;
 constexpr float kSmoothGrain = 0.11f;
-constexpr float kRockGrain = 0.2f;
 
 using Quad = std::array<float, 4>;
 
@@ -91,34 +91,6 @@ void Locate(const Rect& fine, const Rect& above, size_t start, size_t count, con
     const Quad along = CatmullRomWeights(run.v[i]);
     for (int k = 0; k < 4; ++k) run.along[k][i] = along[k];
   }
-}
-
-// Catmull-Rom interpolation at twice the resolution. `coarse` surrounds `fine` with a sample to spare.
-Grid<float> Doubled(const Grid<float>& coarse, const Rect& fine) {
-  const auto between = [](const float* at, ptrdiff_t stride) {
-    return (9 * (at[0] + at[stride]) - (at[-stride] + at[2 * stride])) * (1.0f / 16);
-  };
-  Grid<float> wide({fine.x, coarse.rect().z, fine.width, coarse.height()});
-  const int odd = static_cast<int>(fine.x & 1);
-  for (int64_t z = coarse.rect().z; z < coarse.rect().end_z(); ++z) {
-    const float* from = &coarse.at(fine.x >> 1, z);
-    float* to = &wide.at(fine.x, z);
-    if (odd != 0) *to++ = between(from++, 1);
-    const int pairs = (fine.width - odd) / 2;
-    TERRANE_INDEPENDENT_LOOP
-    for (ptrdiff_t i = 0; i < pairs; ++i) {
-      to[2 * i] = from[i];
-      to[2 * i + 1] = between(from + i, 1);
-    }
-    if (odd + 2 * pairs < fine.width) wide.at(fine.end_x() - 1, z) = from[pairs];
-  }
-  Grid<float> result(fine);
-  for (int64_t z = fine.z; z < fine.end_z(); ++z) {
-    const float* from = &wide.at(fine.x, z >> 1);
-    float* to = &result.at(fine.x, z);
-    for (int i = 0; i < fine.width; ++i) to[i] = z % 2 == 0 ? from[i] : between(from + i, fine.width);
-  }
-  return result;
 }
 
 void StartFromBase(const ErosionModel& model, Window& window, StepContext& context) {
@@ -205,24 +177,36 @@ void StartFromParent(const ErosionPtr& model, Window& window, StepContext& conte
   if (context.stopped()) return;
   for (size_t i = 0; i < heights.size(); ++i) heights[i] += base_above[i];
 
-  float warp = region.level >= model->river_level ? kCoarseWarp : kFineWarp;
-  if (model->passes.bent_windows) warp = kBentWarp;
-  const Grid<float> warp_x = Grain(model->Seed("warp x", region.level), region, kWarpSamples, warp);
-  const Grid<float> warp_z = Grain(model->Seed("warp z", region.level), region, kWarpSamples, warp);
-  Grid<float> grain = (model->passes.bent_windows ? TurnedGrain : Grain)(model->Seed("grain", region.level),
-                                                                         region, kGrainSamples, 1);
-  // Bumps that no gully will cut would stay as lumps.
-  for (size_t i = 0; i < window.rock.knobs.size(); ++i)
-    grain[i] *= (0.5f + 0.7f * window.rock.knobs[i]) /
-                (1 + 0.8f * window.rock.hillslope[i] / static_cast<float>(region.spacing()));
   const Grid<float> plain_base = Doubled(base_above, region.rect);
   window.inherited = Doubled(heights, region.rect);
+
+  const bool is_carved = model->passes.bent_windows;
+  if (is_carved && region.level < model->river_level) {
+    window.height = DoubledWithoutDips(heights, region.rect);
+    window.rugged = DoubledWithoutDips(rugged, region.rect);
+    window.sediment = DoubledWithoutDips(sediment, region.rect);
+    window.area = Repeated(flow, region.rect);
+    ForEachIndex(region.rect, [&](size_t i) {
+      const float base_detail = window.base[i] - plain_base[i];
+      window.height[i] += base_detail;
+      window.inherited[i] += base_detail;
+      window.sediment[i] = Min(window.sediment[i], 1);
+      window.area[i] = AreaOf(window.area[i]);
+    });
+    return;
+  }
+  const float warp = is_carved ? kCarvedWarp * static_cast<float>(region.level - model->river_level + 1)
+                     : region.level >= model->river_level ? kCoarseWarp
+                                                          : kFineWarp;
+  const Grid<float> warp_x = Grain(model->Seed("warp x", region.level), region, kWarpSamples, warp);
+  const Grid<float> warp_z = Grain(model->Seed("warp z", region.level), region, kWarpSamples, warp);
+  const Grid<float> grain = is_carved ? Grid<float>(region.rect, 0.0f)
+                                      : Grain(model->Seed("grain", region.level), region, kGrainSamples);
   for (Grid<float>* grid : {&window.height, &window.rugged, &window.sediment, &window.area})
     *grid = Grid<float>(region.rect);
 
   const auto spacing = static_cast<float>(region.spacing());
   const bool coarse = region.level >= model->river_level - 2;
-  const float fine_grain = model->passes.geology ? kRockGrain : kSmoothGrain;
   const Rect& rect = region.rect;
   const ptrdiff_t down = heights.width();
   Vectorized([&] {
@@ -241,8 +225,8 @@ void StartFromParent(const ErosionPtr& model, Window& window, StepContext& conte
         ReadQuad(&sediment[run.corner[i]], down, run.sediment[i]);
         run.flow[i] = flow[run.nearest[i]];
       }
-      Refine(run, count, spacing, coarse ? kRoughGrain : fine_grain, &grain[start], &plain_base[start], start,
-             window);
+      Refine(run, count, spacing, coarse ? kRoughGrain : kSmoothGrain, &grain[start], &plain_base[start],
+             start, window);
     }
   });
 }
@@ -257,12 +241,14 @@ void InheritLandforms(const ErosionPtr& model, Window& window, StepContext& cont
   }
   const Region above = region.Coarsened(region.level + 1).Grown(kParentHalo);
   const auto inherit = [&](Channel channel, float least, float most) {
-    Grid<float> values = Doubled(ReadChannel(model, channel, above, context), region.rect);
-    for (float& value : values) value = Clamp(value, least, most);
+    const Grid<float> coarse = ReadChannel(model, channel, above, context);
+    if (AllEqual(coarse, 0)) return Grid<float>(region.rect, 0.0f);
+    Grid<float> values = Doubled(coarse, region.rect);
+    ForEachIndex(region.rect, [&, least, most](size_t i) { values[i] = Clamp(values[i], least, most); });
     return values;
   };
-  window.floor = inherit(kAbove, kNoWater, -kNoWater);
-  for (size_t i = 0; i < window.floor.size(); ++i) window.floor[i] = window.inherited[i] - window.floor[i];
+  window.floor = Doubled(ReadChannel(model, kAbove, above, context), region.rect);
+  ForEachIndex(region.rect, [&](size_t i) { window.floor[i] = window.inherited[i] - window.floor[i]; });
   window.fill = inherit(kFill, 0, -kNoWater);
   window.terraced = inherit(kTerraced, 0, 1);
   window.scoured = inherit(kScoured, 0, 1);
@@ -306,19 +292,18 @@ Window StartWindow(const ErosionPtr& model, const Region& region, StepContext& c
   }
   if (context.stopped()) return {};
   window.freedom = model->Freedom(region, context);
-  for (size_t i = 0; i < window.height.size(); ++i) {
+  ForEachIndex(region.rect, [&](size_t i) {
     window.height[i] = Lerp(window.inherited[i], window.height[i], window.freedom[i]);
-  }
+  });
   if (model->passes.alluvium) InheritLandforms(model, window, context);
-  if (model->passes.geology && below_rivers) SharpenCreases(*model, window);
   if (model->passes.geology && region.level <= model->river_level) Roughen(*model, window);
   window.cirques = CirquesNear(model, region, context);
   if (HasIce(*model, region.level)) window.ice = IceOver(*model, window, context);
   if (context.stopped()) return {};
   window.base_slope = Softened(Greatest(Gradients(window.base, static_cast<float>(region.spacing()))));
-  for (size_t i = 0; i < window.rugged.size(); ++i) {
+  ForEachIndex(region.rect, [&](size_t i) {
     window.rugged[i] = Max(window.rugged[i], kRuggedPerBaseSlope * window.base_slope[i]);
-  }
+  });
   window.water = Grid<float>(region.rect, below_rivers ? model->sea_level : model->old_sea_level());
   window.outlet = Grid<Outlet>(region.rect, kErodes);
   CloseShores(*model, lakes, region, Beds::kCut, window.height, window.water);
