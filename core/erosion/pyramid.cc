@@ -8,7 +8,6 @@
 #include "core/erosion/window/carving.h"
 #include "core/field/filters.h"
 #include "core/noise/simd.h"
-#include "core/step/flat_bytes.h"
 
 namespace terrane {
 namespace {
@@ -32,30 +31,6 @@ Rect KeptBy(const Layout& layout, int64_t x, int64_t z) {
   const int side = layout.stride + layout.fade;
   return {x * layout.stride - side / 2, z * layout.stride - side / 2, side, side};
 }
-
-std::string WriteLand(const void* value) {
-  std::string bytes;
-  for (const Grid<float>& channel : *static_cast<const Land*>(value)) {
-    AppendFlat(std::span(&channel.rect(), 1), bytes);
-    AppendFlat(channel.values(), bytes);
-  }
-  return bytes;
-}
-
-Product ReadLand(std::string_view bytes) {
-  Land land;
-  for (Grid<float>& channel : land) {
-    Rect rect;
-    if (!TakeFlat(bytes, std::span(&rect, 1)) || rect.empty() || rect.area() > bytes.size() / sizeof(float))
-      return {};
-    if (&channel != land.data() && rect.area() > 1 && rect != land[0].rect()) return {};
-    channel = Grid<float>(rect);
-    TakeFlat(bytes, std::span(channel.data(), channel.size()));
-  }
-  return bytes.empty() ? MakeProduct(std::move(land)) : Product{};
-}
-
-constexpr ProductFormat kLandFormat{WriteLand, ReadLand};
 
 Step<Land> WindowStep(const ErosionPtr& model, int level, int64_t x, int64_t z) {
   const size_t bytes_per_sample = model->passes.bent_windows ? 300 : 160;
@@ -93,22 +68,29 @@ Grid<float> BlendWindows(const ErosionPtr& model, Channel channel, const Region&
   ForEachPoint(shifted.Blocks(layout.stride), [&](int64_t x, int64_t z) {
     const auto land = context.Need(WindowStep(model, region.level, x, z));
     if (context.stopped()) return;
-    const Grid<float>& values = (*land)[channel];
-    const Rect& kept = (*land)[kChange].rect();
+    const StoredChannel& stored = land->channels[channel];
+    const Rect& kept = land->rect;
     const Rect shared = rect.Overlap(kept);
-    const bool is_uniform = values.size() == 1;
-    if (is_uniform && values[0] == 0) return;
-    const std::vector<float> uniform(is_uniform ? shared.width : 0, values[0]);
-    const float* across = &weights[shared.x - kept.x];
-    Vectorized([&, shared, across] {
-      for (int64_t row = shared.z; row < shared.end_z(); ++row) {
-        const float down = weights[row - kept.z];
-        const float* from = is_uniform ? uniform.data() : &values.at(shared.x, row);
-        float* to = &sum.at(shared.x, row);
-        TERRANE_INDEPENDENT_LOOP
-        for (int i = 0; i < shared.width; ++i) to[i] += from[i] * (across[i] * down);
-      }
-    });
+    // `read` takes an index into the window's grids.
+    const auto add = [&](auto read) {
+      Vectorized([&, read, shared, across = &weights[shared.x - kept.x]] {
+        for (int64_t row = shared.z; row < shared.end_z(); ++row) {
+          const float down = weights[row - kept.z];
+          const ptrdiff_t from = (row - kept.z) * kept.width + (shared.x - kept.x);
+          float* to = &sum.at(shared.x, row);
+          TERRANE_INDEPENDENT_LOOP
+          for (ptrdiff_t i = 0; i < shared.width; ++i) to[i] += read(from + i) * (across[i] * down);
+        }
+      });
+    };
+    const float unit = stored.unit;
+    if (!stored.exact.empty()) {
+      add([values = stored.exact.data()](ptrdiff_t i) { return values[i]; });
+    } else if (!stored.steps.empty()) {
+      add([unit, steps = stored.steps.data()](ptrdiff_t i) { return unit * static_cast<float>(steps[i]); });
+    } else if (unit != 0) {
+      add([unit](ptrdiff_t) { return unit; });
+    }
   });
   return sum;
 }

@@ -38,7 +38,7 @@ constexpr float kFlatFloorDepth = 0.55f;
 // high for each unit of ruggedness.
 constexpr float kSprawlingNodes = 500;
 constexpr float kLeastSinkDepth = 14;
-constexpr float kDrownedHeight = 170;
+constexpr float kDrownedHeight = 289;
 
 struct Bed {
   float height = 0;  // kWall on protected ground.

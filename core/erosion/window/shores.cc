@@ -50,18 +50,18 @@ void MarkSeaCliffs(const ErosionModel& model, Window& window) {
   }
 }
 
-// Metres inland from the coast as it was before rivers cut bays into it, which is the line that sand follows.
-Grid<float> InlandOfBase(const ErosionModel& model, const Window& window) {
+// Roughly the metres inland from the coast of `heights`, if they rise as the base does.
+Grid<float> Inland(const ErosionModel& model, const Window& window, const Grid<float>& heights) {
   Grid<float> inland = Softened(Gradients(window.base, static_cast<float>(window.region.spacing())), 2);
-  for (size_t i = 0; i < inland.size(); ++i)
-    inland[i] = (window.base[i] - model.sea_level) / (inland[i] + 1e-3f);
+  for (size_t i = 0; i < inland.size(); ++i) inland[i] = (heights[i] - model.sea_level) / (inland[i] + 1e-3f);
   return inland;
 }
 
 void BuildSpits(const ErosionModel& model, Window& window) {
   const Region& region = window.region;
   const float unit = model.detail_unit();
-  const Grid<float> inland = InlandOfBase(model, window);
+  // Sand follows the coast as it was before rivers cut bays into it.
+  const Grid<float> inland = Inland(model, window, window.base);
   const Grid<float> exposure = WaveExposure(model, region);
   const Grid<float> gaps = Grain(model.Seed("spit gaps"), region, 900 * unit / region.spacing(), 3);
   const Grid<float> ragged = Grain(model.Seed("spit backs"), region, 110 * unit / region.spacing());
@@ -85,7 +85,7 @@ void BuildSpits(const ErosionModel& model, Window& window) {
 void HeapDunes(const ErosionModel& model, Window& window) {
   const Region& region = window.region;
   const float unit = model.detail_unit();
-  const Grid<float> inland = InlandOfBase(model, window);
+  const Grid<float> inland = Inland(model, window, Softened(window.height, 12));
   const Grid<float> exposure = WaveExposure(model, region);
   const Grid<float> slopes = Softened(Gradients(window.height, static_cast<float>(region.spacing())), 3);
   const Grid<float> hollows = FillNoise({.seed = model.Seed("dunes"),

@@ -8,37 +8,11 @@
 
 #include "core/erosion/erosion_model.h"
 #include "core/erosion/geology.h"
+#include "core/erosion/land.h"
 #include "core/tile/grid.h"
 #include "core/tile/region.h"
 
 namespace terrane {
-
-// What a level of the pyramid holds at each sample.
-enum Channel {
-  kChange,    // Metres added to the base.
-  kRugged,    // The gradient that slopes settle to near a crest: 0 on plains, about 1 in high mountains.
-  kFlow,      // The drained area, as FlowOf gives it. Only approximate: it steers erosion, not rivers.
-  kWetness,   // 0 to 1.
-  kSediment,  // 0 to 1.
-  kRock,      // 0 to 1: steep and bare.
-  // The rest are 0 in generator 1.
-  kAbove,     // Metres above the nearest water, or the floor that spreads from it.
-  kFill,      // The ground up to this far above that is valley floor, which the last touches level.
-  kTerraced,  // 0 to 1: beside a river that is large enough to have left terraces.
-  kScoured,   // 0 to 1: under the glaciers.
-  kSeaCliff,  // The sea has cut away ground that was lower than this above it.
-  kBedding,   // As in Bedrock.
-  kStony,     // 0 to 1: how readily rock breaks through the soil.
-  kChannels
-};
-
-// But for the first, a channel that is the same everywhere has only one sample, which spares the caches.
-using Land = std::array<Grid<float>, kChannels>;
-inline size_t ByteSize(const Land& land) {
-  size_t bytes = 0;
-  for (const Grid<float>& channel : land) bytes += ByteSize(channel);
-  return bytes;
-}
 
 // Square metres on a nearly logarithmic scale: 0 at 10 and 1 at 10^9. A float's bits are nearly its
 // logarithm.

@@ -19,7 +19,7 @@ constexpr float kSoilSlope = 0.38f;
 constexpr float kRockSlope = 0.85f;
 
 // The channels that generator 1 lacks.
-void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>& allowed, Land& land) {
+void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>& allowed, ChannelGrids& land) {
   land[kAbove] = Grid<float>(allowed.rect());
   ForEachIndex(allowed.rect(), [&, strength = model.strength](size_t i) {
     const float share = allowed[i] * strength;
@@ -40,7 +40,7 @@ void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>&
 }
 
 // Soil is thin on knolls, on slopes, and where ice has scraped it off.
-Grid<float> Stoniness(const Window& window, const Land& land, const Grid<float>& slopes) {
+Grid<float> Stoniness(const Window& window, const ChannelGrids& land, const Grid<float>& slopes) {
   const auto spacing = static_cast<float>(window.region.spacing());
   Grid<float> stony = Softened(window.height, 4);
   ForEachIndex(stony.rect(), [&, spacing](size_t i) {
@@ -68,7 +68,7 @@ Land FinishWindow(const ErosionModel& model, ErodedWindow eroded, const Grid<flo
   if (model.passes.coasts) ShapeCoast(model, window);
   const auto spacing = static_cast<float>(window.region.spacing());
   const Rect& rect = window.region.rect;
-  Land land;
+  ChannelGrids land;
   Grid<float> shown = window.height;
   if (model.passes.alluvium) {
     KeepLandforms(model, window, allowed, land);
@@ -107,13 +107,7 @@ Land FinishWindow(const ErosionModel& model, ErodedWindow eroded, const Grid<flo
   land[kRock] = Softened(land[kRock]);
   // Only finer windows and the rivers read these two.
   if (is_finest && model.finest_level < model.river_level) land[kRugged] = land[kScoured] = {};
-  for (Grid<float>& channel : land) {
-    if (!channel.empty()) channel = channel.Cropped(kept);
-    const float first = channel.empty() ? 0 : channel[0];
-    if (&channel != land.data() && (channel.empty() || AllEqual(channel, first)))
-      channel = Grid<float>({0, 0, 1, 1}, first);
-  }
-  return land;
+  return StoreLand(land, kept, model.passes.alluvium);
 }
 
 }  // namespace terrane
