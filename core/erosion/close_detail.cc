@@ -19,6 +19,9 @@ constexpr float kStonyShift = 0.5f;
 constexpr double kStackLength = 46;
 constexpr float kShelfDepth = 3;
 
+// REQUIRES: value >= 0.
+float AfterPoint(float value) { return value - static_cast<float>(static_cast<int>(value)); }
+
 }  // namespace
 
 void AddOutcrops(const ErosionModel& model, const Region& region, const Grid<float>& stony,
@@ -50,10 +53,11 @@ void AddOutcrops(const ErosionModel& model, const Region& region, const Grid<flo
       const float firm = rocky * Min(4 * stone, 1);
       // On a slope it is a run of ledges, and on level ground a knoll with a rough top. Stones lie around
       // both.
-      const float beds =
-          (height[i] + kLedgeSpacing * (1.8f * knoll[i] + 0.2f * lump[i])) * (1 / kLedgeSpacing) + 8192;
-      const float within = beds - static_cast<float>(static_cast<int>(beds));
-      const float ledge = kLedgeSpacing * 0.7f * (SmoothStep(0.38f, 0.62f, within) - within);
+      const float even =
+          (height[i] + kLedgeSpacing * (2.1f * knoll[i] + 0.2f * lump[i])) * (1 / kLedgeSpacing) + 8192;
+      const float wave = std::abs(2 * AfterPoint(0.27f * even) - 1);
+      const float within = AfterPoint(0.8f * even + 1.1f * wave);
+      const float ledge = kLedgeSpacing * (0.35f + 0.5f * wave) * (SmoothStep(0.38f, 0.62f, within) - within);
       const float knob =
           kKnollHeight * (SmoothStep(-0.03f, 0.11f, shown) + 3 * Max(shown, 0)) * (1 + 0.7f * lump[i]);
       const float rock =

@@ -16,6 +16,8 @@ constexpr double kTopSamplesPerValley = 64;
 constexpr float kTunedTopSpacing = 1024;
 // Gullies about 10 m across need samples this many metres apart.
 constexpr double kFinestSpacing = 3;
+// Carved ones end sooner in a large world, where hillslopes are too long for finer gullies to show.
+constexpr double kFinestCarved = 6;
 // With river nodes closer than this many metres, the rivers are small streams already.
 constexpr float kLeastSpacingForStreams = 100;
 
@@ -168,7 +170,9 @@ ErosionPtr ReadErosion(Section& section, Scope& scope, GroundSource base,
   model.top_level = std::max(2, LevelWithSpacing(model.size / kTopSamplesPerValley, model.cell_size));
   model.river_level = model.top_level - 2;
   model.unit = model.Spacing(model.top_level) / kTunedTopSpacing;
-  model.finest_level = std::min(LevelWithSpacing(kFinestSpacing, model.cell_size), model.river_level);
+  const double finest =
+      std::max(kFinestSpacing, model.passes.bent_windows ? kFinestCarved * model.detail_unit() : 0);
+  model.finest_level = std::min(LevelWithSpacing(finest, model.cell_size), model.river_level);
   const bool streams = model.passes.streams && model.Spacing(model.river_level) >= kLeastSpacingForStreams &&
                        model.river_level >= model.finest_level + 3;
   model.stream_level = model.river_level - (streams ? 2 : 0);

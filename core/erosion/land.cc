@@ -32,7 +32,9 @@ std::string WriteLand(const void* value) {
   std::string bytes;
   AppendFlat(std::span(&land.rect, 1), bytes);
   for (const StoredChannel& channel : land.channels) {
-    const Storage storage = !channel.exact.empty() ? Storage::kExact : channel.steps.empty() ? Storage::kUniform : Storage::kSteps;
+    const Storage storage = !channel.exact.empty()  ? Storage::kExact
+                            : channel.steps.empty() ? Storage::kUniform
+                                                    : Storage::kSteps;
     AppendFlat(std::span(&storage, 1), bytes);
     AppendFlat(std::span(&channel.unit, 1), bytes);
     AppendFlat(channel.exact.values(), bytes);
@@ -66,7 +68,8 @@ const ProductFormat kLandFormat{WriteLand, ReadLand};
 
 size_t ByteSize(const Land& land) {
   size_t bytes = sizeof(land);
-  for (const StoredChannel& channel : land.channels) bytes += ByteSize(channel.exact) + ByteSize(channel.steps);
+  for (const StoredChannel& channel : land.channels)
+    bytes += ByteSize(channel.exact) + ByteSize(channel.steps);
   return bytes;
 }
 

@@ -3,6 +3,7 @@
 #include "core/field/scene.h"
 #include "core/noise/noise.h"
 #include "core/noise/simd.h"
+#include "core/noise/upsample.h"
 #include "core/water/segment_raster.h"
 
 namespace terrane {
@@ -18,6 +19,7 @@ constexpr float kCrags = 5;
 constexpr double kFoldLength = 40;
 constexpr float kFoldHeight = 5;
 constexpr double kOutcropLength = 5;
+constexpr double kBroadSpacing = 3;  // Metres.
 
 float Fraction(float value) {
   const auto whole = static_cast<float>(static_cast<int>(value));
@@ -44,12 +46,18 @@ void BreakIntoRock(const ErosionModel& model, const Region& region, const Grid<f
   const float thick_share = SmoothStep(0.8f, 3, thick / spacing);
   const float thin_share = SmoothStep(0.8f, 3, thin / spacing);
   const float strength = model.strength;
-  const Grid<float> hummocks = FillNoise({.seed = model.Seed("hummocks"),
-                                          .wavelength = 47,
-                                          .octaves = 4,
-                                          .lacunarity = 2.37,
-                                          .persistence = 0.34},
-                                         region, kHummocks * strength);
+  // With outcrops to give the finest relief, broad noise need not be made sample by sample.
+  const int broad_level = model.passes.outcrops ? LevelWithSpacing(kBroadSpacing, model.cell_size) : 0;
+  const auto broad = [&](const NoiseSpec& spec, float amplitude) {
+    return AtLevel(broad_level, region,
+                   [&](const Region& sampled) { return FillNoise(spec, sampled, amplitude); });
+  };
+  const Grid<float> hummocks = broad({.seed = model.Seed("hummocks"),
+                                      .wavelength = 47,
+                                      .octaves = 4,
+                                      .lacunarity = 2.37,
+                                      .persistence = 0.34},
+                                     kHummocks * strength);
   const float* bump = hummocks.data();
   float* height = heights.data();
   const size_t count = heights.size();
@@ -57,15 +65,15 @@ void BreakIntoRock(const ErosionModel& model, const Region& region, const Grid<f
     for (size_t i = 0; i < count; ++i) height[i] += bump[i];
     return;
   }
-  const Grid<float> dips = FillNoise(
-      {.seed = model.Seed("dip"), .wavelength = kFoldLength * thick, .octaves = 9, .persistence = 0.66},
-      region, kFoldHeight * thick * (1.03f - model.cliffs));
-  const Grid<float> outcrops = FillNoise({.seed = model.Seed("outcrops"),
-                                          .wavelength = kOutcropLength * thick,
-                                          .octaves = 4,
-                                          .lacunarity = 2.2,
-                                          .persistence = 0.75},
-                                         region);
+  const Grid<float> dips =
+      broad({.seed = model.Seed("dip"), .wavelength = kFoldLength * thick, .octaves = 9, .persistence = 0.66},
+            kFoldHeight * thick * (1.03f - model.cliffs));
+  const Grid<float> outcrops = broad({.seed = model.Seed("outcrops"),
+                                      .wavelength = kOutcropLength * thick,
+                                      .octaves = 4,
+                                      .lacunarity = 2.2,
+                                      .persistence = 0.75},
+                                     1);
   const Grid<float> crags = FillNoise({.seed = model.Seed("crags"),
                                        .wavelength = 43,
                                        .octaves = 5,

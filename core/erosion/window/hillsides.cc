@@ -29,7 +29,7 @@ constexpr float kScarpGullying = 0.7f;
 constexpr float kFurrowShare = 0.3f;
 constexpr float kScouredLength = 14;
 // The least depth of a rill, in rock whose hillslopes are this many metres long.
-constexpr float kRillDepth = 0.12f;
+constexpr float kRillDepth = 0.15f;
 constexpr float kRillHillslope = 110;
 
 // Metres. Rock with longer hillslopes is left in the largest faces by ice.

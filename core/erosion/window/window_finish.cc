@@ -19,7 +19,8 @@ constexpr float kSoilSlope = 0.38f;
 constexpr float kRockSlope = 0.85f;
 
 // The channels that generator 1 lacks.
-void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>& allowed, ChannelGrids& land) {
+void KeepLandforms(const ErosionModel& model, Window& window, const Grid<float>& allowed,
+                   ChannelGrids& land) {
   land[kAbove] = Grid<float>(allowed.rect());
   ForEachIndex(allowed.rect(), [&, strength = model.strength](size_t i) {
     const float share = allowed[i] * strength;
