@@ -31,14 +31,14 @@ constexpr float kPlainBasinDepth = 5;
 constexpr float kRuggedBasinDepth = 330;
 
 // Where glaciers have a pass of their own: the share of the basins that need none, and of the depth.
-constexpr float kIceFreeShare = 0.35f;
-constexpr float kFlatFloorDepth = 0.55f;
+constexpr float kIceFreeShare = 0.45f;
+constexpr float kFlatFloorDepth = 0.8f;
 
 // A river that drains this many nodes ends in the largest lake, which drowns ground up to this many metres
 // high for each unit of ruggedness.
 constexpr float kSprawlingNodes = 500;
 constexpr float kLeastSinkDepth = 14;
-constexpr float kDrownedHeight = 289;
+constexpr float kDrownedHeight = 340;
 
 struct Bed {
   float height = 0;  // kWall on protected ground.
