@@ -11,6 +11,7 @@ constexpr float kLevelMismatch = 0.35f;
 // Channels touch when their banks, which wander, come within this many metres.
 constexpr float kBankGap = 1.5f;
 constexpr float kWanderedHalf = 0.65f;
+constexpr float kBendSwell = 0.25f;  // A bend cuts its outer bank back.
 
 using Vertex = RiverGraph::Vertex;
 
@@ -35,7 +36,9 @@ double Abreast(const Vertex& from, const Vertex& to, Point at) {
 // It never falls on the way downstream, so linking only to a greater one makes no loop.
 auto Rank(const Vertex& vertex) { return std::tuple(vertex.width, -vertex.level); }
 
-float TouchRadius(const Vertex& vertex) { return kWanderedHalf * vertex.width + kBankGap / 2; }
+float TouchRadius(const Vertex& vertex) {
+  return (kWanderedHalf + kBendSwell * std::abs(vertex.bend)) * vertex.width + kBankGap / 2;
+}
 
 bool FlowsInto(const RiverGraph& graph, int from, int to, float within) {
   bool found = false;
