@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HEADERS = f"^{re.escape(str(ROOT))}/(client|core|proto|server|support|tests)/"
-BATCH_FILES = 7
+BATCH_FILES = 7  # Of those that the build compiles apart. A unity build's are known not to clash.
 
 
 def clang_flags(command: str) -> list[str]:
@@ -55,15 +55,20 @@ def check(files: list[str], flags: tuple[str, ...]) -> int:
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
+    batches: list[tuple[list[str], tuple[str, ...]]] = []
     alike: dict[tuple[Path, str, tuple[str, ...]], list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        for path in sources(Path(entry["file"]), build):
-            alike.setdefault((path.parent, path.suffix, tuple(clang_flags(entry["command"]))), []).append(str(path))
+        flags = tuple(clang_flags(entry["command"]))
+        paths = sources(Path(entry["file"]), build)
+        if len(paths) > 1:
+            batches.append((list(map(str, paths)), flags))
+        elif paths:
+            alike.setdefault((paths[0].parent, paths[0].suffix, flags), []).append(str(paths[0]))
+    batches += [(files[start:start + BATCH_FILES], flags)
+                for (_, _, flags), files in alike.items() for start in range(0, len(files), BATCH_FILES)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        batches = [pool.submit(check, files[start:start + BATCH_FILES], flags)
-                   for (_, _, flags), files in alike.items() for start in range(0, len(files), BATCH_FILES)]
-    failures = sum(batch.result() for batch in batches)
-    print(f"clang-tidy: {failures} of {sum(map(len, alike.values()))} files have findings")
+        failures = sum(pool.map(check, *zip(*batches)))
+    print(f"clang-tidy: {failures} of {sum(len(files) for files, _ in batches)} files have findings")
     return 1 if failures else 0
 
 
