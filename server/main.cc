@@ -104,8 +104,8 @@ Command Program() {
                         "Lets pages from this origin, such as https://example.com, or from any with *, "
                         "read and edit. Repeat it for more"}),
               {"--threads", "N", "Workers that generate tiles (default: one for each core)"},
-              {"--memory-cache", "SIZE", "Half for finished tiles, half for what they are made from",
-               "512MB"},
+              {"--memory-cache", "SIZE",
+               "Up to half for finished tiles, the rest for what they are made from", "512MB"},
               {"--simd", "LEVEL", "scalar, sse4, avx2, avx512, neon or best. All give the same tiles",
                "best"},
               {"--drain-time", "SECONDS", "How long calls may go on after SIGTERM", "10"},

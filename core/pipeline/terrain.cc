@@ -24,21 +24,23 @@ GroundSource Rounded(const GroundSource& source) {
           source.rivers};
 }
 
-// Every kind of tile reads the same LOD 0 ground, each with its own halo, so costly ground is made once, in
+// Every kind of tile reads the same ground, each with its own halo, so costly ground is made once, in
 // blocks. They are offset by half a block, so that a tile with a halo needs no more of them than one without.
-GroundSource CachedInBlocks(const GroundSource& source) {
+GroundSource CachedInBlocks(const GroundSource& source, int coarsest) {
   constexpr int kSide = 128;
   const auto block_step = [source](const Region& region, int64_t x, int64_t z) {
     const Region block = region.With({x * kSide - kSide / 2, z * kSide - kSide / 2, kSide, kSide});
     return MakeStep<Ground>(
-        {.key = MakeKey("ground", source.digest, x, z),
+        {.key = MakeKey("ground", source.digest, region.level, x, z),
          .name = "ground",
          .working_bytes = 16 * sizeof(float) * block.rect.area()},
         [source, block](StepContext& context) { return source.evaluate(block, context); });
   };
   return {source.digest,
-          [source, block_step](const Region& region, StepContext& context) {
-            if (region.level > 0) return source.evaluate(region, context);
+          [source, coarsest, block_step](const Region& region, StepContext& context) {
+            // A glance at coarse ground is seldom repeated, and blocks would widen it by much.
+            const bool glance = region.level > 0 && 2 * region.rect.area() < size_t{kSide} * kSide;
+            if (glance || region.level > coarsest) return source.evaluate(region, context);
             const Rect& rect = region.rect;
             Ground ground{Grid<float>(rect)};
             const Rect blocks =
@@ -191,7 +193,7 @@ Terrain FinishTerrain(BareTerrain bare, const std::vector<Layer>& landforms) {
                 landforms.end());
   const auto stack = std::make_shared<const HeightStack>(std::move(bare.start), std::move(layers));
   GroundSource ground = Rounded(stack->Top());
-  if (bare.erosion) ground = CachedInBlocks(ground);
+  if (bare.erosion) ground = CachedInBlocks(ground, std::max(bare.erosion->top_level - 4, 0));
   ground.roads = stack->Top().roads;
   return {std::move(ground), bare.erosion, stack};
 }

@@ -20,6 +20,25 @@ Product MemoryCache::Get(const Key& key) {
   return entry->product;
 }
 
+void MemoryCache::MakeRoom(size_t charge, std::list<Entry>& evicted) {
+  const size_t budget = capacity_ + borrowed_;
+  while (bytes() + charge > budget) {
+    const bool from_costly = ShelfFor(false).entries.empty() || ShelfFor(true).bytes > budget / 3 * 2;
+    Shelf& shelf = ShelfFor(from_costly);
+    const auto oldest = std::prev(shelf.entries.end());
+    shelf.bytes -= oldest->product.bytes + kEntryOverhead;
+    index_.erase(oldest->key);
+    evicted.splice(evicted.end(), shelf.entries, oldest);
+  }
+}
+
+void MemoryCache::Borrow(size_t bytes) {
+  std::list<Entry> evicted;
+  const std::lock_guard lock(mutex_);
+  borrowed_ = bytes;
+  MakeRoom(0, evicted);
+}
+
 void MemoryCache::Put(const Key& key, const Product& product, bool costly) {
   const size_t charge = product.bytes + kEntryOverhead;
   if (charge > capacity_) return;
@@ -27,14 +46,7 @@ void MemoryCache::Put(const Key& key, const Product& product, bool costly) {
   std::list<Entry> evicted;
   const std::lock_guard lock(mutex_);
   if (Touch(key) != nullptr) return;
-  while (bytes() + charge > capacity_) {
-    const bool from_costly = ShelfFor(false).entries.empty() || ShelfFor(true).bytes > capacity_ / 3 * 2;
-    Shelf& shelf = ShelfFor(from_costly);
-    const auto oldest = std::prev(shelf.entries.end());
-    shelf.bytes -= oldest->product.bytes + kEntryOverhead;
-    index_.erase(oldest->key);
-    evicted.splice(evicted.end(), shelf.entries, oldest);
-  }
+  MakeRoom(charge, evicted);
   Shelf& shelf = ShelfFor(costly);
   shelf.entries.push_front({key, product, costly});
   shelf.bytes += charge;

@@ -33,6 +33,8 @@ class MemoryCache {
   // A key that is present only counts as used. Does nothing if the product alone is over the budget.
   void Put(const Key& key, const Product& product, bool costly);
   void Clear();
+  // Lets it hold this many bytes beyond its capacity, and forgets what no longer fits.
+  void Borrow(size_t bytes);
 
   size_t capacity() const { return capacity_; }
   Stats stats() const;
@@ -50,6 +52,8 @@ class MemoryCache {
 
   // Makes the entry the most recently used. Null if there is none.
   const Entry* Touch(const Key& key);
+  // Moves entries to `evicted` until there is room for `charge` more bytes.
+  void MakeRoom(size_t charge, std::list<Entry>& evicted);
   Shelf& ShelfFor(bool costly) { return shelves_[costly ? 1 : 0]; }
   size_t bytes() const { return shelves_[0].bytes + shelves_[1].bytes; }
 
@@ -57,6 +61,7 @@ class MemoryCache {
   mutable std::mutex mutex_;
   std::array<Shelf, 2> shelves_;
   std::unordered_map<Key, std::list<Entry>::iterator, KeyHash> index_;
+  size_t borrowed_ = 0;
   uint64_t hits_ = 0;
 };
 

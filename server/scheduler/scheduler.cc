@@ -28,6 +28,12 @@ size_t ScratchBytes(const SchedulerOptions& options) {
   return options.step_cache_bytes < options.scratch_bytes ? options.scratch_bytes : 0;
 }
 
+void KeepFinished(const Key& key, const Product& product, MemoryCache& tiles, MemoryCache& steps) {
+  tiles.Put(key, product, /*costly=*/false);
+  // A cold view is made from ten times its own bytes, so steps have the room that tiles do not need yet.
+  steps.Borrow(tiles.capacity() - tiles.stats().bytes);
+}
+
 absl::Status Stopping() { return absl::UnavailableError("the server is stopping"); }
 
 absl::StatusOr<Product> RunCatching(const AnyStep& step, StepContext& context) {
@@ -188,7 +194,7 @@ Product Scheduler::TryHere(const AnyStep& step) {
   const bool finished = result.ok() && !context.waiting();
   if (options_.on_run) options_.on_run({step.info, std::chrono::steady_clock::now() - start, finished});
   if (!finished) return {};
-  tile_cache_.Put(step.info.key, *result, /*costly=*/false);
+  KeepFinished(step.info.key, *result, tile_cache_, step_cache_);
   return *result;
 }
 
@@ -331,7 +337,7 @@ Product Scheduler::Available(const Key& key) {
 void Scheduler::Store(const Job& job, const Product& product) {
   const StepInfo& info = job.step.info;
   if (job.requested) {
-    tile_cache_.Put(info.key, product, /*costly=*/false);
+    KeepFinished(info.key, product, tile_cache_, step_cache_);
   } else {
     step_cache_.Put(info.key, product, info.costly);
     scratch_.Put(info.key, product, info.costly);

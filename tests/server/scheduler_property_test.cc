@@ -120,7 +120,8 @@ RC_GTEST_PROP(SchedulerProperty, AnyBudgetGivesTheRightAnswersAndLeavesNothingBe
   RC_ASSERT(GoesIdle(scheduler));
   RC_ASSERT(!graph.overlapped());
   RC_ASSERT(scheduler.stats().tile_cache.bytes <= options.tile_cache_bytes);
-  RC_ASSERT(scheduler.stats().step_cache.bytes <= options.step_cache_bytes);
+  RC_ASSERT(scheduler.stats().step_cache.bytes + scheduler.stats().tile_cache.bytes <=
+            options.step_cache_bytes + options.tile_cache_bytes);
 }
 
 RC_GTEST_PROP(SchedulerProperty, WithRoomToCacheNoKeyIsMadeTwice, (uint64_t seed)) {

@@ -321,6 +321,22 @@ TEST_F(SchedulerTest, TilesDoNotEvictIntermediates) {
   EXPECT_LE(scheduler.stats().tile_cache.bytes, 5000);
 }
 
+TEST_F(SchedulerTest, IntermediatesHaveTheRoomThatTilesLeave) {
+  Scheduler scheduler({.threads = 1,
+                       .tile_cache_bytes = 9000,
+                       .step_cache_bytes = 5000,
+                       .working_bytes = 0,
+                       .scratch_bytes = 0});
+  const auto one = Make("one", {.bytes = 3000});
+  const auto other = Make("other", {.bytes = 3000});
+  for (int i = 0; i < 4; ++i)
+    ValueOf(scheduler.Run(Make(std::to_string(i), {.inputs = {i % 2 == 0 ? one : other}})));
+  EXPECT_EQ(std::ranges::count(finished_, "one"), 1);
+  EXPECT_GT(scheduler.stats().step_cache.bytes, 6000);
+  ValueOf(scheduler.Run(Make("large", {.bytes = 8500})));
+  EXPECT_LT(scheduler.stats().step_cache.bytes, 5500);
+}
+
 // Finds its inputs one at a time, which takes 2^n runs if shared inputs are forgotten.
 Step<Number> Fibonacci(int n) {
   return MakeStep<Number>({.key = MakeKey(n)}, [n](StepContext& context) -> Number {
