@@ -17,6 +17,7 @@ class PartialPainter {
   std::set<std::string> factors;  // Those of the surface's own masks that are in force,
   bool whole_masks = false;       // or else all of those masks.
   std::set<size_t> covering;      // The other surfaces that paint over it.
+  std::set<const Coat*> left_out;
 
   double Sum() {
     const float bare = surface_ == 0 ? 1 : 0;
@@ -46,6 +47,7 @@ class PartialPainter {
   void Paint(const std::vector<Coat>& coats, Grid<float>& share) {
     for (const Coat& coat : coats) {
       const bool is_own = coat.surface == surface_;
+      if (left_out.contains(&coat)) continue;
       if (!is_own && (!covering.contains(coat.surface) || Read(*coat.mask).Is(0))) continue;
       Grid<float> mask(region_.rect, 1.0f);
       const auto multiply = [&mask](const Values& values) {
@@ -92,9 +94,19 @@ std::vector<RuleOutcome> ExplainSurface(const Surfaces& surfaces, size_t surface
                         outcomes.empty() ? static_cast<double>(region.rect.area()) : outcomes.back().after,
                         left});
   };
-  if (surface > 0 && std::ranges::count(surfaces.coats, surface, &Coat::surface) == 0)
-    note("biome", painter.Sum());
-  const std::vector<const Coat*> coats = CoatsOf(surfaces, surface);
+  // Each coat paints by itself, so one that paints nothing here would only hide what the others do.
+  std::vector<const Coat*> coats = CoatsOf(surfaces, surface);
+  bool from_biomes = surface > 0;
+  for (const Coat& coat : surfaces.coats) {
+    if (coat.surface != surface) continue;
+    if (coats.size() > 1 && AllEqual(scene.Evaluate(*coat.mask, region), 0)) {
+      painter.left_out.insert(&coat);
+      std::erase(coats, &coat);
+    } else {
+      from_biomes = false;
+    }
+  }
+  if (from_biomes) note("biome", painter.Sum());
   for (const Coat* coat : coats) {
     for (const MaskFactor& factor : coat->factors) {
       if (painter.factors.insert(factor.name).second) note(factor.name, painter.Sum());

@@ -29,12 +29,11 @@ void FinishedTileBench(const Bench& bench) {
   };
   const double tile = cold_block() / tiles;
   const double each = 1e3 / tiles;
-  bench.report(
-      {"finished-tile", "libnoise", LibnoiseTileSeconds() / tile, 4,
-       fmt::format("{:.2f} ms a tile over a cold 32 x 32, against {:.1f} ms; height {:.2f}, water "
-                   "{:.2f}, splat {:.2f}, vegetation {:.2f} for {:.0f} instances",
-                   1e3 * tile, 1e3 * LibnoiseTileSeconds(), kinds[0] * each, kinds[1] * each, kinds[2] * each,
-                   kinds[3] * each, static_cast<double>(instances) / tiles)});
+  bench.report({"finished-tile", "libnoise", LibnoiseTileSeconds() / tile, 4,
+                fmt::format("{:.2f} ms a tile over a cold 32 x 32, against {:.1f} ms; height {:.2f}, water "
+                            "{:.2f}, splat {:.2f}, vegetation {:.2f} for {:.0f} instances",
+                            1e3 * tile, 1e3 * LibnoiseTileSeconds(), kinds[0] * each, kinds[1] * each,
+                            kinds[2] * each, kinds[3] * each, static_cast<double>(instances) / tiles)});
 }
 
 }  // namespace terrane

@@ -103,6 +103,16 @@ TEST(Explain, AccountsForEverySurfacesShareOfTheSplatTile) {
               ElementsAre("where.height", "where.slope", "breakup", "under snow"));
 }
 
+TEST(Explain, LeavesOutACoatThatPaintsOnlyElsewhere) {
+  const std::string biomes = Small("biome = [{ template = 'grassland' }]\n") + kHills;
+  Generator plain(biomes);
+  Generator painted(
+      biomes + "\n[[surface]]\nname = 'rock'\nwhere = { circle = { center = [900, 0], radius = 30 } }\n");
+  const ExplainQuery query{.surface = "rock", .area = Box::Around({}, 200)};
+  EXPECT_THAT(RuleNames(ExplainOne(plain, query)), testing::Not(testing::IsEmpty()));
+  EXPECT_EQ(RuleNames(ExplainOne(painted, query)), RuleNames(ExplainOne(plain, query)));
+}
+
 TEST(Explain, RefusesWhatItCannotAnswer) {
   using enum absl::StatusCode;
   const WorldPtr wood = ForReaders(WorldFrom(Wood()));
