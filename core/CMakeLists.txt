@@ -6,7 +6,7 @@ if(TERRANE_PARTS STREQUAL "client")
 endif()
 
 foreach(folder step formats generator recipe noise field image feature water mask height erosion climate biome surface
-               volume ecology environment mesh nav route sites edit pipeline)
+               volume settlement ecology environment mesh nav route sites edit pipeline)
   add_subdirectory(${folder})
 endforeach()
 

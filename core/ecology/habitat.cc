@@ -158,6 +158,7 @@ Habitat ReadHabitat(TableGroup& group, const DensityParam& density, const Biomes
     ban("water", WaterDepthField(recipe));
   habitat.on_roads = section.Flag({"on_roads", "Lets it stand on roads."}, false);
   if (!habitat.on_roads) ban("roads", recipe.roads);
+  if (recipe.settlements.part) ban("buildings", recipe.settlements.part(SettlementPart::kFloor, ""));
   if (recipe.holes) ban("holes", recipe.holes);
 
   KeyBuilder digest;

@@ -36,7 +36,7 @@ struct Liking {
 struct Habitat {
   double density = 0;           // Where it is most at home.
   std::vector<Liking> likings;  // Their product is its suitability. Its biomes come first.
-  std::vector<FieldPtr> bans;   // It never stands where one is above 0: water, roads and holes.
+  std::vector<FieldPtr> bans;   // It never stands where one is above 0: water, roads, floors and holes.
   std::vector<std::string_view> ban_names;
   bool on_roads = false;
   Key digest;

@@ -116,10 +116,22 @@ Instance Plant(const Ecology& ecology, const Site& site, const Grid<float>& heig
           .tint = DrawOf(site.id, Draw::kTint)};
 }
 
+std::vector<Instance> BuiltIn(const Ecology& ecology, const Region& tile, StepContext& context) {
+  if (!ecology.buildings) return {};
+  std::vector<Instance> buildings = ecology.buildings(tile.Bounds(), context);
+  for (Instance& one : buildings) {
+    const auto variants = static_cast<float>(ecology.info[one.species].variants);
+    one.variant = static_cast<uint32_t>(variants * DrawOf(one.id, Draw::kVariant));
+    one.tint = DrawOf(one.id, Draw::kTint);
+  }
+  return buildings;
+}
+
 VegetationTile Scatter(const Ecology& ecology, Scene& scene, const Region& tile) {
   const Box square = tile.Bounds();
   const double size = square.max.x - square.min.x;
   SiteReader reader(scene, tile, tile.rect.Grown(ecology.halo));
+  const std::vector<Instance> buildings = BuiltIn(ecology, tile, scene.context());
   std::vector<Site> sites;
   for (uint32_t index = 0; index < ecology.species.size() && !scene.context().stopped(); ++index) {
     const Species& species = ecology.species[index];
@@ -130,14 +142,15 @@ VegetationTile Scatter(const Ecology& ecology, Scene& scene, const Region& tile)
     const Box around = Box{{0, 0}, {size, size}}.Grown(species.margin);
     std::ranges::copy(SitesOfCells(ecology, index, tile, around, scene), std::back_inserter(sites));
   }
-  if (sites.empty() || scene.context().stopped()) return {};
+  if (sites.empty() || scene.context().stopped()) return {buildings};
   Compete(ecology, size, sites);
   std::erase_if(sites, [size](const Site& site) { return !Within(site.at, size, 0); });
 
   const Grid<float>& heights = reader.heights();
   VegetationTile result;
-  result.instances.reserve(sites.size());
+  result.instances.reserve(sites.size() + buildings.size());
   for (const Site& site : sites) result.instances.push_back(Plant(ecology, site, heights, tile));
+  result.instances.insert(result.instances.end(), buildings.begin(), buildings.end());
   return result;
 }
 

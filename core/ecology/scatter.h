@@ -22,6 +22,9 @@ GroundPoint GroundAt(const Grid<float>& heights, const Region& region, Point fro
 // Stands an instance at a site of a LOD 0 tile, whose samples are `tile`.
 Instance Plant(const Ecology& ecology, const Site& site, const Grid<float>& heights, const Region& tile);
 
+// The buildings that settlements have in the half-open square of a LOD 0 tile.
+std::vector<Instance> BuiltIn(const Ecology& ecology, const Region& tile, StepContext& context);
+
 // The instances in the half-open square of a LOD 0 tile, whose samples are `tile`.
 VegetationTile Scatter(const Ecology& ecology, Scene& scene, const Region& tile);
 

@@ -197,6 +197,12 @@ std::optional<VegetationTile> ScatterFew(const Ecology& ecology, const SpeciesCh
   for (const Prospect& prospect : prospects) {
     if (judge.Survives(prospect)) few.instances.push_back(judge.Planted(prospect.site));
   }
+  for (uint32_t species = 0; species < ecology.species.size(); ++species) {
+    if (!choice.Has(species) || !ecology.species[species].built) continue;
+    std::ranges::copy_if(BuiltIn(ecology, tile, scene.context()), std::back_inserter(few.instances),
+                         [&](const Instance& one) { return choice.Has(one.species); });
+    break;
+  }
   return few;
 }
 

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <string>
 #include <utility>
 
 #include "core/ecology/competition.h"
 #include "core/ecology/one_per_cell.h"
+#include "core/feature/building_id.h"
 #include "core/mask/mask_types.h"
 
 namespace terrane {
@@ -162,6 +164,34 @@ void ReadInsideHome(Section& section, Scope& scope, Species& species) {
   if (face) habitat.likings.insert(habitat.likings.begin(), {.field = ConstantField(0), .name = "inside"});
 }
 
+// Not by way of a surface, whose weight reads the rules of all the others.
+bool ReadsSettlements(const Field& field, std::set<const Field*>& seen) {
+  if (!seen.insert(&field).second) return false;
+  return field.reads == "settlement" || std::ranges::any_of(field.inputs, [&](const FieldPtr& input) {
+           return input->stage < Stage::kSurface && ReadsSettlements(*input, seen);
+         });
+}
+
+// What settlements build with is not scattered unless it says how thickly. What is wild keeps out of them.
+void ReadSettledHome(TableGroup& group, const SettlementFields& settlements, Species& species) {
+  Section& section = group.table();
+  std::vector<Liking>& likings = species.habitat.likings;
+  std::set<const Field*> seen;
+  const bool belongs = section.Flag(
+      {"in_settlements", "Lets it stand in their clearings.", "true if `where` has the mask `settlement`"},
+      !likings.empty() && likings.back().name == "where" && ReadsSettlements(*likings.back().field, seen));
+  if (!settlements.part) return;
+  if (const auto builder = settlements.builders.find(group.name); builder != settlements.builders.end()) {
+    species.built = builder->second;
+    const auto is_wild = [](const TableGroup::Member& one) { return one.biome || one.table.Has("density"); };
+    if (species.cell == 0 && std::ranges::none_of(group.members, is_wild))
+      likings.insert(likings.begin(), {.field = ConstantField(0), .name = "built"});
+  }
+  if (!belongs && !species.inside)
+    likings.push_back({.field = Not(settlements.part(SettlementPart::kClearing, "")), .name = "settlement"});
+  section.Mix(belongs, likings.size());
+}
+
 Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& biomes, Scope& scope) {
   Habitat habitat = ReadHabitat(
       group, {{"density", "Per hectare, where it is most at home."}, 50, {1e-6, 1e5}}, biomes, scope);
@@ -200,6 +230,7 @@ Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& bi
   species.cell = cell;
   species.seed = scope.seed();
   ReadInsideHome(section, scope, species);
+  ReadSettledHome(group, scope.recipe().settlements, species);
   if (const double least = 2 * (CellBorder(species) + scope.cell_size()); cell > 0 && cell < least)
     section.Refuse("one_per_cell",
                    fmt::format("at least {} m, for its `spacing` and its size", std::ceil(least)));
@@ -245,7 +276,7 @@ std::vector<TableGroup> GroupSpecies(Section& root, BiomeTables& tables) {
 }
 
 Ecology ReadEcology(std::vector<TableGroup>& groups, const Biomes& biomes, RecipeContext& recipe) {
-  Ecology ecology;
+  Ecology ecology{.buildings = recipe.settlements.buildings};
   KeyBuilder digest;
   KeyBuilder shown_digest;
   for (TableGroup& group : groups) {
@@ -296,6 +327,7 @@ Ecology ReadEcology(std::vector<TableGroup>& groups, const Biomes& biomes, Recip
 }
 
 bool MayHaveScattered(const Species& species, uint64_t id, const Box& box) {
+  if (species.built && MayBeBuiltIn(*species.built, id, box)) return true;
   bool found = false;
   if (species.inside) {
     ForEachPoint(Region{{}, 0, species.inside->cell_size}.Covering(box, 0).rect, [&](int64_t x, int64_t z) {

@@ -51,6 +51,7 @@ struct Species {
   double cell = 0;
   uint64_t seed = 0;
   std::optional<InsideHome> inside;
+  std::optional<uint64_t> built;  // If settlements build with it: the seed of those buildings' ids.
 
   size_t rank = 0;   // Of two that are too close, the lower stays.
   float sway = 0;    // No instance displaces or shades another from further off.
@@ -67,6 +68,8 @@ struct Ecology {
   // The named masks that server-only species are the first to use, which would tell readers where those
   // stand.
   std::vector<std::string> hidden_masks;
+  // The buildings of settlements in a half-open square. Null if there are none anywhere.
+  std::function<std::vector<Instance>(const Box&, StepContext&)> buildings;
   // If any species has a `cell`: a copy of all the above, which the steps that search cells keep alive.
   std::shared_ptr<const Ecology> copy;
 };

@@ -105,6 +105,12 @@ Values RoadSurfaces(const Features& features, const Region& region, StepContext&
   Grid<float> values;
   for (const FeaturePtr& road : features) {
     if (road->kind != Feature::Kind::kRoad) continue;
+    if (road->line == nullptr) {
+      Grid<float> surface = road->where(region, context);
+      for (size_t i = 0; i < std::min(values.size(), surface.size()); ++i) surface[i] = Max(surface[i], values[i]);
+      if (!surface.empty()) values = std::move(surface);
+      continue;
+    }
     const double half_width = road->width / 2;
     const Region part = region.Within(road->line->bounds().Grown(half_width));
     if (part.rect.empty() || road->line->SegmentsNear(part.Bounds().Grown(half_width)).empty()) continue;

@@ -86,12 +86,22 @@ std::shared_ptr<const Spline> Spline::Read(Section& section, double step, std::s
   spline.vertices_.push_back(points.back());
   spline.heights_.push_back(heights.back());
   if (!has_heights) spline.heights_.clear();
-  spline.bounds_ = spline.BoundsOf(0);
-  for (size_t i = 0; i + 1 < spline.vertices_.size(); ++i) {
-    spline.bounds_ = spline.bounds_.Union(spline.BoundsOf(i));
-    spline.step_ = std::max(spline.step_, Between(spline.vertices_[i], spline.vertices_[i + 1]));
+  return std::move(spline).Measured();
+}
+
+std::shared_ptr<const Spline> Spline::Through(std::vector<Point> vertices) {
+  Spline spline;
+  spline.vertices_ = std::move(vertices);
+  return std::move(spline).Measured();
+}
+
+std::shared_ptr<const Spline> Spline::Measured() && {
+  bounds_ = BoundsOf(0);
+  for (size_t i = 0; i + 1 < vertices_.size(); ++i) {
+    bounds_ = bounds_.Union(BoundsOf(i));
+    step_ = std::max(step_, Between(vertices_[i], vertices_[i + 1]));
   }
-  return std::make_shared<const Spline>(std::move(spline));
+  return std::make_shared<const Spline>(std::move(*this));
 }
 
 std::vector<size_t> Spline::SegmentsNear(const Box& box) const {

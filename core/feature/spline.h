@@ -35,6 +35,8 @@ class Spline {
   // Null if they are absent or wrong.
   static std::shared_ptr<const Spline> Read(Section& section, double step,
                                             std::string_view otherwise = kRequired);
+  // The line through these vertices, as they are. REQUIRES: there are at least two.
+  static std::shared_ptr<const Spline> Through(std::vector<Point> vertices);
 
   const std::vector<Point>& vertices() const { return vertices_; }
   // For each vertex if the points gave heights; otherwise empty.
@@ -50,6 +52,7 @@ class Spline {
   Grid<float> Distances(const Region& region, double reach) const;
 
  private:
+  std::shared_ptr<const Spline> Measured() &&;
   Box BoundsOf(size_t segment) const { return Box::Spanning(vertices_[segment], vertices_[segment + 1]); }
 
   std::vector<Point> vertices_;

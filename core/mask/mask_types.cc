@@ -9,6 +9,7 @@ MaskRead ReadCircleMask, ReadBoxMask, ReadPolygonMask, ReadPathMask;
 MaskRead ReadNoiseMask, ReadImageMask, ReadNamedMask, ReadSurfaceMask, ReadBiomeMask;
 MaskRead ReadTemperatureMask, ReadMoistureMask, ReadSunMask, ReadSoilMask;
 MaskRead ReadAboveSeaMask, ReadBelowCliffsMask, ReadRoadMask, ReadRockMask;
+MaskRead ReadRoadDistanceMask, ReadSettlementMask, ReadSettlementDistanceMask;
 MaskRead ReadDepthMask, ReadMouthDistanceMask;
 
 std::span<const MaskType> MaskTypes() {
@@ -42,7 +43,11 @@ std::span<const MaskType> MaskTypes() {
       {"soil", "Metres of soil: deep in hollows and valleys, thin on slopes and crests.", "range",
        ReadSoilMask},
       {"biome", "The weight of these biomes.", "name", ReadBiomeMask},
-      {"road", "The surface of every `path` layer that is a road.", "on", ReadRoadMask},
+      {"road", "The surface of every road and street, drawn or generated.", "on", ReadRoadMask},
+      {"road_distance", "Metres to the nearest road or street, up to 800.", "range", ReadRoadDistanceMask},
+      {"settlement", "One part of every settlement.", "part", ReadSettlementMask},
+      {"settlement_distance", "Metres to the centre of the nearest settlement, up to 5,000.", "range",
+       ReadSettlementDistanceMask},
       {"noise", "Noise from -1 to 1. Without a range or curve it is spread over 0 to 1.", "wavelength",
        ReadNoiseMask},
       {"image", "A picture laid on the map: 0 for black and outside it, 1 for white.", "file", ReadImageMask},

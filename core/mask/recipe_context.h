@@ -12,6 +12,7 @@
 #include "core/image/image_library.h"
 #include "core/mask/inside.h"
 #include "core/mask/names.h"
+#include "core/mask/settlement_fields.h"
 #include "core/tile/address.h"
 
 namespace terrane {
@@ -50,10 +51,11 @@ struct RecipeContext {
   Names surfaces{"surface"};
   Names biomes{"biome"};
   std::map<std::string, FeaturePtr> paths;  // The features that have names.
-  FieldPtr roads;                           // 1 on every road, whether of the recipe or of an edit.
+  FieldPtr roads;                           // 1 on every road, whether drawn or generated.
   FieldPtr holes;  // Where there is no ground. Null if there is none, or they have not been read.
   DrainageFields drainage;
   ClimateFields climate;
+  SettlementFields settlements;
   InsideFields inside;
   int mask_depth = 0;  // Of the mask being read, through nesting and names.
 };

@@ -1,3 +1,3 @@
 terrane_library(pipeline SOURCES *.cc
   PUBLIC terrane::ecology terrane::edit terrane::environment terrane::erosion terrane::nav terrane::ray terrane::route
-         terrane::sites terrane::surface terrane::water)
+         terrane::settlement terrane::sites terrane::surface terrane::water)

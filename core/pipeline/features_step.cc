@@ -6,6 +6,7 @@
 #include "core/pipeline/edit_keys.h"
 #include "core/pipeline/tile_steps.h"
 #include "core/pipeline/volume_blocks.h"
+#include "core/settlement/settled.h"
 #include "core/volume/landmarks.h"
 #include "core/water/natural_rivers.h"
 #include "core/water/river_places.h"
@@ -41,11 +42,14 @@ absl::StatusOr<Step<FeaturesTile>> FeaturesStep(const WorldPtr& world, const Til
         const Formations formations = FormationsNear(*world, region, context);
         std::vector<RiverCourse> rivers;
         if (has_places) rivers = world->ground.rivers->near(region, context);
+        FeaturesTile settled;
+        if (world->country) settle::AddFeatures(world->country, region, context, settled);
         if (context.stopped()) return FeaturesTile{};
         Scene scene(world->ground, context);
         FeaturesTile made = MakeFeaturesTile(features, scene, region, sea_level);
         AddLandmarks(formations, region.Bounds(), made);
         AddRiverPlaces(rivers, region.Bounds(), made);
+        std::ranges::move(settled.features, std::back_inserter(made.features));
         return made;
       });
 }

@@ -15,6 +15,7 @@
 #include "core/pipeline/tile_steps.h"
 #include "core/pipeline/volume_blocks.h"
 #include "core/water/river_places.h"
+#include "core/settlement/settled.h"
 
 namespace terrane {
 namespace {
@@ -33,6 +34,7 @@ struct Hunt {
   WorldPtr world;
   std::optional<SpeciesChoice> species;
   std::set<FeatureKind> features;
+  bool settlements = false;  // Not among `features`: they are found from their sites, without any tile.
   Point near;
   double within = kInfinity;
   Box area;    // It holds all that can be found.
@@ -87,6 +89,7 @@ absl::Status ReadHuntingGround(const FindQuery& query, Hunt& hunt) {
 
 absl::StatusOr<Hunt> ReadHunt(const WorldPtr& world, const FindQuery& query) {
   Hunt hunt{.world = world, .features = {query.features.begin(), query.features.end()}};
+  hunt.settlements = hunt.features.erase(FeatureKind::kSettlement) > 0 && world->country;
   if (query.features.empty() || !query.species.empty() || !query.kinds.empty()) {
     TERRANE_ASSIGN_OR_RETURN(hunt.species, ChooseSpecies(world->info.species, query.species, query.kinds));
     if (hunt.species->left_out.count() == world->info.species.size()) hunt.species.reset();
@@ -100,7 +103,7 @@ absl::StatusOr<Hunt> ReadHunt(const WorldPtr& world, const FindQuery& query) {
 Key KeyOfHunt(const Hunt& hunt) {
   KeyBuilder key;
   key.Add("find").Add(WholeWorldKey(*hunt.world)).Add(hunt.species.has_value());
-  key.Add(hunt.species ? hunt.species->digest : Key{}).Add(hunt.count).Add(hunt.wants_all);
+  key.Add(hunt.species ? hunt.species->digest : Key{}).Add(hunt.count).Add(hunt.wants_all).Add(hunt.settlements);
   for (const double number : {hunt.near.x, hunt.near.z, hunt.within, hunt.area.min.x, hunt.area.min.z,
                               hunt.area.max.x, hunt.area.max.z})
     key.Add(number);
@@ -127,7 +130,7 @@ void AddHuntBlocks(const Hunt& hunt, const Rect& square, std::vector<HuntBlock>&
 
 std::vector<HuntBlock> BlocksOfHunt(const Hunt& hunt) {
   std::vector<HuntBlock> blocks;
-  if (hunt.tiles.empty() || (!hunt.species && hunt.features.empty())) return blocks;
+  if (hunt.tiles.empty() || (!hunt.species && hunt.features.empty() && !hunt.settlements)) return blocks;
   ForEachPoint(hunt.tiles.Blocks(kWidestFindBlock), [&](int64_t x, int64_t z) {
     AddHuntBlocks(hunt, {x * kWidestFindBlock, z * kWidestFindBlock, kWidestFindBlock, kWidestFindBlock},
                   blocks);
@@ -191,7 +194,7 @@ FindResult SearchHuntBlock(const Hunt& hunt, const Rect& block, StepContext& con
   const bool in_rivers = HasRiverPlaces(*hunt.world) && std::ranges::any_of(hunt.features, IsRiverPlace);
   const bool has_features =
       !hunt.features.empty() &&
-      (in_rivers || DrawnFeaturesOf(hunt.world).digest(bounds) != Key{} ||
+      (in_rivers || PlannedFeaturesOf(hunt.world).digest(bounds) != Key{} ||
        (*hunt.features.rbegin() >= FeatureKind::kCaveMouth &&
         FormationDigest(*hunt.world, Region{{}, 0, hunt.world->info.grid.cell_size}.Covering(bounds, 0)) !=
             Key{}));
@@ -211,6 +214,11 @@ FindResult SearchHuntBlock(const Hunt& hunt, const Rect& block, StepContext& con
   const auto plants = NeedAll<VegetationTile>(plant_steps, kFindTilesAtOnce, context);
   const auto features = NeedAll<FeaturesTile>(feature_steps, kFindTilesAtOnce, context);
   FindResult result;
+  if (hunt.settlements) {
+    for (const Found& one : settle::SettlementsIn(hunt.world->country, bounds, context)) {
+      if (hunt.area.Touches({{one.x, one.z}, {one.x, one.z}})) AddIfNear(hunt, one, result.found);
+    }
+  }
   if (context.stopped()) return result;
   for (size_t i = 0; i < plants.size(); ++i) AddInstancesFound(hunt, *plants[i], corners[i], result.found);
   for (size_t i = 0; i < features.size(); ++i) AddFeaturesFound(hunt, *features[i], corners[i], result.found);

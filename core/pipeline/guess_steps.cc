@@ -75,7 +75,7 @@ route::GuessBlock ReadGuessBlock(const Walker& walker, const Region& region, Ste
   std::vector<FieldPtr> fields = walker.agent->fields();
   fields.push_back(world.holes);
   Scene scene = SceneFor(world, region, fields, context);
-  const Features features = DrawnFeaturesOf(walker.world).Near(box, context);
+  const Features features = PlannedFeaturesOf(walker.world).Near(box, context);
   const auto& rivers = world.terrain.ground.rivers;
   const std::vector<RiverCourse> courses =
       rivers ? rivers->near(region, context) : std::vector<RiverCourse>();
@@ -99,7 +99,7 @@ Step<route::GuessBlock> GuessBlockStep(const Walker& walker, int level, int64_t 
   const Region region =
       Region{{x * kSide, z * kSide, kSide + 1, kSide + 1}, level, walker.spacing}.Grown(route::kQuadsInCell);
   const Box box = region.Grown(2).Bounds();
-  const Key features = DrawnFeaturesOf(walker.world).digest(box);
+  const Key features = PlannedFeaturesOf(walker.world).digest(box);
   // A sounding may lie a segment's length outside the box.
   const Key soundings = features == Key{}
                             ? features

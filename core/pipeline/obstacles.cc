@@ -137,7 +137,7 @@ Key ObstacleDigest(const World& world) {
 }
 
 Key ObstacleEdits(const World& world, const Box& box) {
-  if (world.edits.empty() && !world.volumes) return {};
+  if (world.edits.empty() && !world.volumes && !world.country) return {};
   const double reach = ObstacleReach(world);
   return Joined({reach > 0 ? VegetationEdits(world, box.Grown(reach)) : Key{},
                  world.edits[EditChannel::kObstacle].Digest(box)});

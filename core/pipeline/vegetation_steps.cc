@@ -34,7 +34,8 @@ VegetationTile GatherVegetation(const WorldPtr& world, const TileAddress& tile, 
         context.Need(ChosenVegetationStep(world, {2 * tile.x + x, 2 * tile.z + z, tile.lod - 1}, choice));
     if (context.stopped()) return;
     for (Instance instance : child->instances) {
-      if (world->ecology.species[instance.species].cell == 0 && !ShowsAtLod(instance, tile.lod)) continue;
+      const Species& species = world->ecology.species[instance.species];
+      if (species.cell == 0 && !species.built && !ShowsAtLod(instance, tile.lod)) continue;
       instance.x = static_cast<float>(instance.x + static_cast<double>(x) * child_size);
       instance.z = static_cast<float>(instance.z + static_cast<double>(z) * child_size);
       gathered.instances.push_back(instance);

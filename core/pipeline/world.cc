@@ -2,7 +2,7 @@
 // earlier stages made, so each stage takes the result of the one before:
 //
 //   Declared  every name that a mask can use; no mask has been read
-//   Shaped    the ground, the climate and the biomes
+//   Shaped    the ground, the climate, the biomes and the settlements
 //   Covered   the surfaces, holes and volumes
 //
 // Plants, weather and agents come last. The stages share what they learn through a RecipeContext.
@@ -26,6 +26,8 @@
 #include "core/mesh/holes.h"
 #include "core/pipeline/landforms.h"
 #include "core/pipeline/obstacles.h"
+#include "core/settlement/settled.h"
+#include "core/settlement/templates.h"
 #include "core/volume/volumes.h"
 
 namespace terrane {
@@ -122,7 +124,7 @@ struct Declared {
         masks(root.Tables({"mask", "Named masks."}, kMaxNamedMasks)),
         biome_tables(root, *recipe.generator),
         biomes(biome_tables.biomes(), recipe),
-        surfaces(NameSurfaces(root, biome_tables, world.surfaces, recipe)) {
+        surfaces(NameSurfaces(root, biome_tables, root.Has("settlement") ? std::span(settle::StockSurfaces().items) : std::span<const Value>(), world.surfaces, recipe)) {
     for (Section& section : masks) {
       const std::string name = ReadMaskName(section);
       recipe.masks.Define(section, name, [&section, &recipe, name] {
@@ -137,13 +139,31 @@ struct Declared {
   BiomeTables biome_tables;
   BiomeReader biomes;
   std::vector<TableGroup> surfaces;
+  std::vector<TableGroup> species;  // Set with the settlements, which may add some.
 };
 struct Shaped {
   Declared& declared;
 };
 struct Covered {
-  BiomeTables& biome_tables;
+  Declared& declared;
 };
+
+// They are founded on the finished terrain, which their roads and pads then change.
+void ReadSettlements(Declared& declared, Section& root, RecipeContext& recipe, World& world) {
+  declared.species = GroupSpecies(root, declared.biome_tables);
+  world.country = settle::ReadCountry(
+      root, recipe, {world.terrain.ground, WatersOf(world.terrain, recipe.sea_level).drawn, world.features},
+      declared.species);
+  recipe.settlements = settle::MakeSettlementFields(world.country);
+  if (!world.country) return;
+  std::vector<FieldPtr> masks;
+  for (const settle::SettlementRules& table : world.country->tables) masks.push_back(table.where);
+  CheckCost(root, "settlement", masks);
+  if (declared.species.size() > kMaxSpecies) {
+    root.Error("settlement", fmt::format("with its stock buildings the recipe has too many species; allowed: {}", kMaxSpecies));
+  }
+  world.terrain.ground = settle::SettledGround(world.country);
+}
 
 Shaped ReadGround(Declared& declared, Section& root, RecipeContext& recipe, World& world) {
   Section climate = declared.biome_tables.Climate(root);
@@ -157,11 +177,12 @@ Shaped ReadGround(Declared& declared, Section& root, RecipeContext& recipe, Worl
   const std::vector<Layer> landforms =
       ReadLandforms(declared.biome_tables.biomes(), declared.biomes, recipe, bare.budget);
   world.terrain = FinishTerrain(std::move(bare), landforms);
-  world.ground = world.terrain.ground;
-  world.waters = WatersOf(world.terrain, recipe.sea_level);
   world.features =
       WithPlatforms(ListedFeatures(LaidFeatures(world.terrain, declared.layers), world.terrain.ground.digest),
                     root, recipe.grid, recipe.generator->Digest());
+  ReadSettlements(declared, root, recipe, world);
+  world.ground = world.terrain.ground;
+  world.waters = WatersOf(world.terrain, recipe.sea_level);
   return {declared};
 }
 
@@ -173,13 +194,12 @@ Covered ReadCovering(Shaped shaped, Section& root, RecipeContext& recipe, World&
   if (root.Has("hole")) recipe.holes = world.holes;
   world.volumes = Volumes::Read(root, recipe, world.terrain.ground);
   if (world.volumes) CheckCost(root, "cave", world.volumes->fields());
-  return {shaped.declared.biome_tables};
+  return {shaped.declared};
 }
 
 void ReadLife(Covered covered, Section& root, RecipeContext& recipe, World& world) {
-  BiomeTables& biome_tables = covered.biome_tables;
-  std::vector<TableGroup> species = GroupSpecies(root, biome_tables);
-  world.ecology = ReadEcology(species, world.biomes, recipe);
+  BiomeTables& biome_tables = covered.declared.biome_tables;
+  world.ecology = ReadEcology(covered.declared.species, world.biomes, recipe);
   CheckCost(root, "species", world.ecology.fields);
   world.covers = ReadCovers(root, biome_tables, world.biomes, recipe);
   for (const Habitat& habitat : world.covers.habitats) {
@@ -239,7 +259,11 @@ World ReadWorld(Section& root, const RecipeSource& source, std::span<const Gener
   return world;
 }
 
-FeatureSource FeaturesOf(const WorldPtr& world) { return WithBridges(DrawnFeaturesOf(world)); }
+FeatureSource FeaturesOf(const WorldPtr& world) { return WithBridges(PlannedFeaturesOf(world)); }
+
+FeatureSource PlannedFeaturesOf(const WorldPtr& world) {
+  return world->country ? settle::WithSettledRoads(DrawnFeaturesOf(world), world->country) : DrawnFeaturesOf(world);
+}
 
 FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width) {
   const auto digest = [world, least_width](const Box& box) {

@@ -23,6 +23,9 @@
 namespace terrane {
 
 class Volumes;
+namespace settle {
+struct Country;
+}
 
 // A recipe and its live edits, checked and ready to make tiles. Immutable, so any number of threads may share
 // it.
@@ -32,6 +35,7 @@ struct World {
   std::vector<std::string> warnings;  // Each starts with its file and line.
 
   Terrain terrain;
+  std::shared_ptr<const settle::Country> country;  // Its settlements and their roads. Null if it has none.
   Waters waters;
   Edits edits;
   GroundSource ground;     // The terrain's, with the edits. Every later stage stands on it.
@@ -58,10 +62,11 @@ absl::StatusOr<WorldPtr> LoadWorld(const RecipeSource& source);
 // The same world with these edits in place of its own. They were read with its vocabulary.
 World WithEdits(World world, Edits edits);
 
-// The recipe's features, and then those of the edits in their order.
+// The recipe's features, those of the edits in their order, and then the generated roads.
 FeatureSource FeaturesOf(const WorldPtr& world);
-// The same without the bridges, which are found only by surveying the finest ground, and without narrower
-// edits.
+// The same without the bridges, which are found only by surveying the finest ground.
+FeatureSource PlannedFeaturesOf(const WorldPtr& world);
+// The same without the generated roads, and without narrower edits.
 FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width = 0);
 
 // The same as LoadWorld from a parsed recipe. If it leaves errors in the section's diagnostics, the world is

@@ -157,9 +157,22 @@ void Summarise(Surfaces& surfaces, double cell_size) {
 
 constexpr std::string_view kPlainSurface = "ground";
 
+void AddStockSurfaces(Section& root, std::span<const Value> stock, size_t most, std::vector<TableGroup>& groups) {
+  size_t order = SIZE_MAX / 2;
+  for (const Value& table : stock) {
+    const std::string& name = table.Find("name")->text;
+    const auto own = std::ranges::find(groups, name, &TableGroup::name);
+    if (own == groups.end()) {
+      if (groups.size() < most) groups.push_back({name, {{root.Child(table, "surface"), std::nullopt, order++}}});
+    } else if (own != groups.begin() && !own->in_biomes() && !own->members.front().table.Has("where")) {
+      own->members.front().table = root.Child(table, "surface");
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, Surfaces& surfaces,
+std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, std::span<const Value> stock, Surfaces& surfaces,
                                      RecipeContext& recipe) {
   std::vector<TableGroup> groups = tables.Group(root, {"surface", "What covers the ground."}, kMaxSurfaces,
                                                 {"where", "breakup", "breakup_size"});
@@ -173,6 +186,7 @@ std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, Surface
                          std::ranges::count(groups, kPlainSurface, &TableGroup::name) == 0)) {
     surfaces.info.push_back({std::string(kPlainSurface), ColorFor(kPlainSurface)});
   }
+  AddStockSurfaces(root, stock, kMaxSurfaces - surfaces.info.size(), groups);
   for (size_t i = 0; i < groups.size(); ++i) {
     recipe.surfaces.Define(groups[i].table(), groups[i].name,
                            [&surfaces, index = i + surfaces.info.size(), cell_size = recipe.grid.cell_size] {

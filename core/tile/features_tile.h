@@ -25,12 +25,16 @@ enum class FeatureKind {
   kArch,
   kOverhang,
   kSeaCave,
-  kTunnel
+  kTunnel,
+  kSettlement,
+  kPlot,
+  kField,
+  kFord
 };
 // From FeatureKind::kRoad on, as GeoJSON and commands spell them.
 inline constexpr std::string_view kFeatureKindNames[] = {
     "road",       "channel",      "river",        "platform", "bridge",   "waterfall", "rapids", "pool",
-    "cave_mouth", "cave_passage", "cave_chamber", "arch",     "overhang", "sea_cave",  "tunnel"};
+    "cave_mouth", "cave_passage", "cave_chamber", "arch",     "overhang", "sea_cave",  "tunnel", "settlement", "plot", "field", "ford"};
 
 // A LOD leaves out a feature that is less than this share of its sample spacing across.
 inline constexpr double kLeastFeatureShare = 0.25;
@@ -46,6 +50,10 @@ struct TileFeature {
   uint64_t road = 0;
   uint64_t cave = 0;
   bool walkable = false;
+  std::string type;
+  uint64_t from = 0;
+  uint64_t to = 0;
+  uint64_t settlement = 0;
 
   friend bool operator==(const TileFeature&, const TileFeature&) = default;
 };
@@ -57,7 +65,7 @@ struct FeaturesTile {
 inline size_t ByteSize(const FeaturesTile& tile) {
   size_t bytes = 0;
   for (const TileFeature& one : tile.features)
-    bytes += sizeof(one) + one.name.size() + sizeof(float) * (one.line.size() + one.slabs.size());
+    bytes += sizeof(one) + one.name.size() + one.type.size() + sizeof(float) * (one.line.size() + one.slabs.size());
   return bytes;
 }
 

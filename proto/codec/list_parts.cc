@@ -11,7 +11,7 @@ namespace terrane {
 TERRANE_SAME_FIELDS(Instance, v1::Instance, id, species, x, y, z, yaw, scale, tilt_x, tilt_z, variant, tint,
                     raised)
 TERRANE_SAME_FIELDS(TileFeature, v1::Feature, id, kind, name, width, line, slabs, thickness, road, cave,
-                    walkable)
+                    walkable, type, from, to, settlement)
 
 namespace {
 

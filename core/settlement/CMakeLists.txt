@@ -1,0 +1,1 @@
+terrane_library(settlement SOURCES *.cc PUBLIC terrane::biome terrane::volume terrane::water)

@@ -1,0 +1,178 @@
+#include "core/settlement/settled.h"
+
+#include <algorithm>
+
+#include "core/settlement/earthworks.h"
+#include "core/settlement/place_names.h"
+
+namespace terrane::settle {
+namespace {
+
+Ground Settled(const CountryPtr& country, const Region& region, StepContext& context) {
+  const GroundSource& wild = country->ground;
+  if (region.spacing() > kWorksSpacing || region.rect.empty()) return wild.evaluate(region, context);
+  const Box box = region.Bounds();
+  std::vector<Earthwork> near;
+  for (const District& district : DistrictsNear(country, box, /*with_works=*/true, context)) {
+    if (!district.works) continue;
+    std::ranges::copy_if(district.works->earthworks, std::back_inserter(near),
+                         [&](const Earthwork& work) { return work.Bounds().Touches(box); });
+  }
+  if (near.empty() || context.stopped()) return wild.evaluate(region, context);
+  Ground ground = wild.evaluate(region.Grown(kRimSamples), context);
+  const Values drawn = RoadSurfaces(wild.roads ? wild.roads(region) : Features{}, region, context);
+  if (!context.stopped()) Dig(near, drawn.grid, country->sea_level, region, ground);
+  ground.height = std::move(ground.height).Cropped(region.rect);
+  if (!ground.water.empty()) ground.water = std::move(ground.water).Cropped(region.rect);
+  return ground;
+}
+
+// Empty if there is none.
+Grid<float> SurfacesOfRoads(const CountryPtr& country, const Region& region, StepContext& context) {
+  Grid<float> values;
+  if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return values;
+  const Box box = region.Bounds();
+  for (const auto& [layout, works] : DistrictsNear(country, box, region.spacing() <= kWorksSpacing, context)) {
+    const Network& network = layout->network;
+    for (size_t number = 0; number < network.ways.size(); ++number) {
+      const Way& way = network.ways[number];
+      // On a coarse level it is widened, or it would break up.
+      const double half_width = std::max<double>(country->roads.WidthOf(way.kind), region.spacing()) / 2;
+      const Box near = box.Grown(half_width);
+      for (size_t i = 0; i + 1 < way.stations.size(); ++i) {
+        const Point from = network.stations[way.stations[i]].at;
+        const Point to = network.stations[way.stations[i + 1]].at;
+        if (!Box::Spanning(from, to).Touches(near) || (works && works->beds[number][i] == Bed::kTunnel)) continue;
+        if (values.empty()) values = Grid<float>(region.rect, 0);
+        ForEachNearSegment(from, to, region, half_width, [&](size_t sample, float, float) { values[sample] = 1; });
+      }
+    }
+  }
+  return values;
+}
+
+Features BridgesOf(const CountryPtr& country, const Site& head, const Layout& layout, size_t way, const Box& box,
+                   StepContext& context) {
+  Features bridges;
+  if (std::ranges::none_of(layout.built, [&](const Box& built) { return built.Touches(box); })) return bridges;
+  const auto works = WorksOf(country, head, context);
+  if (!works) return bridges;
+  for (const Crossing& crossing : works->crossings) {
+    if (crossing.bridge && crossing.way == way && crossing.bounds.Touches(box)) bridges.push_back(crossing.bridge);
+  }
+  return bridges;
+}
+
+void AddRoadsNear(const CountryPtr& country, const Box& box, StepContext& context, Features& roads) {
+  for (const District& district : DistrictsNear(country, box, /*with_works=*/false, context)) {
+    const std::shared_ptr<const Layout> layout = district.layout;
+    for (size_t number = 0; number < layout->network.ways.size(); ++number) {
+      const Way& way = layout->network.ways[number];
+      const float width = country->roads.WidthOf(way.kind);
+      const Box near = box.Grown(width + kStationStep);
+      const auto is_near = [&](int station) { return near.Touches(BoxAt(layout->network.stations[station].at)); };
+      if (std::ranges::none_of(way.stations, is_near)) continue;
+      roads.push_back(std::make_shared<const Feature>(
+          Feature{.id = way.id,
+                  .line = Spline::Through(layout->network.LineOf(way)),
+                  .width = width,
+                  .digest = MakeKey(country->digest, way.id),
+                  .bridges = [country, layout, number](const Box& around, StepContext& inner) {
+                    return BridgesOf(country, layout->settlements.front().site, *layout, number, around, inner);
+                  }}));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<District> DistrictsNear(const CountryPtr& country, const Box& box, bool with_works,
+                                    StepContext& context) {
+  std::vector<District> districts;
+  for (const Site& head : HeadsNear(country, box, context)) {
+    District district{LayoutOf(country, head, context)};
+    if (!district.layout) continue;
+    if (with_works && std::ranges::any_of(district.layout->built, [&](const Box& built) { return built.Touches(box); }))
+      district.works = WorksOf(country, head, context);
+    districts.push_back(std::move(district));
+  }
+  return districts;
+}
+
+GroundSource SettledGround(const CountryPtr& country) {
+  const auto network = std::make_shared<const Feature>(
+      Feature{.id = country->digest.Word(),
+              .digest = country->digest,
+              .where = [country](const Region& region, StepContext& context) {
+                return SurfacesOfRoads(country, region, context);
+              }});
+  GroundSource ground = country->ground;
+  ground.digest = MakeKey("settled", country->digest);
+  ground.evaluate = [country](const Region& region, StepContext& context) { return Settled(country, region, context); };
+  ground.roads = [drawn = country->ground.roads, network](const Region& region) {
+    Features roads = drawn ? drawn(region) : Features{};
+    roads.push_back(network);
+    return roads;
+  };
+  return ground;
+}
+
+FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country) {
+  return {[country, own = std::move(others.digest)](const Box& box) {
+            return MakeKey("settled_roads", own(box), country->digest, box.min.x, box.min.z, box.max.x, box.max.z);
+          },
+          [country, find = std::move(others.find)](const Box& box, StepContext& context) {
+            Features found = find(box, context);
+            AddRoadsNear(country, box, context, found);
+            return found;
+          }};
+}
+
+Formations TunnelsNear(const CountryPtr& country, const Box& box, StepContext& context) {
+  Formations tunnels;
+  for (const District& district : DistrictsNear(country, box, /*with_works=*/true, context)) {
+    if (!district.works) continue;
+    for (const Crossing& crossing : district.works->crossings) {
+      if (crossing.tunnel && crossing.bounds.Touches(box)) tunnels.push_back(crossing.tunnel);
+    }
+  }
+  return tunnels;
+}
+
+std::vector<Instance> BuildingsIn(const CountryPtr& country, const Box& square, StepContext& context) {
+  std::vector<Instance> buildings;
+  for (const auto& [layout, works] : DistrictsNear(country, square, /*with_works=*/true, context)) {
+    for (size_t number = 0; works && number < layout->settlements.size(); ++number) {
+      const Settlement& settlement = layout->settlements[number];
+      for (size_t i = 0; i < settlement.plots.size(); ++i) {
+        const Plot& plot = settlement.plots[i];
+        const std::optional<float> floor = works->floors[number][i];
+        const Point at = plot.center;
+        if (!floor || !square.Touches(BoxAt(at)) || at.x == square.max.x || at.z == square.max.z) continue;
+        // Before it is turned, its front faces south.
+        const float yaw = Atan2Degrees(static_cast<float>(-plot.front.x), static_cast<float>(plot.front.z));
+        buildings.push_back({.id = plot.id,
+                             .species = country->tables[settlement.site.table].buildings[plot.building].species,
+                             .x = static_cast<float>(at.x - square.min.x),
+                             .y = *floor,
+                             .z = static_cast<float>(at.z - square.min.z),
+                             .yaw = yaw < 0 ? Min(yaw + 360, 359.999f) : yaw + 0.0f,
+                             .scale = plot.scale});
+      }
+    }
+  }
+  return buildings;
+}
+
+std::vector<Found> SettlementsIn(const CountryPtr& country, const Box& box, StepContext& context) {
+  std::vector<Found> found;
+  for (const Site& site : SitesIn(country, box.Grown(kCenterShift), context, IsAny)) {
+    const Center center = CenterOf(country, site, context);
+    if (!box.Touches(BoxAt(center.at))) continue;
+    found.push_back({site.id, std::nullopt, FeatureKind::kSettlement, NameOf(*country, site), center.at.x,
+                     RoundedToStep(center.height), center.at.z});
+  }
+  return found;
+}
+
+}  // namespace terrane::settle
