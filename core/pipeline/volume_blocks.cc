@@ -6,6 +6,7 @@
 
 #include "core/mesh/holes.h"
 #include "core/pipeline/edit_keys.h"
+#include "core/settlement/settled.h"
 #include "core/volume/volumes.h"
 
 namespace terrane {
@@ -18,8 +19,14 @@ constexpr int kShapeHalo = 4;
 double LeastWidth(const Region& samples) { return samples.level == 0 ? 0 : samples.spacing(); }
 Box ShapeArea(const Region& samples) { return samples.Grown(kShapeHalo).Bounds(); }
 
+bool MayHaveTunnels(const World& world, const Region& samples) {
+  return world.country && settle::ShowsTunnels(*world.country, samples.spacing());
+}
+
+// Every key that takes this also has the address and the ground's digest, which decide the roads' tunnels.
 Key RecipeShapes(const World& world, const Region& samples) {
-  return world.volumes ? world.volumes->Digest(ShapeArea(samples), LeastWidth(samples)) : Key{};
+  const Key own = world.volumes ? world.volumes->Digest(ShapeArea(samples), LeastWidth(samples)) : Key{};
+  return MayHaveTunnels(world, samples) ? MakeKey("with_tunnels", own) : own;
 }
 
 Key EditedShapes(const World& world, const Region& samples, Shaping shaping) {
@@ -28,7 +35,10 @@ Key EditedShapes(const World& world, const Region& samples, Shaping shaping) {
 }
 
 Formations RecipeFormations(const World& world, const Region& samples, StepContext& context) {
-  return world.volumes ? world.volumes->Near(ShapeArea(samples), LeastWidth(samples), context) : Formations{};
+  Formations near = world.volumes ? world.volumes->Near(ShapeArea(samples), LeastWidth(samples), context) : Formations{};
+  if (MayHaveTunnels(world, samples))
+    std::ranges::move(settle::TunnelsNear(world.country, ShapeArea(samples), context), std::back_inserter(near));
+  return near;
 }
 
 void AddEditedFormations(const World& world, const Region& samples, Formations& formations) {

@@ -29,7 +29,7 @@ Discs FieldObstacles(const Township& town) {
     }
   }
   ForEachPoint(town.land.region.rect, [&](int64_t x, int64_t z) {
-    if (town.land.grade.at(x, z) > kSteepestField || town.land.height.at(x, z) < town.country.sea_level + 2)
+    if (town.land.grade.at(x, z) > kSteepestField || town.land.height.at(x, z) < town.country.sea_level + 1)
       obstacles.Add({town.land.PlaceOf(x, z), 0.4 * town.land.region.spacing()});
   });
   return obstacles;

@@ -10,10 +10,9 @@
 
 namespace terrane::settle {
 
-// The most metres between samples at which roads are in the `road` mask, at which a settlement's parts are in
-// theirs, and at which distances are known. A coarser level would need too many districts.
+// The most metres between samples at which roads and the parts of settlements are in their masks, and at which
+// distances to them are known. A coarser level would need too many districts.
 inline constexpr double kSurfaceSpacing = 8;
-inline constexpr double kPartsSpacing = 16;
 inline constexpr double kFarSpacing = 64;
 
 // A district that may have something in a box.
@@ -30,6 +29,10 @@ GroundSource SettledGround(const CountryPtr& country);
 // `others`, and then the roads between settlements and their streets, each with its bridges.
 FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country);
 
+// Whether a level with this many metres between samples can have any.
+inline bool ShowsTunnels(const Country& country, double spacing) {
+  return country.roads.joins && country.roads.tunnels && spacing <= kWorksSpacing;
+}
 Formations TunnelsNear(const CountryPtr& country, const Box& box, StepContext& context);
 
 // Those in the half-open square, measured from its corner. Their variants and tints are still to be drawn.

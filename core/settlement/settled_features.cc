@@ -135,7 +135,7 @@ bool ShowsFeatures(const Region& tile) {
 void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& context, FeaturesTile& features) {
   if (!ShowsFeatures(tile)) return;
   FeatureWriter writer(*country, tile, features);
-  if (tile.spacing() > kPartsSpacing) {
+  if (tile.spacing() > 2 * kSurfaceSpacing) {
     for (const Site& head : HeadsNear(country, tile.Bounds(), context)) {
       const auto plan = PlanOf(country, head, context);
       if (context.stopped()) continue;

@@ -86,7 +86,7 @@ bool IsOf(const Country& country, const Site& site, const std::string& name) {
 FieldPtr PartField(const CountryPtr& country, SettlementPart part, const std::string& name) {
   return SettledField(*country, "settlement", MakeKey(static_cast<int>(part), name), [=](Scene& scene, const Region& region) {
     Canvas canvas(region);
-    if (region.spacing() > kPartsSpacing || region.rect.empty()) return canvas.Take();
+    if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return canvas.Take();
     // Only the districts that have a settlement near are laid out.
     const Box box = region.Bounds();
     for (const Site& head : HeadsNear(country, box, scene.context(), Holding::kSettlements)) {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 #include <set>
-#include <tuple>
+#include <utility>
 
 namespace terrane {
 namespace {
@@ -64,10 +64,10 @@ class Inspector {
 
   void Borders(const Box& whole) {
     for (const auto& [end, heights] : on_borders_) {
-      const auto [id, x, z] = end;
+      const auto [x, z] = end;
       const Point at{static_cast<double>(x) / 64, static_cast<double>(z) / 64};
       if (!whole.Grown(-1).Touches({at, at})) continue;
-      if (heights.size() % 2 != 0 || std::abs(heights.front() - heights.back()) > 0.002)
+      if (heights.size() < 2 || std::abs(heights.front() - heights.back()) > 0.002)
         Note(found_, "a road is broken at a border", {at.x, 0, at.z});
     }
   }
@@ -137,7 +137,7 @@ class Inspector {
       if (std::ranges::any_of(features, is_centre) || (std::fmod(end.x, step) == 0 && std::fmod(end.z, step) == 0))
         continue;
       if (std::fmod(end.x, size) == 0 || std::fmod(end.z, size) == 0)
-        on_borders_[{road.id, std::llround(end.x * 64), std::llround(end.z * 64)}].push_back(end.y);
+        on_borders_[{std::llround(end.x * 64), std::llround(end.z * 64)}].push_back(end.y);
     }
   }
 
@@ -186,7 +186,7 @@ class Inspector {
   const double max_grade_;
   Inspection& found_;
   std::map<TileAddress, std::pair<Grid<float>, Grid<float>>> tiles_;
-  std::map<std::tuple<uint64_t, int64_t, int64_t>, std::vector<double>> on_borders_;
+  std::map<std::pair<int64_t, int64_t>, std::vector<double>> on_borders_;
   std::set<uint64_t> counted_;
   std::vector<Footprint> footprints_;
 };

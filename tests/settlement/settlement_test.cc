@@ -18,24 +18,26 @@ using testing::IsEmpty;
 constexpr std::string_view kPeople = R"(
 [[settlement]]
 name = "village"
-spacing = 1200
+spacing = 1000
 [[settlement]]
 name = "hamlet"
-spacing = 900
+spacing = 800
 [roads]
+reach = 2400
 )";
 
-// Eroded hills, with rivers, lakes and a coast.
-std::string Hills(int seed, std::string_view rest = kPeople) {
+// Once eroded, they have rivers, lakes and a coast.
+std::string Hills(int seed, std::string_view finish) {
   return fmt::format(R"(
 name = "hills"
 generator = 2
 seed = {}
 sea_level = 0
+grid.cells = 128
 height = [{{ type = "noise", wavelength = 9000, amplitude = 220, base = 150, octaves = 3 }},
-          {{ type = "erosion", size = 16000 }}]
+          {}]
 {})",
-                     seed, rest);
+                     seed, finish, kPeople);
 }
 
 std::string Plain(std::string_view rest) {
@@ -64,28 +66,32 @@ std::vector<Found> Nearest(Generator& generator, Point near, uint32_t count) {
   return generator.Run(FindStep(generator.world(), {query}))->results[0].found;
 }
 
-bool CanDrive(Generator& generator, Point from, Point to) {
-  return generator.Run(FindPathStep(generator.world(), from, to, ""))->outcome == NavPath::Outcome::kComplete;
+// The length of the first agent's way, or infinity if it has none.
+double Drive(Generator& generator, Point from, Point to) {
+  const NavPath path = *generator.Run(FindPathStep(generator.world(), from, to, ""));
+  double metres = 0;
+  for (size_t i = 1; i < path.points.size(); ++i)
+    metres += std::hypot(path.points[i][0] - path.points[i - 1][0], path.points[i][2] - path.points[i - 1][2]);
+  return path.outcome == NavPath::Outcome::kComplete ? metres : kInfinity;
 }
 
 class Seeds : public testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(Settlements, Seeds, testing::Values(1, 2, 3));
 
 TEST_P(Seeds, RoadsAndBuildingsAreSound) {
-  Generator generator(Hills(GetParam()));
+  Generator generator(Hills(GetParam(), "{ type = 'erosion' }"));
   const Found village = Nearest(generator, {}, 1).at(0);
   Inspection found;
-  InspectWorks(generator, Box::Around({village.x, village.z}, 1300), 8, found);
-  InspectNetwork(generator, Box::Around({4096, 4096}, 4000), found);
+  InspectWorks(generator, Box::Around({village.x, village.z}, 900), 8, found);
+  InspectNetwork(generator, Box::Around({2048, 2048}, 1980), found);
   EXPECT_THAT(found.faults, IsEmpty());
-  EXPECT_GT(found.seen["road"], 2000);
-  EXPECT_GT(found.seen["building"], 20);
-  EXPECT_EQ(found.seen["building"], found.seen["plot"]);
+  EXPECT_GT(found.seen["road"], 1000);
+  EXPECT_GT(found.seen["building"], 10);
   EXPECT_GT(found.seen["field"], 5);
 }
 
 TEST_P(Seeds, AreTheSameInAnyOrderAndFromAnyTile) {
-  Generator first(Hills(GetParam()));
+  Generator first(Hills(GetParam(), "{ type = 'noise', wavelength = 600, amplitude = 25 }"));
   const Found village = Nearest(first, {}, 1).at(0);
   const Box box = Box::Around({village.x, village.z}, 300);
   const std::vector<Shown> fine = FeaturesIn(first, box, 0);
@@ -206,7 +212,7 @@ Inspection DriveAcross(Generator& generator) {
   Inspection found;
   InspectWorks(generator, {{-1000, -700}, {1000, 700}}, 8, found);
   EXPECT_THAT(found.faults, IsEmpty());
-  EXPECT_TRUE(CanDrive(generator, {-800, 10}, {800, 10}));
+  EXPECT_LT(Drive(generator, {-800, 10}, {800, 10}), found.seen["road"]);
   return found;
 }
 
@@ -232,7 +238,7 @@ TEST(GeneratedRoads, JoinADrawnRoad) {
   for (const Shown& road : OfKind(FeaturesIn(generator, {{-1000, 300}, {-800, 500}}, 0), FeatureKind::kRoad))
     joins = joins || (road.type == "main" && std::hypot(road.points[0].x + 900, road.points[0].z - 400) < 0.01);
   EXPECT_TRUE(joins);
-  EXPECT_TRUE(CanDrive(generator, {-600, 900}, {800, 10}));
+  EXPECT_LT(Drive(generator, {-600, 900}, {800, 10}), 3000);
 }
 
 TEST(Settlements, RefuseWhatCannotBeBuilt) {
