@@ -107,7 +107,8 @@ Values RoadSurfaces(const Features& features, const Region& region, StepContext&
     if (road->kind != Feature::Kind::kRoad) continue;
     if (road->line == nullptr) {
       Grid<float> surface = road->where(region, context);
-      for (size_t i = 0; i < std::min(values.size(), surface.size()); ++i) surface[i] = Max(surface[i], values[i]);
+      for (size_t i = 0; i < std::min(values.size(), surface.size()); ++i)
+        surface[i] = Max(surface[i], values[i]);
       if (!surface.empty()) values = std::move(surface);
       continue;
     }

@@ -31,7 +31,8 @@ struct Feature {
   std::vector<Slab> slabs;  // What it adds to collision and navigation, whatever its kind.
   Key digest;
   // These two are set once it has been laid on the ground. Its layer's `where`, or null for all of the line.
-  // A road with no line stands for all the generated ones: this is their surface, and empty where they have none.
+  // A road with no line stands for all the generated ones: this is their surface, and empty where they have
+  // none.
   std::function<Grid<float>(const Region&, StepContext&)> where;
   // For a road: the whole of each of its bridges that may touch a box.
   std::function<Features(const Box&, StepContext&)> bridges;

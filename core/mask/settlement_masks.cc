@@ -15,7 +15,8 @@ namespace {
 // Null if the mask is read too early.
 const SettlementFields* SettlementsFor(const Section& section, const Scope& scope) {
   if (scope.recipe().settlements.known) return &scope.recipe().settlements;
-  section.Error("", "it is known only after the settlements are, so no height layer, biome or settlement can use it");
+  section.Error(
+      "", "it is known only after the settlements are, so no height layer, biome or settlement can use it");
   return nullptr;
 }
 
@@ -29,17 +30,19 @@ std::string ReadSettlementName(Section& section, const SettlementFields* settlem
 // They read no ground, but they move when it does. So an edit has to keep what it found, as it does of the
 // ground.
 FieldPtr AfterTheGround(const FieldPtr& field) {
-  return MakeField({.digest = MakeKey("after_the_ground"),
-                    .inputs = {field},
-                    .evaluate = [field](Scene& scene, const Region& region) { return scene.Read(*field, region); },
-                    .stage = Stage::kClimate,
-                    .reads = field->reads,
-                    .cost = 0});
+  return MakeField(
+      {.digest = MakeKey("after_the_ground"),
+       .inputs = {field},
+       .evaluate = [field](Scene& scene, const Region& region) { return scene.Read(*field, region); },
+       .stage = Stage::kClimate,
+       .reads = field->reads,
+       .cost = 0});
 }
 
 // A little past the range's last edge. Whole powers of two let masks with similar ranges share one search.
 double SearchLimit(const Section& section, const Range& range, float most, double cell_size) {
-  if (range.last_edge() > most) section.Error("", fmt::format("allowed: distances up to {} m, or `inf`", most));
+  if (range.last_edge() > most)
+    section.Error("", fmt::format("allowed: distances up to {} m, or `inf`", most));
   double limit = 2 * cell_size;
   while (limit < 1.25 * Min(range.last_edge(), most)) limit *= 2;
   return limit;
@@ -51,7 +54,8 @@ void MarkDrawnRoads(Scene& scene, const Region& region, Grid<float>& near) {
     if (!road->line) continue;
     const double reach = std::max(road->width / 2, 0.6 * region.spacing());
     const Grid<float> metres = road->line->Distances(region, reach);
-    const Grid<float> allowed = road->where ? road->where(region, scene.context()) : Grid<float>(region.rect, 1);
+    const Grid<float> allowed =
+        road->where ? road->where(region, scene.context()) : Grid<float>(region.rect, 1);
     for (size_t i = 0; i < near.size(); ++i) near[i] = metres[i] <= reach && allowed[i] >= 0.5f ? 1 : near[i];
   }
 }
@@ -62,8 +66,9 @@ FieldPtr ReadSettlementMask(Section& section, Scope& scope) {
   constexpr std::string_view kParts[] = {"clearing", "square", "plot",   "floor", "field",
                                          "pasture",  "grain",  "tilled", "hedge"};
   const SettlementFields* settlements = SettlementsFor(section, scope);
-  const SettlementPart part = section.Choice(
-      {"part", "`floor` is under a building, and `hedge` is just outside a field."}, SettlementPart::kClearing, kParts);
+  const SettlementPart part =
+      section.Choice({"part", "`floor` is under a building, and `hedge` is just outside a field."},
+                     SettlementPart::kClearing, kParts);
   const std::string name = ReadSettlementName(section, settlements);
   if (settlements == nullptr || !settlements->part) return ConstantField(0, Stage::kClimate, "settlement");
   return AfterTheGround(settlements->part(part, name));
@@ -93,14 +98,15 @@ FieldPtr ReadRoadDistanceMask(Section& section, Scope& scope) {
       return near;
     }));
   };
-  return RangeMask(section, range,
-                   MakeField({.digest = MakeKey("road_distance", limit, known.digest, scope.recipe().roads->digest),
-                              .evaluate = evaluate,
-                              .stage = Stage::kClimate,
-                              .reads = "road_distance",
-                              .reach = FilterReach(limit, scope.cell_size()),
-                              .cost = kFilterCost,
-                              .shared = true}));
+  return RangeMask(
+      section, range,
+      MakeField({.digest = MakeKey("road_distance", limit, known.digest, scope.recipe().roads->digest),
+                 .evaluate = evaluate,
+                 .stage = Stage::kClimate,
+                 .reads = "road_distance",
+                 .reach = FilterReach(limit, scope.cell_size()),
+                 .cost = kFilterCost,
+                 .shared = true}));
 }
 
 }  // namespace terrane

@@ -57,7 +57,9 @@ Key PlantingEdits(const World& world, const Box& box) {
 
 Key VolumesUnderPlants(const World& world, const Box& box) {
   const Ecology& ecology = world.ecology;
-  if (ecology.species.empty() || (!world.volumes && !world.country && world.edits[EditChannel::kVolume].empty())) return {};
+  if (ecology.species.empty() ||
+      (!world.volumes && !world.country && world.edits[EditChannel::kVolume].empty()))
+    return {};
   const double cell_size = world.info.grid.cell_size;
   const Region samples = Region{{}, 0, cell_size}.Covering(box, 0);
   const int halo = std::max(CrownHalo(ecology, cell_size), InsideHalo(ecology, cell_size));

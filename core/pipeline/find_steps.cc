@@ -103,7 +103,10 @@ absl::StatusOr<Hunt> ReadHunt(const WorldPtr& world, const FindQuery& query) {
 Key KeyOfHunt(const Hunt& hunt) {
   KeyBuilder key;
   key.Add("find").Add(WholeWorldKey(*hunt.world)).Add(hunt.species.has_value());
-  key.Add(hunt.species ? hunt.species->digest : Key{}).Add(hunt.count).Add(hunt.wants_all).Add(hunt.settlements);
+  key.Add(hunt.species ? hunt.species->digest : Key{})
+      .Add(hunt.count)
+      .Add(hunt.wants_all)
+      .Add(hunt.settlements);
   for (const double number : {hunt.near.x, hunt.near.z, hunt.within, hunt.area.min.x, hunt.area.min.z,
                               hunt.area.max.x, hunt.area.max.z})
     key.Add(number);

@@ -35,9 +35,11 @@ Key EditedShapes(const World& world, const Region& samples, Shaping shaping) {
 }
 
 Formations RecipeFormations(const World& world, const Region& samples, StepContext& context) {
-  Formations near = world.volumes ? world.volumes->Near(ShapeArea(samples), LeastWidth(samples), context) : Formations{};
+  Formations near =
+      world.volumes ? world.volumes->Near(ShapeArea(samples), LeastWidth(samples), context) : Formations{};
   if (MayHaveTunnels(world, samples))
-    std::ranges::move(settle::TunnelsNear(world.country, ShapeArea(samples), context), std::back_inserter(near));
+    std::ranges::move(settle::TunnelsNear(world.country, ShapeArea(samples), context),
+                      std::back_inserter(near));
   return near;
 }
 

@@ -124,7 +124,10 @@ struct Declared {
         masks(root.Tables({"mask", "Named masks."}, kMaxNamedMasks)),
         biome_tables(root, *recipe.generator),
         biomes(biome_tables.biomes(), recipe),
-        surfaces(NameSurfaces(root, biome_tables, root.Has("settlement") ? std::span(settle::StockSurfaces().items) : std::span<const Value>(), world.surfaces, recipe)) {
+        surfaces(NameSurfaces(
+            root, biome_tables,
+            root.Has("settlement") ? std::span(settle::StockSurfaces().items) : std::span<const Value>(),
+            world.surfaces, recipe)) {
     for (Section& section : masks) {
       const std::string name = ReadMaskName(section);
       recipe.masks.Define(section, name, [&section, &recipe, name] {
@@ -160,7 +163,9 @@ void ReadSettlements(Declared& declared, Section& root, RecipeContext& recipe, W
   for (const settle::SettlementRules& table : world.country->tables) masks.push_back(table.where);
   CheckCost(root, "settlement", masks);
   if (declared.species.size() > kMaxSpecies) {
-    root.Error("settlement", fmt::format("with its stock buildings the recipe has too many species; allowed: {}", kMaxSpecies));
+    root.Error(
+        "settlement",
+        fmt::format("with its stock buildings the recipe has too many species; allowed: {}", kMaxSpecies));
   }
   world.terrain.ground = settle::SettledGround(world.country);
 }
@@ -262,7 +267,8 @@ World ReadWorld(Section& root, const RecipeSource& source, std::span<const Gener
 FeatureSource FeaturesOf(const WorldPtr& world) { return WithBridges(PlannedFeaturesOf(world)); }
 
 FeatureSource PlannedFeaturesOf(const WorldPtr& world) {
-  return world->country ? settle::WithSettledRoads(DrawnFeaturesOf(world), world->country) : DrawnFeaturesOf(world);
+  return world->country ? settle::WithSettledRoads(DrawnFeaturesOf(world), world->country)
+                        : DrawnFeaturesOf(world);
 }
 
 FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width) {

@@ -95,15 +95,18 @@ Heads FindHeads(const CountryPtr& country, const Box& box, StepContext& context)
   Heads heads;
   for (const Site& site : sites) {
     const double belt = country->tables[site.table].fields > 0 ? kFieldBelt : kOverhang;
-    if (MetresToBox(site.seat, box) <= site.extent + belt) heads.sites.push_back(HeadOf(*country, site, hubs));
+    if (MetresToBox(site.seat, box) <= site.extent + belt)
+      heads.sites.push_back(HeadOf(*country, site, hubs));
   }
   heads.of_settlements = heads.sites.size();
   const Box near = box.Grown(kOverhang);
-  const std::array<Point, 4> corners{{near.min, {near.max.x, near.min.z}, near.max, {near.min.x, near.max.z}}};
+  const std::array<Point, 4> corners{
+      {near.min, {near.max.x, near.min.z}, near.max, {near.min.x, near.max.z}}};
   for (const Site& hub : hubs) {
     const auto has_it_all = [&](const Site& other) {
-      return other.id != hub.id &&
-             std::ranges::all_of(corners, [&](Point at) { return InsideBorder(at, hub.seat, other.seat) < 0; });
+      return other.id != hub.id && std::ranges::all_of(corners, [&](Point at) {
+               return InsideBorder(at, hub.seat, other.seat) < 0;
+             });
     };
     if (MetresToBox(hub.seat, near) <= territory && std::ranges::none_of(hubs, has_it_all))
       heads.sites.push_back(hub);
@@ -124,8 +127,9 @@ size_t ByteSize(const Plan& plan) {
 }
 
 std::shared_ptr<const Plan> PlanOf(const CountryPtr& country, const Site& head, StepContext& context) {
-  return context.Need(MakeStep<Plan>(country->StepFor("settled_plan", head.id),
-                                     [country, head](StepContext& inner) { return MakePlan(country, head, inner); }));
+  return context.Need(
+      MakeStep<Plan>(country->StepFor("settled_plan", head.id),
+                     [country, head](StepContext& inner) { return MakePlan(country, head, inner); }));
 }
 
 const Site& HeadOf(const Country& country, const Site& site, std::span<const Site> hubs) {
@@ -145,27 +149,32 @@ double WidestExtent(const Country& country, const std::function<bool(const Settl
   double widest = 0;
   for (const SettlementRules& table : country.tables) {
     if (wanted(table))
-      widest = std::max(widest, kCenterShift + table.MostRadius() + (table.fields > 0 ? kFieldBelt : kOverhang));
+      widest =
+          std::max(widest, kCenterShift + table.MostRadius() + (table.fields > 0 ? kFieldBelt : kOverhang));
   }
   return widest;
 }
 
-std::vector<Site> HeadsNear(const CountryPtr& country, const Box& box, StepContext& context, Holding holding) {
+std::vector<Site> HeadsNear(const CountryPtr& country, const Box& box, StepContext& context,
+                            Holding holding) {
   // Many regions share the few squares that they touch.
   double side = 256;
   while (2 * side < std::max(box.max.x - box.min.x, box.max.z - box.min.z)) side *= 2;
   std::vector<Site> heads;
-  ForEachPoint(Rect::Spanning(FloorToInt(box.min.x / side), FloorToInt(box.min.z / side),
-                              FloorToInt(box.max.x / side), FloorToInt(box.max.z / side)),
-               [&](int64_t x, int64_t z) {
-                 const Point corner = Point{static_cast<double>(x), static_cast<double>(z)} * side;
-                 const auto found = context.Need(MakeStep<Heads>(
-                     country->StepFor("settled_heads", side, x, z), [country, corner, side](StepContext& inner) {
-                       return FindHeads(country, {corner, corner + Point{side, side}}, inner);
-                     }));
-                 if (!found) return;
- std::copy_n(found->sites.begin(), holding == Holding::kAnything ? found->sites.size() : found->of_settlements, std::back_inserter(heads));
-               });
+  ForEachPoint(
+      Rect::Spanning(FloorToInt(box.min.x / side), FloorToInt(box.min.z / side), FloorToInt(box.max.x / side),
+                     FloorToInt(box.max.z / side)),
+      [&](int64_t x, int64_t z) {
+        const Point corner = Point{static_cast<double>(x), static_cast<double>(z)} * side;
+        const auto found = context.Need(MakeStep<Heads>(
+            country->StepFor("settled_heads", side, x, z), [country, corner, side](StepContext& inner) {
+              return FindHeads(country, {corner, corner + Point{side, side}}, inner);
+            }));
+        if (!found) return;
+        std::copy_n(found->sites.begin(),
+                    holding == Holding::kAnything ? found->sites.size() : found->of_settlements,
+                    std::back_inserter(heads));
+      });
   std::ranges::sort(heads, {}, &Site::id);
   const auto repeats = std::ranges::unique(heads, {}, &Site::id);
   heads.erase(repeats.begin(), repeats.end());

@@ -7,8 +7,8 @@
 // another's.
 //
 // Within a district the roads are a tree. Each branch starts at a gate, a lesser settlement or a drawn road,
-// and ends where it first meets those before it. That is its *draft*. Its *plan* leaves out what leads only to a
-// gate that the neighbour could not reach.
+// and ends where it first meets those before it. That is its *draft*. Its *plan* leaves out what leads only
+// to a gate that the neighbour could not reach.
 #pragma once
 
 #include <memory>
@@ -26,7 +26,8 @@ struct Member {
 };
 
 struct Draft {
-  // Its way's `from` is what it starts at, and its way ends on a station of an earlier one, or of a drawn road.
+  // Its way's `from` is what it starts at, and its way ends on a station of an earlier one, or of a drawn
+  // road.
   struct Branch {
     Way way;
     std::optional<Site> neighbour;  // If it starts at a gate.

@@ -41,12 +41,15 @@ struct Terminal {
 
 class Drafter {
  public:
-  Drafter(const CountryPtr& country, const Site& head) : country_(country), rules_(country->roads), head_(head) {}
+  Drafter(const CountryPtr& country, const Site& head)
+      : country_(country), rules_(country->roads), head_(head) {}
 
   Draft Make(StepContext& context) {
     if (!Gather(context)) return {};
     for (Terminal& terminal : terminals_) {
-      if (terminal.member) terminal.start = {Stations()[terminal.member->station].at, Stations()[terminal.member->station].height};
+      if (terminal.member)
+        terminal.start = {Stations()[terminal.member->station].at,
+                          Stations()[terminal.member->station].height};
       if (terminal.drawn) terminal.start.height = terminal.land.HeightAt(terminal.start.at);
       if (AddBranch(terminal) && terminal.drawn) joined_.push_back(terminal.drawn);
       terminal.land = {};
@@ -114,7 +117,8 @@ class Drafter {
       const auto link = LinkBetween(country_, head_, other, context);
       if (!link || link->kind == RoadKind::kNone) continue;
       const bool is_first = head_.id < other.id;
-      std::vector<Point> guide = is_first ? std::vector(link->before.rbegin(), link->before.rend()) : link->after;
+      std::vector<Point> guide =
+          is_first ? std::vector(link->before.rbegin(), link->before.rend()) : link->after;
       guide.insert(guide.begin(), link->gate.at);
       guide.push_back(center_);
       terminals_.push_back(
@@ -170,14 +174,16 @@ class Drafter {
     const Land& land = terminal.land;
     Grid<float> tolls(land.region.rect, kBarred);
     for (size_t i = 1; i < terminal.guide.size(); ++i) {
-      ForEachNearSegment(terminal.guide[i - 1], terminal.guide[i], land.region, kCorridor - land.region.spacing(),
+      ForEachNearSegment(terminal.guide[i - 1], terminal.guide[i], land.region,
+                         kCorridor - land.region.spacing(),
                          [&](size_t sample, float, float) { tolls[sample] = 1; });
     }
     ForEachPoint(tolls.rect(), [&](int64_t x, int64_t z) {
       if (tolls.at(x, z) == kBarred) return;
       const Point at = land.PlaceOf(x, z);
       // A settlement on the border has its own ground, which the neighbour keeps off.
-      const bool is_home = terminal.member && Apart(at, terminal.member->site.seat) < terminal.member->site.extent;
+      const bool is_home =
+          terminal.member && Apart(at, terminal.member->site.seat) < terminal.member->site.extent;
       const double margin = is_home ? kKeptClear : MarginAt(at);
       tolls.at(x, z) = margin < kBorderMargin
                            ? kBarred
@@ -204,19 +210,21 @@ class Drafter {
       if (!land.region.Bounds().Touches(BoxAt(end.point.at))) return;
       ends.push_back(end);
       query.goals.push_back({end.point.height, kSharedToll * to_center});
-      ForEachNearSegment(end.point.at, end.point.at, land.region, kBeside, [&](size_t i, float, float distance) {
-        beside[i] = 1;
-        // A centre is wider than a road, and takes its samples from the roads that leave it.
-        const float rank = radius > spacing ? -1 : distance;
-        if (distance > radius || rank >= nearest[i]) return;
-        nearest[i] = rank;
-        query.goal[i] = joinable ? static_cast<int>(ends.size()) - 1 : -1;
-      });
+      ForEachNearSegment(end.point.at, end.point.at, land.region, kBeside,
+                         [&](size_t i, float, float distance) {
+                           beside[i] = 1;
+                           // A centre is wider than a road, and takes its samples from the roads that leave
+                           // it.
+                           const float rank = radius > spacing ? -1 : distance;
+                           if (distance > radius || rank >= nearest[i]) return;
+                           nearest[i] = rank;
+                           query.goal[i] = joinable ? static_cast<int>(ends.size()) - 1 : -1;
+                         });
     };
     for (const int station : tree_) {
       const auto is_here = [station](const Member& member) { return member.station == station; };
-      mark({{Stations()[station].at, Stations()[station].height}, station}, to_center_[station], joinable_[station],
-           (std::ranges::any_of(draft_.members, is_here) ? 1.7 : 0.85) * spacing);
+      mark({{Stations()[station].at, Stations()[station].height}, station}, to_center_[station],
+           joinable_[station], (std::ranges::any_of(draft_.members, is_here) ? 1.7 : 0.85) * spacing);
     }
     for (const FeaturePtr& road : drawn_) {
       if (road == terminal.drawn) continue;
@@ -249,7 +257,8 @@ class Drafter {
     for (size_t i = 0; i < line.size(); ++i) {
       if (i + mouth < line.size() && roads_.Clearance(line[i].at, room) < room) return false;
       own.ForEachNear(Box::Around(line[i].at, room), [&](const Disc& other) {
-        is_clear = is_clear && (static_cast<int>(i) - other.tag <= bend || Apart(other.at, line[i].at) >= room);
+        is_clear =
+            is_clear && (static_cast<int>(i) - other.tag <= bend || Apart(other.at, line[i].at) >= room);
       });
       own.Add({line[i].at, 0, static_cast<int>(i)});
     }
@@ -313,30 +322,34 @@ class Drafter {
 
   void Build(const Terminal& terminal, std::span<const Waypoint> line, const End& end) {
     const Land& land = terminal.land;
-    const int last = end.station >= 0
-                         ? end.station
-                         : AddStation({end.point.at, end.point.height, Station::Pin::kDrawnRoad},
-                                      static_cast<float>(Apart(end.point.at, center_)), false);
-    Way way{.kind = terminal.kind, .from = terminal.id, .to = MakeKey("junction", head_.id, terminal.id).Word()};
+    const int last = end.station >= 0 ? end.station
+                                      : AddStation({end.point.at, end.point.height, Station::Pin::kDrawnRoad},
+                                                   static_cast<float>(Apart(end.point.at, center_)), false);
+    Way way{
+        .kind = terminal.kind, .from = terminal.id, .to = MakeKey("junction", head_.id, terminal.id).Word()};
     for (size_t i = 0; i + 1 < line.size(); ++i) {
-      const float to_center = to_center_[last] + static_cast<float>(kStationStep * static_cast<double>(line.size() - i));
+      const float to_center =
+          to_center_[last] + static_cast<float>(kStationStep * static_cast<double>(line.size() - i));
       if (i == 0 && terminal.member) {
         way.stations.push_back(terminal.member->station);
         to_center_[terminal.member->station] = to_center;
         continue;
       }
       const auto [at, height] = line[i];
-      const bool joinable = land.wet[land.IndexAt(at)] == Wet::kDry && std::abs(land.HeightAt(at) - height) < 3 &&
+      const bool joinable = land.wet[land.IndexAt(at)] == Wet::kDry &&
+                            std::abs(land.HeightAt(at) - height) < 3 &&
                             Apart(at, line.front().at) > kKeptClear;
       const Station::Pin pin = terminal.drawn ? Station::Pin::kDrawnRoad : Station::Pin::kGate;
-      way.stations.push_back(AddStation({at, height, i == 0 ? pin : Station::Pin::kFree}, to_center, joinable));
+      way.stations.push_back(
+          AddStation({at, height, i == 0 ? pin : Station::Pin::kFree}, to_center, joinable));
     }
     for (const int station : way.stations) {
       tree_.push_back(station);
       roads_.Add({Stations()[station].at});
     }
     for (const int station : tree_) {
-      if (station != last && Apart(Stations()[station].at, end.point.at) < kJunctionSpacing) joinable_[station] = false;
+      if (station != last && Apart(Stations()[station].at, end.point.at) < kJunctionSpacing)
+        joinable_[station] = false;
     }
     way.stations.push_back(last);
     draft_.branches.push_back({std::move(way), terminal.neighbour});

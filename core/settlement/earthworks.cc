@@ -1,5 +1,6 @@
-// Each earthwork bounds the ground around it from above and below, by a bank that steepens until it is upright.
-// The ground is moved as little as those bounds allow. A surface is the mean of those that overlap there.
+// Each earthwork bounds the ground around it from above and below, by a bank that steepens until it is
+// upright. The ground is moved as little as those bounds allow. A surface is the mean of those that overlap
+// there.
 #include "core/settlement/earthworks.h"
 
 #include <algorithm>
@@ -42,7 +43,8 @@ void Claim(const Earthwork& work, const Region& region, Grid<Claims>& claims) {
     const auto along = static_cast<float>(Dot(offset, way));
     const auto aside = static_cast<float>(std::abs(Dot(offset, Right(way))));
     const float past = Max(Max(-along, along - length), 0);
-    const float out = work.is_pad ? Length(past, Max(aside - work.half_width, 0)) : Length(past, aside) - work.half_width;
+    const float out =
+        work.is_pad ? Length(past, Max(aside - work.half_width, 0)) : Length(past, aside) - work.half_width;
     if (out >= work.bank) return;
     Claims& claim = claims.at(x, z);
     // Read on past its ends, so that all the lengths of an even stretch agree.
@@ -81,8 +83,8 @@ float RimAt(const Ground& ground, int64_t x, int64_t z, float sea_level) {
 
 }  // namespace
 
-void Dig(std::span<const Earthwork> earthworks, const Grid<float>& spared, float sea_level, const Region& region,
-         Ground& ground) {
+void Dig(std::span<const Earthwork> earthworks, const Grid<float>& spared, float sea_level,
+         const Region& region, Ground& ground) {
   // A bank may be this many times steeper than it likes, to pass between two surfaces.
   constexpr float kSteepest = 5;
   Box extent = earthworks.front().Bounds();
@@ -96,15 +98,19 @@ void Dig(std::span<const Earthwork> earthworks, const Grid<float>& spared, float
   ForEachPoint(part.rect, [&](int64_t x, int64_t z) {
     const Claims& claim = claims.at(x, z);
     const bool is_surface = claim.weight > 0 || claim.is_pad;
-    if ((!is_surface && Min(claim.most, claim.deck) == -kNoWater) || (!spared.empty() && spared.at(x, z) > 0.5f)) return;
+    if ((!is_surface && Min(claim.most, claim.deck) == -kNoWater) ||
+        (!spared.empty() && spared.at(x, z) > 0.5f))
+      return;
     const float before = wild.height.at(x, z);
     const bool is_wet = wild.LevelAt(x, z, sea_level) > before;
     const bool is_ford = claim.pool != kNoWater;
     if (is_wet && !(is_ford && is_surface)) return;
     float height = claim.surface;
     if (!is_surface) {
-      height = claim.least <= claim.most ? Clamp(before, claim.least, claim.most) : (claim.least + claim.most) / 2;
-      height = Clamp(height, claim.nearest - kSteepest * claim.leeway, claim.nearest + kSteepest * claim.leeway);
+      height =
+          claim.least <= claim.most ? Clamp(before, claim.least, claim.most) : (claim.least + claim.most) / 2;
+      height =
+          Clamp(height, claim.nearest - kSteepest * claim.leeway, claim.nearest + kSteepest * claim.leeway);
       height = Min(height, claim.deck);
       if (height < before && !is_ford) height = Max(height, Min(before, RimAt(wild, x, z, sea_level)));
     }

@@ -1,5 +1,6 @@
-// Fields start as the cells of a warped lattice that lies along the main street. Each is then cut back from its
-// roomiest point, by a straight edge at every road, stream, plot or slope in its way, and so comes to follow them.
+// Fields start as the cells of a warped lattice that lies along the main street. Each is then cut back from
+// its roomiest point, by a straight edge at every road, stream, plot or slope in its way, and so comes to
+// follow them.
 #include <algorithm>
 #include <tuple>
 
@@ -42,7 +43,8 @@ std::vector<Outline> FieldLattice(const Township& town) {
                                          : Right(town.kerbs[town.kerbs.size() / 2].away);
   const auto corner = [&](int64_t x, int64_t z) {
     const uint64_t dice = HashCell(seed, x, z);
-    const Point at = settlement.center + along * (kFieldSize.x * (static_cast<double>(x) + 0.12 * SignedDraw(dice, 0))) +
+    const Point at = settlement.center +
+                     along * (kFieldSize.x * (static_cast<double>(x) + 0.12 * SignedDraw(dice, 0))) +
                      Right(along) * (kFieldSize.z * (static_cast<double>(z) + 0.1 * SignedDraw(dice, 1)));
     return at + Point{Undulation(seed + 1, at, 380) - 0.5, Undulation(seed + 2, at, 380) - 0.5} * 110;
   };
@@ -86,7 +88,8 @@ Outline CutBack(const Outline& cell, const Discs& obstacles) {
   obstacles.ForEachNear(BoundsOf(field), [&](const Disc& disc) {
     if (Outside(field, disc.at) < disc.radius) near.push_back(disc);
   });
-  std::ranges::stable_sort(near, {}, [&](const Disc& disc) { return Apart(disc.at, roomiest) - disc.radius; });
+  std::ranges::stable_sort(near, {},
+                           [&](const Disc& disc) { return Apart(disc.at, roomiest) - disc.radius; });
   for (const Disc& disc : near) {
     if (field.empty() || Outside(field, disc.at) >= disc.radius) continue;
     // A little more than it must, so that a gentle curve takes few edges.
@@ -101,7 +104,8 @@ Outline CutBack(const Outline& cell, const Discs& obstacles) {
 void LayFields(Township& town, std::span<const Site> others) {
   Settlement& settlement = town.settlement;
   const Site& site = settlement.site;
-  const auto wanted = static_cast<size_t>(town.rules.fields * static_cast<float>(town.rules.size.At(site.growth)) + 0.5f);
+  const auto wanted =
+      static_cast<size_t>(town.rules.fields * static_cast<float>(town.rules.size.At(site.growth)) + 0.5f);
   if (wanted == 0) return;
   const Discs obstacles = FieldObstacles(town);
   std::vector<std::pair<double, Outline>> cells;
@@ -131,7 +135,9 @@ void LayFields(Township& town, std::span<const Site> others) {
       grade += town.land.grade[town.land.IndexAt(corner)] / static_cast<float>(field.outline.size());
     }
     const float draw = UnitDraw(field.id, 0);
-    field.crop = grade > kSteepestPloughed || draw < 0.22f ? Crop::kPasture : draw < 0.68f ? Crop::kGrain : Crop::kTilled;
+    field.crop = grade > kSteepestPloughed || draw < 0.22f ? Crop::kPasture
+                 : draw < 0.68f                            ? Crop::kGrain
+                                                           : Crop::kTilled;
     settlement.fields.push_back(std::move(field));
   }
 }

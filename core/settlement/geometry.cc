@@ -44,7 +44,8 @@ double Outside(const Outline& outline, Point at) {
   for (size_t i = 0; i < outline.size(); ++i) {
     const Point side = outline[i + 1 < outline.size() ? i + 1 : 0] - outline[i];
     const Point offset = at - outline[i];
-    const Point gap = offset - side * std::clamp(Dot(offset, side) / std::max(Dot(side, side), 1e-12), 0.0, 1.0);
+    const Point gap =
+        offset - side * std::clamp(Dot(offset, side) / std::max(Dot(side, side), 1e-12), 0.0, 1.0);
     least = std::min(least, Dot(gap, gap));
     inside = inside && Dot(offset, Right(side)) >= 0;
   }

@@ -80,9 +80,9 @@ Land ReadLand(const CountryPtr& country, const Box& box, double spacing, StepCon
     if (wanted && !wanted(block.Grown(1).Bounds())) return;
     // It depends on no settlement, so a change to one does not make it again.
     const Key key = MakeKey("settled_land", country->ground.digest, country->sea_level, region.level, x, z);
-    blocks.push_back(context.Need(
-        MakeStep<Land>({.key = key, .name = "settled_land", .working_bytes = size_t{1} << 20},
-                       [country, block](StepContext& inner) { return MakeLandBlock(*country, block, inner); })));
+    blocks.push_back(context.Need(MakeStep<Land>(
+        {.key = key, .name = "settled_land", .working_bytes = size_t{1} << 20},
+        [country, block](StepContext& inner) { return MakeLandBlock(*country, block, inner); })));
   });
   if (context.stopped()) return {};
   const Rect& rect = region.rect;

@@ -14,10 +14,12 @@ void AddDrawnRoads(const Features& drawn, Township& town) {
   for (const FeaturePtr& road : drawn) {
     const std::vector<Point>& vertices = road->line->vertices();
     for (const size_t i : road->line->SegmentsNear(town.land.region.Bounds())) {
-      const int64_t pieces = std::max<int64_t>(CeilToInt(Apart(vertices[i], vertices[i + 1]) / kStationStep), 1);
+      const int64_t pieces =
+          std::max<int64_t>(CeilToInt(Apart(vertices[i], vertices[i + 1]) / kStationStep), 1);
       std::vector<Point> line;
       for (int64_t piece = 0; piece <= pieces; ++piece)
-        line.push_back(Between(vertices[i], vertices[i + 1], static_cast<double>(piece) / static_cast<double>(pieces)));
+        line.push_back(
+            Between(vertices[i], vertices[i + 1], static_cast<double>(piece) / static_cast<double>(pieces)));
       town.AddRoad(line, {}, road->width, 1);
     }
   }
@@ -83,7 +85,8 @@ Layout MakeLayout(const CountryPtr& country, const Site& head, StepContext& cont
     const Member& member = plan->members[i];
     const Box box = lands[i].region.Bounds();
     Settlement settlement{member.site, member.station, layout.network.stations[member.station].at};
-    Township town{*country,   country->tables[member.site.table], lands[i], layout.network,
+    Township town{*country,   country->tables[member.site.table],
+                  lands[i],   layout.network,
                   settlement, WaterIn(lands[i], box)};
     OpenSquare(town);
     for (const Way& way : layout.network.ways)
@@ -94,7 +97,8 @@ Layout MakeLayout(const CountryPtr& country, const Site& head, StepContext& cont
     TrimStreets(town);
     LayFields(town, sites);
     for (Station& station : layout.network.stations) {
-      if (settlement.square > 0 && town.OutTo(station.at) < settlement.square + kStationStep) station.level = true;
+      if (settlement.square > 0 && town.OutTo(station.at) < settlement.square + kStationStep)
+        station.level = true;
     }
     layout.settlements.push_back(std::move(settlement));
   }

@@ -139,8 +139,8 @@ class Linker {
       if (!IsOpen(gate, kKeptClear + kGateStub) || IsOnDrawnRoad(gate)) continue;
       for (int turn = -3; turn <= 3; ++turn) {
         const Point heading = Turned(across, 16 * turn);
-        const double trouble = Trouble(land, gate, heading, country_->roads.max_grade) + 0.3 * std::abs(slide) +
-                               6 * (1 - Dot(heading, course));
+        const double trouble = Trouble(land, gate, heading, country_->roads.max_grade) +
+                               0.3 * std::abs(slide) + 6 * (1 - Dot(heading, course));
         if (trouble >= least) continue;
         least = trouble;
         link.gate = {gate, land.HeightAt(gate)};

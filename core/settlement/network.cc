@@ -85,7 +85,8 @@ std::vector<Point> Network::LineOf(const Way& way) const {
 }
 
 size_t ByteSize(const Network& network) {
-  return network.stations.capacity() * (sizeof(Station) + sizeof(int)) + network.ways.capacity() * sizeof(Way);
+  return network.stations.capacity() * (sizeof(Station) + sizeof(int)) +
+         network.ways.capacity() * sizeof(Way);
 }
 
 std::vector<Waypoint> Smoothed(std::span<const Waypoint> route, double straight, const Land& land) {
@@ -114,7 +115,8 @@ std::vector<Span> SpansOf(const Network& network, const RoadRules& rules, float 
       const Point in = stations[way.stations[i]].at - stations[way.stations[i - 1]].at;
       const Point out = stations[way.stations[i + 1]].at - stations[way.stations[i]].at;
       const double curvature = Apart(Unit(in), Unit(out)) / kStationStep;
-      grades[way.stations[i]] *= static_cast<float>(std::max(1 - 0.6 * rules.WidthOf(way.kind) * curvature, 0.25));
+      grades[way.stations[i]] *=
+          static_cast<float>(std::max(1 - 0.6 * rules.WidthOf(way.kind) * curvature, 0.25));
     }
   }
   // Two ways that meet end to end may do so at any angle.
@@ -135,7 +137,8 @@ std::vector<Span> SpansOf(const Network& network, const RoadRules& rules, float 
     for (size_t i = 1; i < way.stations.size(); ++i) {
       const int a = way.stations[i - 1];
       const int b = way.stations[i];
-      spans.push_back({a, b, (grades[a] + grades[b]) / 2 * static_cast<float>(Apart(stations[a].at, stations[b].at))});
+      spans.push_back(
+          {a, b, (grades[a] + grades[b]) / 2 * static_cast<float>(Apart(stations[a].at, stations[b].at))});
     }
   }
   return spans;

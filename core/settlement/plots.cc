@@ -22,7 +22,8 @@ class Plotter {
     AddRings();
     std::vector<Township::Kerb>& kerbs = town_.kerbs;
     // So that the edge is ragged, and some streets are longer than others.
-    for (Township::Kerb& kerb : kerbs) kerb.rank *= 0.75 + 0.5 * Undulation(settlement_.site.id + 1, kerb.at, 70);
+    for (Township::Kerb& kerb : kerbs)
+      kerb.rank *= 0.75 + 0.5 * Undulation(settlement_.site.id + 1, kerb.at, 70);
     std::ranges::stable_sort(kerbs, {}, &Township::Kerb::rank);
     size_t next = 0;  // The kerbs before this have had no room for a home.
     for (const size_t building : Wanted()) {
@@ -146,9 +147,11 @@ class Plotter {
       return Rectangle(kerb.at + kerb.away * (kPavement + depth / 2), plot.front, {half_width, depth / 2});
     };
     plot.outline = with_garden(0);
-    if (!IsFree(plot.outline) || Outside(plot.outline, settlement_.center) < settlement_.square + town_.country.verge())
+    if (!IsFree(plot.outline) ||
+        Outside(plot.outline, settlement_.center) < settlement_.square + town_.country.verge())
       return false;
-    if (Outline longer = with_garden(kGarden * std::min(2 * ease, 1.0)); town_.rules.streets > 0 && IsFree(longer))
+    if (Outline longer = with_garden(kGarden * std::min(2 * ease, 1.0));
+        town_.rules.streets > 0 && IsFree(longer))
       plot.outline = std::move(longer);
     Add(std::move(plot));
     return true;

@@ -15,8 +15,8 @@ constexpr int kMoveZ[kMoves] = {0, 1, 1, 2, 1, 2, 1, 1, 0, -1, -1, -2, -1, -2, -
 constexpr float kTurnCosts[] = {0, 3, 16, 45, 80};
 constexpr int kSharpestTurn = 4;
 
-// These add to the cost of a metre: at the steepest grade, across a slope of 45 degrees, and in a tunnel or on
-// a viaduct.
+// These add to the cost of a metre: at the steepest grade, across a slope of 45 degrees, and in a tunnel or
+// on a viaduct.
 constexpr float kClimbCost = 1.2f;
 constexpr float kSlopeCost = 5;
 constexpr float kSpanCost = 16;
@@ -86,7 +86,8 @@ class Router {
   int FirstMove() const {
     if (!query_.heading) return -1;
     const auto agreement = [&](int move) {
-      return Dot(*query_.heading, Unit({static_cast<double>(kMoveX[move]), static_cast<double>(kMoveZ[move])}));
+      return Dot(*query_.heading,
+                 Unit({static_cast<double>(kMoveX[move]), static_cast<double>(kMoveZ[move])}));
     };
     int best = 0;
     for (int move = 1; move < kMoves; ++move) best = agreement(move) > agreement(best) ? move : best;

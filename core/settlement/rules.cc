@@ -91,7 +91,8 @@ class Builders {
 std::optional<Count> ReadCount(Section& section, const Param& param) {
   const std::vector<double> ends = section.Numbers(param, {1, 2}, {0, kMostBuildings});
   if (ends.empty()) return std::nullopt;
-  if (ends.front() > ends.back() || std::ranges::any_of(ends, [](double end) { return end != std::floor(end); }))
+  if (ends.front() > ends.back() ||
+      std::ranges::any_of(ends, [](double end) { return end != std::floor(end); }))
     section.Refuse(param.key, "a whole number, or [least, most]");
   return Count{static_cast<int>(std::ranges::min(ends)), static_cast<int>(std::ranges::max(ends))};
 }
@@ -120,7 +121,8 @@ std::vector<BuildingRules> ReadBuildings(Section& section, const Template& usual
                           "1, or for a home a share of `size`"});
     section.Mix(table.Finish());
     given.insert(role);
-    if (!name.empty() && !(count && count->most == 0)) add(builders.Find(table, "species", name), role, count);
+    if (!name.empty() && !(count && count->most == 0))
+      add(builders.Find(table, "species", name), role, count);
   }
   for (const Template::Building& one : usual.buildings) {
     if (!given.contains(one.role) && !section.describing())
@@ -150,9 +152,9 @@ void ReadSiting(Section& section, const Template& usual, Scope& scope, Settlemen
   if (!scope.recipe().grid.TileAt(at, 0).ok()) section.Refuse("at", "a place within the world");
   rules.spacing =
       section.Number({"spacing", "The least metres between two.", kByTemplate}, usual.spacing, {200, 1e5});
-  rules.max_grade = static_cast<float>(TanDegrees(section.Number(
-      {"max_slope", "The steepest ground that it is founded on, in degrees.", kByTemplate}, usual.max_slope,
-      {1, 25})));
+  rules.max_grade = static_cast<float>(TanDegrees(
+      section.Number({"max_slope", "The steepest ground that it is founded on, in degrees.", kByTemplate},
+                     usual.max_slope, {1, 25})));
   rules.prefers = ReadTraits(section, usual);
   rules.where = ReadMask(section, {"where", "Where one may be, and how likely it is.", "anywhere"}, scope,
                          Stage::kClimate);
@@ -169,11 +171,12 @@ SettlementRules ReadSettlement(Section& section, RecipeContext& recipe, Builders
   constexpr std::string_view kRoads[] = {"none", "track", "main"};
   constexpr RoadKind kRoadKinds[] = {RoadKind::kNone, RoadKind::kTrack, RoadKind::kMain};
   SettlementRules rules{
-      .name = section.Name({"name", "What masks and games call this kind. It also picks its random stream.",
-                            kRequired})};
+      .name = section.Name(
+          {"name", "What masks and games call this kind. It also picks its random stream.", kRequired})};
   const std::span<const Template> templates = Templates();
   const Template* chosen = section.Pick(
-      {"template", "Gives the other keys their defaults.", "its `name` if that is one, or village"}, templates);
+      {"template", "Gives the other keys their defaults.", "its `name` if that is one, or village"},
+      templates);
   const auto named = std::ranges::find(templates, rules.name, &Template::name);
   const Template& usual = chosen != nullptr ? *chosen : named != templates.end() ? *named : templates.front();
   // Readers see the ids of features, so a one-way hash parts them from the seed.
@@ -189,16 +192,19 @@ SettlementRules ReadSettlement(Section& section, RecipeContext& recipe, Builders
   rules.streets = section.Integer(
       {"streets", "How many leave its centre. With 0 its buildings stand in rings.", kByTemplate},
       usual.streets, {0, 6});
-  rules.square =
-      section.Number({"square", "The radius of its open centre, in metres.", kByTemplate}, usual.square, {0, 50});
-  rules.gap = section.Number({"gap", "Metres between neighbours at its centre.", kByTemplate}, usual.gap, {0, 50});
-  rules.fields = section.Float({"fields", "How many it has for each home.", kByTemplate}, usual.fields, {0, 10});
+  rules.square = section.Number({"square", "The radius of its open centre, in metres.", kByTemplate},
+                                usual.square, {0, 50});
+  rules.gap =
+      section.Number({"gap", "Metres between neighbours at its centre.", kByTemplate}, usual.gap, {0, 50});
+  rules.fields =
+      section.Float({"fields", "How many it has for each home.", kByTemplate}, usual.fields, {0, 10});
   rules.buildings = ReadBuildings(section, usual, builders);
 
   const double radius = rules.MostRadius();
   if (radius > kWidestSettlement) {
-    section.Error("size", fmt::format("so many buildings of this size need a radius of {:.0f} m; allowed: {} m",
-                                      radius, kWidestSettlement));
+    section.Error(
+        "size", fmt::format("so many buildings of this size need a radius of {:.0f} m; allowed: {} m", radius,
+                            kWidestSettlement));
   } else if (const double least = std::ceil(2 * radius + 200); !rules.at && rules.spacing < least) {
     section.Refuse("spacing", fmt::format("at least {} m for settlements of this size", least));
   }
@@ -209,17 +215,18 @@ RoadRules ReadRoads(Section& section, double usual_reach, double cell_size) {
   const auto width = [&](std::string_view key, std::string_view doc, double usual) {
     return Max(section.Float({key, doc}, usual, {1, 12}), static_cast<float>(1.5 * cell_size));
   };
-  return {.max_grade = static_cast<float>(
-              TanDegrees(section.Number({"max_slope", "The steepest that a road climbs, in degrees."}, 8, {2, 25}))),
+  return {.max_grade = static_cast<float>(TanDegrees(
+              section.Number({"max_slope", "The steepest that a road climbs, in degrees."}, 8, {2, 25}))),
           .reach = section.Number({"reach", "The most metres between two settlements that it joins.",
                                    "three times the least `spacing` of those with main roads"},
                                   usual_reach, {200, 20000}),
           .main_width = width("width", "Of a main road, in metres. No road is under 1.5 cells wide.", 6),
           .track_width = width("track_width", "Of a track.", 4),
           .street_width = width("street_width", "Of a street.", 4),
-          .longest_bridge =
-              section.Float({"longest_bridge", "The most metres of open water that a road crosses."}, 250, {0, 2000}),
-          .tunnels = section.Flag({"tunnels", "Lets a road go through a hill, where that is much cheaper."}, true)};
+          .longest_bridge = section.Float(
+              {"longest_bridge", "The most metres of open water that a road crosses."}, 250, {0, 2000}),
+          .tunnels =
+              section.Flag({"tunnels", "Lets a road go through a hill, where that is much cheaper."}, true)};
 }
 
 // Where main roads go on without end, tracks branch off them. Otherwise tracks make the network.
@@ -285,15 +292,17 @@ CountryPtr ReadCountry(Section& root, RecipeContext& recipe, Wilderness wilderne
   country.roads = ReadRoads(roads, std::min(3 * spacing, 20000.0), country.cell_size);
   country.roads.joins = root.Has("roads");
   digest.Add(roads.Finish()).Add(country.roads.joins);
-  if (sections.empty() && country.roads.joins) root.Warn("roads", "there is no [[settlement]] for it to join");
+  if (sections.empty() && country.roads.joins)
+    root.Warn("roads", "there is no [[settlement]] for it to join");
   if (sections.empty() || root.describing()) return nullptr;
 
   if (country.cell_size > kCoarsestCell)
     sections.front().Error("", fmt::format("settlements need a `cell_size` of at most {} m", kCoarsestCell));
   CheckRoom(country, sections);
   for (SettlementRules& table : country.tables) table.is_hub = table.is_hub && country.roads.joins;
-  std::ranges::stable_sort(country.tables, {},
-                           [](const SettlementRules& table) { return table.at ? -kInfinity : -table.spacing; });
+  std::ranges::stable_sort(country.tables, {}, [](const SettlementRules& table) {
+    return table.at ? -kInfinity : -table.spacing;
+  });
   country.digest = digest.Add(country.ground.digest).Add(recipe.seed).Add(country.sea_level).Finish();
   return std::make_shared<const Country>(std::move(country));
 }

@@ -32,7 +32,8 @@ Grid<float> SurfacesOfRoads(const CountryPtr& country, const Region& region, Ste
   Grid<float> values;
   if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return values;
   const Box box = region.Bounds();
-  for (const auto& [layout, works] : DistrictsNear(country, box, region.spacing() <= kWorksSpacing, context)) {
+  for (const auto& [layout, works] :
+       DistrictsNear(country, box, region.spacing() <= kWorksSpacing, context)) {
     const Network& network = layout->network;
     for (size_t number = 0; number < network.ways.size(); ++number) {
       const Way& way = network.ways[number];
@@ -42,23 +43,27 @@ Grid<float> SurfacesOfRoads(const CountryPtr& country, const Region& region, Ste
       for (size_t i = 0; i + 1 < way.stations.size(); ++i) {
         const Point from = network.stations[way.stations[i]].at;
         const Point to = network.stations[way.stations[i + 1]].at;
-        if (!Box::Spanning(from, to).Touches(near) || (works && works->beds[number][i] == Bed::kTunnel)) continue;
+        if (!Box::Spanning(from, to).Touches(near) || (works && works->beds[number][i] == Bed::kTunnel))
+          continue;
         if (values.empty()) values = Grid<float>(region.rect, 0);
-        ForEachNearSegment(from, to, region, half_width, [&](size_t sample, float, float) { values[sample] = 1; });
+        ForEachNearSegment(from, to, region, half_width,
+                           [&](size_t sample, float, float) { values[sample] = 1; });
       }
     }
   }
   return values;
 }
 
-Features BridgesOf(const CountryPtr& country, const Site& head, const Layout& layout, size_t way, const Box& box,
-                   StepContext& context) {
+Features BridgesOf(const CountryPtr& country, const Site& head, const Layout& layout, size_t way,
+                   const Box& box, StepContext& context) {
   Features bridges;
-  if (std::ranges::none_of(layout.built, [&](const Box& built) { return built.Touches(box); })) return bridges;
+  if (std::ranges::none_of(layout.built, [&](const Box& built) { return built.Touches(box); }))
+    return bridges;
   const auto works = WorksOf(country, head, context);
   if (!works) return bridges;
   for (const Crossing& crossing : works->crossings) {
-    if (crossing.bridge && crossing.way == way && crossing.bounds.Touches(box)) bridges.push_back(crossing.bridge);
+    if (crossing.bridge && crossing.way == way && crossing.bounds.Touches(box))
+      bridges.push_back(crossing.bridge);
   }
   return bridges;
 }
@@ -70,16 +75,18 @@ void AddRoadsNear(const CountryPtr& country, const Box& box, StepContext& contex
       const Way& way = layout->network.ways[number];
       const float width = country->roads.WidthOf(way.kind);
       const Box near = box.Grown(width + kStationStep);
-      const auto is_near = [&](int station) { return near.Touches(BoxAt(layout->network.stations[station].at)); };
+      const auto is_near = [&](int station) {
+        return near.Touches(BoxAt(layout->network.stations[station].at));
+      };
       if (std::ranges::none_of(way.stations, is_near)) continue;
-      roads.push_back(std::make_shared<const Feature>(
-          Feature{.id = way.id,
-                  .line = Spline::Through(layout->network.LineOf(way)),
-                  .width = width,
-                  .digest = MakeKey(country->digest, way.id),
-                  .bridges = [country, layout, number](const Box& around, StepContext& inner) {
-                    return BridgesOf(country, layout->settlements.front().site, *layout, number, around, inner);
-                  }}));
+      roads.push_back(std::make_shared<const Feature>(Feature{
+          .id = way.id,
+          .line = Spline::Through(layout->network.LineOf(way)),
+          .width = width,
+          .digest = MakeKey(country->digest, way.id),
+          .bridges = [country, layout, number](const Box& around, StepContext& inner) {
+            return BridgesOf(country, layout->settlements.front().site, *layout, number, around, inner);
+          }}));
     }
   }
 }
@@ -92,7 +99,8 @@ std::vector<District> DistrictsNear(const CountryPtr& country, const Box& box, b
   for (const Site& head : HeadsNear(country, box, context)) {
     District district{LayoutOf(country, head, context)};
     if (!district.layout) continue;
-    if (with_works && std::ranges::any_of(district.layout->built, [&](const Box& built) { return built.Touches(box); }))
+    if (with_works &&
+        std::ranges::any_of(district.layout->built, [&](const Box& built) { return built.Touches(box); }))
       district.works = WorksOf(country, head, context);
     districts.push_back(std::move(district));
   }
@@ -100,15 +108,17 @@ std::vector<District> DistrictsNear(const CountryPtr& country, const Box& box, b
 }
 
 GroundSource SettledGround(const CountryPtr& country) {
-  const auto network = std::make_shared<const Feature>(
-      Feature{.id = country->digest.Word(),
-              .digest = country->digest,
-              .where = [country](const Region& region, StepContext& context) {
-                return SurfacesOfRoads(country, region, context);
-              }});
+  const auto network =
+      std::make_shared<const Feature>(Feature{.id = country->digest.Word(),
+                                              .digest = country->digest,
+                                              .where = [country](const Region& region, StepContext& context) {
+                                                return SurfacesOfRoads(country, region, context);
+                                              }});
   GroundSource ground = country->ground;
   ground.digest = MakeKey("settled", country->digest);
-  ground.evaluate = [country](const Region& region, StepContext& context) { return Settled(country, region, context); };
+  ground.evaluate = [country](const Region& region, StepContext& context) {
+    return Settled(country, region, context);
+  };
   ground.roads = [drawn = country->ground.roads, network](const Region& region) {
     Features roads = drawn ? drawn(region) : Features{};
     roads.push_back(network);
@@ -119,7 +129,8 @@ GroundSource SettledGround(const CountryPtr& country) {
 
 FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country) {
   return {[country, own = std::move(others.digest)](const Box& box) {
-            return MakeKey("settled_roads", own(box), country->digest, box.min.x, box.min.z, box.max.x, box.max.z);
+            return MakeKey("settled_roads", own(box), country->digest, box.min.x, box.min.z, box.max.x,
+                           box.max.z);
           },
           [country, find = std::move(others.find)](const Box& box, StepContext& context) {
             Features found = find(box, context);
@@ -151,13 +162,14 @@ std::vector<Instance> BuildingsIn(const CountryPtr& country, const Box& square, 
         if (!floor || !square.Touches(BoxAt(at)) || at.x == square.max.x || at.z == square.max.z) continue;
         // Before it is turned, its front faces south.
         const float yaw = Atan2Degrees(static_cast<float>(-plot.front.x), static_cast<float>(plot.front.z));
-        buildings.push_back({.id = plot.id,
-                             .species = country->tables[settlement.site.table].buildings[plot.building].species,
-                             .x = static_cast<float>(at.x - square.min.x),
-                             .y = *floor,
-                             .z = static_cast<float>(at.z - square.min.z),
-                             .yaw = yaw < 0 ? Min(yaw + 360, 359.999f) : yaw + 0.0f,
-                             .scale = plot.scale});
+        buildings.push_back(
+            {.id = plot.id,
+             .species = country->tables[settlement.site.table].buildings[plot.building].species,
+             .x = static_cast<float>(at.x - square.min.x),
+             .y = *floor,
+             .z = static_cast<float>(at.z - square.min.z),
+             .yaw = yaw < 0 ? Min(yaw + 360, 359.999f) : yaw + 0.0f,
+             .scale = plot.scale});
       }
     }
   }

@@ -10,8 +10,8 @@
 
 namespace terrane::settle {
 
-// The most metres between samples at which roads and the parts of settlements are in their masks, and at which
-// distances to them are known. A coarser level would need too many districts.
+// The most metres between samples at which roads and the parts of settlements are in their masks, and at
+// which distances to them are known. A coarser level would need too many districts.
 inline constexpr double kSurfaceSpacing = 8;
 inline constexpr double kFarSpacing = 64;
 

@@ -1,4 +1,5 @@
-// What a features tile shows of settlements and their roads. The finer the tile, the later the stage that it reads.
+// What a features tile shows of settlements and their roads. The finer the tile, the later the stage that it
+// reads.
 #include <algorithm>
 
 #include "core/settlement/place_names.h"
@@ -26,7 +27,8 @@ class FeatureWriter {
   }
 
   void AddCenter(const Site& site, const Station& center) {
-    if (!square_.Touches(BoxAt(center.at)) || center.at.x == square_.max.x || center.at.z == square_.max.z) return;
+    if (!square_.Touches(BoxAt(center.at)) || center.at.x == square_.max.x || center.at.z == square_.max.z)
+      return;
     TileFeature& shown = features_.emplace_back(TileFeature{.id = site.id,
                                                             .kind = FeatureKind::kSettlement,
                                                             .name = NameOf(country_, site),
@@ -70,7 +72,8 @@ class FeatureWriter {
     shown.kind = FeatureKind::kBridge;
     shown.thickness = slabs.front().thickness;
     for (size_t i = 0; i < stations.size(); ++i)
-      Append(network.stations[stations[i]].at, i < slabs.size() ? slabs[i].tops[0] : slabs.back().tops[2], shown.line);
+      Append(network.stations[stations[i]].at, i < slabs.size() ? slabs[i].tops[0] : slabs.back().tops[2],
+             shown.line);
     for (const Slab& slab : slabs) {
       for (size_t i = 0; i < 4; ++i) Append(slab.corners[i], slab.tops[i], shown.slabs);
     }
@@ -86,7 +89,9 @@ class FeatureWriter {
   // Once for each stretch in the tile, with no more points than the level can use.
   void AddLine(const TileFeature& heading, const Network& network, std::span<const int> stations,
                std::span<const float> heights) {
-    const auto height = [&](int station) { return heights.empty() ? network.stations[station].height : heights[station]; };
+    const auto height = [&](int station) {
+      return heights.empty() ? network.stations[station].height : heights[station];
+    };
     bool open = false;
     Point kept;
     for (size_t i = 1; i < stations.size(); ++i) {
@@ -95,7 +100,8 @@ class FeatureWriter {
       const auto inside = ClipSegment(from, to, square_);
       const auto add = [&](double share) {
         Append(share == 1 ? to : Between(from, to, share),
-               Lerp(height(stations[i - 1]), height(stations[i]), static_cast<float>(share)), features_.back().line);
+               Lerp(height(stations[i - 1]), height(stations[i]), static_cast<float>(share)),
+               features_.back().line);
       };
       if (inside && !open) {
         features_.push_back(heading);
@@ -114,7 +120,8 @@ class FeatureWriter {
   void AddOutline(TileFeature shown, const Outline& outline, std::span<const float> heights) {
     if (!BoundsOf(outline).Touches(square_)) return;
     // Anticlockwise, as slabs are.
-    for (size_t i = outline.size() + 1; i-- > 0;) Append(outline[i % outline.size()], heights[i % outline.size()], shown.line);
+    for (size_t i = outline.size() + 1; i-- > 0;)
+      Append(outline[i % outline.size()], heights[i % outline.size()], shown.line);
     features_.push_back(std::move(shown));
   }
 
@@ -129,10 +136,12 @@ class FeatureWriter {
 bool ShowsFeatures(const Region& tile) {
   constexpr int kSureLod = 6;
   constexpr double kWidestTile = 66000;
-  return (tile.level <= kSureLod || tile.spacing() <= kFarSpacing) && tile.rect.width * tile.spacing() <= kWidestTile;
+  return (tile.level <= kSureLod || tile.spacing() <= kFarSpacing) &&
+         tile.rect.width * tile.spacing() <= kWidestTile;
 }
 
-void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& context, FeaturesTile& features) {
+void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& context,
+                 FeaturesTile& features) {
   if (!ShowsFeatures(tile)) return;
   FeatureWriter writer(*country, tile, features);
   if (tile.spacing() > 2 * kSurfaceSpacing) {
@@ -140,11 +149,13 @@ void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& con
       const auto plan = PlanOf(country, head, context);
       if (context.stopped()) continue;
       writer.AddWays(plan->network, {});
-      for (const Member& member : plan->members) writer.AddCenter(member.site, plan->network.stations[member.station]);
+      for (const Member& member : plan->members)
+        writer.AddCenter(member.site, plan->network.stations[member.station]);
     }
     return;
   }
-  for (const auto& [layout, works] : DistrictsNear(country, tile.Bounds(), tile.spacing() <= kWorksSpacing, context)) {
+  for (const auto& [layout, works] :
+       DistrictsNear(country, tile.Bounds(), tile.spacing() <= kWorksSpacing, context)) {
     if (context.stopped()) return;
     writer.AddWays(layout->network, works ? std::span(works->heights) : std::span<const float>());
     for (size_t i = 0; i < layout->settlements.size(); ++i) {
@@ -156,7 +167,8 @@ void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& con
       if (works) writer.AddPlots(settlement, works->floors[i]);
     }
     for (const Crossing& crossing : works ? std::span(works->crossings) : std::span<const Crossing>()) {
-      if (crossing.bounds.Touches(tile.Bounds())) writer.AddCrossing(crossing, layout->network, works->heights);
+      if (crossing.bounds.Touches(tile.Bounds()))
+        writer.AddCrossing(crossing, layout->network, works->heights);
     }
   }
 }

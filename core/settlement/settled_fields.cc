@@ -25,12 +25,14 @@ class Canvas {
     if (values_.empty()) values_ = Grid<float>(region_.rect, 0);
     ForEachPoint(region_.Within(bounds.Grown(reach)).rect, [&](int64_t x, int64_t z) {
       float& value = values_.at(x, z);
-      if (value < 1) value = Max(value, share(static_cast<float>(outside(Point{region_.Metres(x), region_.Metres(z)}))));
+      if (value < 1)
+        value = Max(value, share(static_cast<float>(outside(Point{region_.Metres(x), region_.Metres(z)}))));
     });
   }
   template <class Share>
   void Add(const Outline& outline, double reach, Share share) {
-    Add(BoundsOf(outline), reach, [&](Point at) { return Outside(outline, at); }, share);
+    Add(
+        BoundsOf(outline), reach, [&](Point at) { return Outside(outline, at); }, share);
   }
 
   Values Take() { return values_.empty() ? Values::Uniform(0) : Values(std::move(values_)); }
@@ -47,7 +49,9 @@ void PaintPart(const Country& country, const Settlement& settlement, SettlementP
   const auto inside = [](float metres) { return metres <= 0 ? 1.0f : 0.0f; };
   // It fades over one sample, so that a slanting edge is not jagged.
   const auto smooth = [spacing](float metres) { return Saturate(-metres / static_cast<float>(spacing)); };
-  const auto around_plots = [](float metres) { return SmoothStep(kPlotClearing[1], kPlotClearing[0], metres); };
+  const auto around_plots = [](float metres) {
+    return SmoothStep(kPlotClearing[1], kPlotClearing[0], metres);
+  };
   const auto off_square = [&](Point at) { return Apart(at, settlement.center) - settlement.square; };
   const Box square = Box::Around(settlement.center, settlement.square);
   if (part == kSquare && settlement.square > 0) canvas.Add(square, 0, off_square, smooth);
@@ -55,18 +59,20 @@ void PaintPart(const Country& country, const Settlement& settlement, SettlementP
   for (const Plot& plot : settlement.plots) {
     if (part == kPlot) canvas.Add(plot.outline, 0, inside);
     if (part == kClearing) canvas.Add(plot.outline, kPlotClearing[1], around_plots);
-    if (part == kFloor) canvas.Add(Rectangle(plot.center, plot.front, plot.half), country.verge(), [&](float metres) {
-      return metres <= country.verge() ? 1.0f : 0.0f;
-    });
+    if (part == kFloor)
+      canvas.Add(Rectangle(plot.center, plot.front, plot.half), country.verge(),
+                 [&](float metres) { return metres <= country.verge() ? 1.0f : 0.0f; });
   }
   for (const Farmland& field : settlement.fields) {
     if (part == kField || (part == kPasture && field.crop == Crop::kPasture) ||
         (part == kGrain && field.crop == Crop::kGrain) || (part == kTilled && field.crop == Crop::kTilled))
       canvas.Add(field.outline, 0, smooth);
-    if (part == kHedge) canvas.Add(field.outline, kFieldEdge, [](float metres) { return metres > 0 && metres <= kFieldEdge ? 1.0f : 0.0f; });
-    if (part == kClearing) canvas.Add(field.outline, kFieldClearing[1], [](float metres) {
-      return SmoothStep(kFieldClearing[1], kFieldClearing[0], metres);
-    });
+    if (part == kHedge)
+      canvas.Add(field.outline, kFieldEdge,
+                 [](float metres) { return metres > 0 && metres <= kFieldEdge ? 1.0f : 0.0f; });
+    if (part == kClearing)
+      canvas.Add(field.outline, kFieldClearing[1],
+                 [](float metres) { return SmoothStep(kFieldClearing[1], kFieldClearing[0], metres); });
   }
 }
 
@@ -84,47 +90,56 @@ bool IsOf(const Country& country, const Site& site, const std::string& name) {
 }
 
 FieldPtr PartField(const CountryPtr& country, SettlementPart part, const std::string& name) {
-  return SettledField(*country, "settlement", MakeKey(static_cast<int>(part), name), [=](Scene& scene, const Region& region) {
-    Canvas canvas(region);
-    if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return canvas.Take();
-    // Only the districts that have a settlement near are laid out.
-    const Box box = region.Bounds();
-    for (const Site& head : HeadsNear(country, box, scene.context(), Holding::kSettlements)) {
-      const auto layout = LayoutOf(country, head, scene.context());
-      if (!layout) continue;
-      for (const Settlement& settlement : layout->settlements) {
-        if (IsOf(*country, settlement.site, name) && Box::Around(settlement.center, settlement.site.radius + kFieldBelt).Touches(box))
-          PaintPart(*country, settlement, part, region.spacing(), canvas);
-      }
-    }
-    return canvas.Take();
-  });
+  return SettledField(
+      *country, "settlement", MakeKey(static_cast<int>(part), name), [=](Scene& scene, const Region& region) {
+        Canvas canvas(region);
+        if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return canvas.Take();
+        // Only the districts that have a settlement near are laid out.
+        const Box box = region.Bounds();
+        for (const Site& head : HeadsNear(country, box, scene.context(), Holding::kSettlements)) {
+          const auto layout = LayoutOf(country, head, scene.context());
+          if (!layout) continue;
+          for (const Settlement& settlement : layout->settlements) {
+            if (IsOf(*country, settlement.site, name) &&
+                Box::Around(settlement.center, settlement.site.radius + kFieldBelt).Touches(box))
+              PaintPart(*country, settlement, part, region.spacing(), canvas);
+          }
+        }
+        return canvas.Take();
+      });
 }
 
 FieldPtr DistanceField(const CountryPtr& country, double limit, const std::string& name) {
-  return SettledField(*country, "settlement_distance", MakeKey(limit, name), [=](Scene& scene, const Region& region) {
-    if (region.spacing() > kFarSpacing || region.rect.empty()) return Values::Uniform(static_cast<float>(limit));
-    Grid<float> metres(region.rect, static_cast<float>(limit));
-    const auto is_wanted = [&](const SettlementRules& table) { return name.empty() || table.name == name; };
-    for (const Site& site : SitesIn(country, region.Bounds().Grown(limit + kCenterShift), scene.context(), is_wanted)) {
-      const Point center = CenterOf(country, site, scene.context()).at;
-      if (scene.context().stopped()) continue;
-      ForEachNearSegment(center, center, region, limit, [&](size_t i, float, float distance) { metres[i] = Min(metres[i], distance); });
-    }
-    return Values::Settled(std::move(metres));
-  });
+  return SettledField(
+      *country, "settlement_distance", MakeKey(limit, name), [=](Scene& scene, const Region& region) {
+        if (region.spacing() > kFarSpacing || region.rect.empty())
+          return Values::Uniform(static_cast<float>(limit));
+        Grid<float> metres(region.rect, static_cast<float>(limit));
+        const auto is_wanted = [&](const SettlementRules& table) {
+          return name.empty() || table.name == name;
+        };
+        for (const Site& site :
+             SitesIn(country, region.Bounds().Grown(limit + kCenterShift), scene.context(), is_wanted)) {
+          const Point center = CenterOf(country, site, scene.context()).at;
+          if (scene.context().stopped()) continue;
+          ForEachNearSegment(center, center, region, limit,
+                             [&](size_t i, float, float distance) { metres[i] = Min(metres[i], distance); });
+        }
+        return Values::Settled(std::move(metres));
+      });
 }
 
 void MarkRoads(const CountryPtr& country, const Region& region, StepContext& context, Grid<float>& near) {
   if (region.spacing() > kFarSpacing) return;
   const double reach = 0.6 * region.spacing();
-  for (const District& district : DistrictsNear(country, region.Bounds().Grown(reach), /*with_works=*/false, context)) {
+  for (const District& district :
+       DistrictsNear(country, region.Bounds().Grown(reach), /*with_works=*/false, context)) {
     const Network& network = district.layout->network;
     for (const Way& way : network.ways) {
       const double half_width = std::max<double>(country->roads.WidthOf(way.kind) / 2, reach);
       for (size_t i = 1; i < way.stations.size(); ++i) {
-        ForEachNearSegment(network.stations[way.stations[i - 1]].at, network.stations[way.stations[i]].at, region,
-                           half_width, [&](size_t sample, float, float) { near[sample] = 1; });
+        ForEachNearSegment(network.stations[way.stations[i - 1]].at, network.stations[way.stations[i]].at,
+                           region, half_width, [&](size_t sample, float, float) { near[sample] = 1; });
       }
     }
   }
@@ -139,10 +154,16 @@ SettlementFields MakeSettlementFields(const CountryPtr& country) {
     fields.names.push_back(table.name);
     for (const BuildingRules& building : table.buildings) fields.builders[building.name] = building.seed;
   }
-  fields.buildings = [country](const Box& square, StepContext& context) { return BuildingsIn(country, square, context); };
+  fields.buildings = [country](const Box& square, StepContext& context) {
+    return BuildingsIn(country, square, context);
+  };
   fields.digest = country->digest;
-  fields.part = [country](SettlementPart part, const std::string& name) { return PartField(country, part, name); };
-  fields.distance = [country](double limit, const std::string& name) { return DistanceField(country, limit, name); };
+  fields.part = [country](SettlementPart part, const std::string& name) {
+    return PartField(country, part, name);
+  };
+  fields.distance = [country](double limit, const std::string& name) {
+    return DistanceField(country, limit, name);
+  };
   fields.mark_roads = [country](const Region& region, StepContext& context, Grid<float>& near) {
     MarkRoads(country, region, context, near);
   };

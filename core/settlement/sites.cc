@@ -105,9 +105,9 @@ MaybeSite FindBestSpot(const CountryPtr& country, size_t index, int64_t cell_x, 
 
 std::optional<Site> BestSpot(const CountryPtr& country, size_t table, int64_t x, int64_t z,
                              StepContext& context) {
-  const auto spot = context.Need(MakeStep<MaybeSite>(
-      country->StepFor("settled_spot", table, x, z),
-      [=](StepContext& inner) { return FindBestSpot(country, table, x, z, inner); }));
+  const auto spot = context.Need(
+      MakeStep<MaybeSite>(country->StepFor("settled_spot", table, x, z),
+                          [=](StepContext& inner) { return FindBestSpot(country, table, x, z, inner); }));
   return spot ? spot->site : std::nullopt;
 }
 
@@ -156,7 +156,8 @@ Center FindCenter(const CountryPtr& country, const Site& site, StepContext& cont
       trouble += weight * (land.wet[i] != Wet::kDry || is_low ? 6 : land.grade[i] / table.max_grade);
       weights += weight;
     });
-    trouble = trouble / weights + 0.1 * Apart(at, site.seat) / kCenterShift + (allowed.at(x, z) > 0 ? 0 : 100);
+    trouble =
+        trouble / weights + 0.1 * Apart(at, site.seat) / kCenterShift + (allowed.at(x, z) > 0 ? 0 : 100);
     if (trouble < least) std::tie(least, best) = std::pair(trouble, at);
   });
   return {best, land.HeightAt(best)};
@@ -181,9 +182,9 @@ std::vector<Site> SitesIn(const CountryPtr& country, const Box& box, StepContext
 }
 
 Center CenterOf(const CountryPtr& country, const Site& site, StepContext& context) {
-  const auto center = context.Need(MakeStep<Center>(
-      country->StepFor("settled_center", site.id),
-      [country, site](StepContext& inner) { return FindCenter(country, site, inner); }));
+  const auto center = context.Need(
+      MakeStep<Center>(country->StepFor("settled_center", site.id),
+                       [country, site](StepContext& inner) { return FindCenter(country, site, inner); }));
   return center ? *center : Center{};
 }
 

@@ -1,5 +1,5 @@
-// Streets grow a station at a time, and bend to keep level. Some leave the centre, where the roads leave room.
-// Lanes then branch off them all: outwards in a village, and round from one to the next in a town.
+// Streets grow a station at a time, and bend to keep level. Some leave the centre, where the roads leave
+// room. Lanes then branch off them all: outwards in a village, and round from one to the next in a town.
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -9,7 +9,8 @@
 namespace terrane::settle {
 namespace {
 
-// In metres: from one lane to the next, the least street, and how near one comes to another without meeting it.
+// In metres: from one lane to the next, the least street, and how near one comes to another without meeting
+// it.
 constexpr double kBlock = 52;
 constexpr double kLeastStreet = 20;
 constexpr double kElbowRoom = 15;
@@ -23,7 +24,8 @@ enum class Bend { kAnticlockwise = -1, kStraight, kClockwise };
 bool IsAtGroundLevel(const Township& town, int number) {
   if (number < 0) return false;
   const Station& station = town.network.stations[number];
-  return std::abs(station.height - town.land.HeightAt(station.at)) < 2.5f && town.water.Clearance(station.at, 4) >= 4;
+  return std::abs(station.height - town.land.HeightAt(station.at)) < 2.5f &&
+         town.water.Clearance(station.at, 4) >= 4;
 }
 
 double GradeAhead(const Land& land, Point at, Point heading, double metres) {
@@ -78,16 +80,19 @@ bool GrowStreet(Township& town, int from, Point heading, Bend bend, double unpop
   int meets = -1;
   for (double length = 0; length < 2.2 * settlement.site.radius; length += kStationStep) {
     const Point at = line.back();
-    const double sway = 50 * (Undulation(settlement.site.id, at, 90) - Undulation(settlement.site.id, line[0], 90));
+    const double sway =
+        50 * (Undulation(settlement.site.id, at, 90) - Undulation(settlement.site.id, line[0], 90));
     Point wanted = Turned(first_heading, sway);
     if (bend != Bend::kStraight) {
       const Point out = Unit(at - settlement.center);
-      wanted = Turned(Unit(Right(out) * static_cast<double>(bend) + out * ((ring - town.OutTo(at)) / kBlock)), sway);
+      wanted = Turned(Unit(Right(out) * static_cast<double>(bend) + out * ((ring - town.OutTo(at)) / kBlock)),
+                      sway);
     }
     const bool has_left = length >= kLeastStreet;
     if (length >= kLeastStreet / 2) heading = Steered(town, at, heading, wanted);
     const Point next = at + heading * kStationStep;
-    if (town.OutTo(next) > settlement.site.radius - half_width || town.water.Clearance(next, half_width) < half_width ||
+    if (town.OutTo(next) > settlement.site.radius - half_width ||
+        town.water.Clearance(next, half_width) < half_width ||
         GradeAhead(town.land, at, heading, 12) > town.country.roads.max_grade ||
         town.land.grade[town.land.IndexAt(next)] > 0.4f)
       break;
@@ -144,7 +149,8 @@ void LayLanes(Township& town, bool all_round) {
   const std::vector<Township::Kerb> kerbs = town.kerbs;
   const Settlement& settlement = town.settlement;
   std::vector<Point> mouths;
-  for (double ring = settlement.square + 0.85 * kBlock; ring < settlement.site.radius - kLeastStreet; ring += kBlock) {
+  for (double ring = settlement.square + 0.85 * kBlock; ring < settlement.site.radius - kLeastStreet;
+       ring += kBlock) {
     for (const Township::Kerb& kerb : kerbs) {
       if (!IsAtGroundLevel(town, kerb.station)) continue;
       const Point at = town.network.stations[kerb.station].at;
@@ -186,7 +192,8 @@ void TrimStreets(Township& town) {
       ways.erase(ways.begin() + static_cast<ptrdiff_t>(i));
       continue;
     }
-    if (!meets || 2 * last < stations.size()) stations.resize(std::min(last + 1 + kPastTheLast, stations.size()));
+    if (!meets || 2 * last < stations.size())
+      stations.resize(std::min(last + 1 + kPastTheLast, stations.size()));
     needed.insert({stations.front(), stations.back()});
   }
   // The fields may have what the streets gave up.

@@ -30,16 +30,17 @@ void Sound(const Probe& probe, const Ground& ground, const Region& region, float
       HeightInQuad(heights.at(x, z), heights.at(x + 1, z), heights.at(x, z + 1), heights.at(x + 1, z + 1),
                    static_cast<float>(cells.x - static_cast<double>(x)),
                    static_cast<float>(cells.z - static_cast<double>(z)));
-  ForEachNearSegment(probe.from, probe.to, region, probe.radius + kSpill, [&](size_t i, float, float distance) {
-    const float level = WaterLevel(ground.water.empty() ? kNoWater : ground.water[i], sea_level);
-    found.lowest = Min(found.lowest, heights[i]);
-    found.highest = Max(found.highest, heights[i]);
-    found.claim = Max(found.claim, level);
-    if (level <= heights[i] || distance > probe.radius) return;
-    found.high_water = Max(found.high_water, level);
-    found.low_water = Min(found.low_water, level);
-    found.depth = Max(found.depth, level - heights[i]);
-  });
+  ForEachNearSegment(
+      probe.from, probe.to, region, probe.radius + kSpill, [&](size_t i, float, float distance) {
+        const float level = WaterLevel(ground.water.empty() ? kNoWater : ground.water[i], sea_level);
+        found.lowest = Min(found.lowest, heights[i]);
+        found.highest = Max(found.highest, heights[i]);
+        found.claim = Max(found.claim, level);
+        if (level <= heights[i] || distance > probe.radius) return;
+        found.high_water = Max(found.high_water, level);
+        found.low_water = Min(found.low_water, level);
+        found.depth = Max(found.depth, level - heights[i]);
+      });
 }
 
 }  // namespace
@@ -55,8 +56,8 @@ Survey SurveyLayout(const Country& country, const Layout& layout, StepContext& c
     probes.push_back({network.stations[i].at, network.stations[i].at, 0, &survey.stations[i]});
   for (const Way& way : network.ways) {
     // Wide enough to cover the road half way to the next station.
-    const double radius =
-        Length(country.roads.WidthOf(way.kind) / 2 + country.verge() + lattice.spacing() / 2, 0.6 * kStationStep);
+    const double radius = Length(
+        country.roads.WidthOf(way.kind) / 2 + country.verge() + lattice.spacing() / 2, 0.6 * kStationStep);
     for (const int station : way.stations) probes[station].radius = std::max(probes[station].radius, radius);
   }
   survey.plots.reserve(layout.settlements.size());
@@ -64,8 +65,10 @@ Survey SurveyLayout(const Country& country, const Layout& layout, StepContext& c
     Sounding* result = survey.plots.emplace_back(settlement.plots.size()).data();
     for (const Plot& plot : settlement.plots) {
       const double half = std::min(plot.half.x, plot.half.z);
-      const Point along = plot.half.x > half ? Right(plot.front) * (plot.half.x - half) : plot.front * (plot.half.z - half);
-      probes.push_back({plot.center - along, plot.center + along, 1.42 * half + PadMargin(country), result++});
+      const Point along =
+          plot.half.x > half ? Right(plot.front) * (plot.half.x - half) : plot.front * (plot.half.z - half);
+      probes.push_back(
+          {plot.center - along, plot.center + along, 1.42 * half + PadMargin(country), result++});
     }
   }
 
@@ -78,7 +81,8 @@ Survey SurveyLayout(const Country& country, const Layout& layout, StepContext& c
     }
     const Region region = lattice.Covering(box, lattice.level);
     const Ground ground = country.ground.evaluate(region, context);
-    for (size_t i = first; i < end && !context.stopped(); ++i) Sound(probes[i], ground, region, country.sea_level);
+    for (size_t i = first; i < end && !context.stopped(); ++i)
+      Sound(probes[i], ground, region, country.sea_level);
   }
   return survey;
 }

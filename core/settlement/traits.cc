@@ -10,7 +10,8 @@ constexpr size_t kBearings = 12;
 const std::array<Point, kBearings>& Bearings() {
   static const auto kWays = [] {
     std::array<Point, kBearings> ways;
-    for (size_t i = 0; i < kBearings; ++i) ways[i] = Turned({1, 0}, 360.0 * static_cast<double>(i) / kBearings);
+    for (size_t i = 0; i < kBearings; ++i)
+      ways[i] = Turned({1, 0}, 360.0 * static_cast<double>(i) / kBearings);
     return ways;
   }();
   return kWays;
@@ -43,7 +44,8 @@ TraitReader::TraitReader(const Land& land)
       water_(MetresTo(land, [&](size_t i) { return land.wet[i] != Wet::kDry; })),
       open_(MetresTo(land, [&](size_t i) { return land.wet[i] == Wet::kOpen; })),
       // A river that is too narrow to cover a sample, between low banks.
-      crossing_(MetresTo(land, [&](size_t i) { return land.wet[i] == Wet::kRiver && land.grade[i] < 0.05f; })) {}
+      crossing_(
+          MetresTo(land, [&](size_t i) { return land.wet[i] == Wet::kRiver && land.grade[i] < 0.05f; })) {}
 
 // On a straight shore half of the surroundings are water, and at the head of a bay much less.
 float TraitReader::Bay(Point at) const {

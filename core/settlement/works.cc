@@ -72,8 +72,8 @@ class Builder {
             Max(here.claim + kDryAbove, here.wet() ? here.high_water + kDeckAbove : kNoWater)};
   }
 
-  // Water over a tunnel asks nothing of it. So the road first heeds none where it is planned deep, and then that
-  // of each place which has not turned out to be in a tunnel.
+  // Water over a tunnel asks nothing of it. So the road first heeds none where it is planned deep, and then
+  // that of each place which has not turned out to be in a tunnel.
   void LevelRoads() {
     std::vector<bool> is_under;
     for (size_t i = 0; i < stations_.size(); ++i) {
@@ -107,13 +107,16 @@ class Builder {
   }
 
   void FindTunnels(const Way& way) {
-    const auto cover = [&](int station) { return survey_.stations[station].lowest - works_.heights[station]; };
+    const auto cover = [&](int station) {
+      return survey_.stations[station].lowest - works_.heights[station];
+    };
     if (!country_.roads.tunnels) return;
     ForEachRun(
         way, [&](int station) { return cover(station) > kTunnel[1]; },
         [&](size_t first, size_t last) {
           const auto run = std::span(way.stations).subspan(first, last - first + 1);
-          if (run.size() < kLeastTunnelStations || cover(std::ranges::max(run, {}, cover)) < kTunnel[0]) return;
+          if (run.size() < kLeastTunnelStations || cover(std::ranges::max(run, {}, cover)) < kTunnel[0])
+            return;
           for (const int station : run) in_tunnel_[station] = true;
         });
   }
@@ -142,7 +145,8 @@ class Builder {
     if (levels.conflict > Max(conflict_, 0)) return;
     for (size_t i = 0; i < stations_.size(); ++i) {
       // Further off, a road may be passing under water, which it was found to clear at these heights.
-      if (survey_.stations[i].claim > levels.heights[i] && demands[i].least == kNoWater && !in_tunnel_[i]) return;
+      if (survey_.stations[i].claim > levels.heights[i] && demands[i].least == kNoWater && !in_tunnel_[i])
+        return;
     }
     demands_ = std::move(demands);
     works_.heights = std::move(levels.heights);
@@ -157,8 +161,10 @@ class Builder {
     ForEachRun(
         way, [&](int station) { return fill(station) > kViaduct[1]; },
         [&](size_t first, size_t last) {
-          if (fill(std::ranges::max(std::span(stations).subspan(first, last - first + 1), {}, fill)) > kViaduct[0])
-            std::fill(beds.begin() + static_cast<ptrdiff_t>(first), beds.begin() + static_cast<ptrdiff_t>(last), Bed::kDeck);
+          if (fill(std::ranges::max(std::span(stations).subspan(first, last - first + 1), {}, fill)) >
+              kViaduct[0])
+            std::fill(beds.begin() + static_cast<ptrdiff_t>(first),
+                      beds.begin() + static_cast<ptrdiff_t>(last), Bed::kDeck);
         });
     size_t last_deck = SIZE_MAX;
     for (size_t i = 0; i < beds.size(); ++i) {
@@ -171,7 +177,8 @@ class Builder {
       if (Max(pools_[a], pools_[b]) != kNoWater) beds[i] = Bed::kFord;
       if (is_spanned(a) || is_spanned(b)) beds[i] = Bed::kDeck;
       if (beds[i] != Bed::kDeck) continue;
-      for (size_t j = last_deck + 1; last_deck != SIZE_MAX && i - last_deck <= kLeastBetweenDecks && j < i; ++j)
+      for (size_t j = last_deck + 1; last_deck != SIZE_MAX && i - last_deck <= kLeastBetweenDecks && j < i;
+           ++j)
         beds[j] = beds[j] == Bed::kGround ? Bed::kDeck : beds[j];
       last_deck = i;
     }
@@ -190,10 +197,11 @@ class Builder {
       const int b = way.stations[i + 1];
       const Bed bed = works_.beds[number][i];
       if (bed == Bed::kTunnel) continue;
-      works_.earthworks.push_back(
-          {stations_[a].at, stations_[b].at, works_.heights[a], works_.heights[b], half_width,
-           Max(BankFor(survey_.stations[a], works_.heights[a]), BankFor(survey_.stations[b], works_.heights[b])),
-           bed, false, Max(pools_[a], pools_[b])});
+      works_.earthworks.push_back({stations_[a].at, stations_[b].at, works_.heights[a], works_.heights[b],
+                                   half_width,
+                                   Max(BankFor(survey_.stations[a], works_.heights[a]),
+                                       BankFor(survey_.stations[b], works_.heights[b])),
+                                   bed, false, Max(pools_[a], pools_[b])});
     }
   }
 
@@ -207,18 +215,20 @@ class Builder {
       if (beds[first] == Bed::kGround) continue;
       // A deck rests on the bank at each end, and a tunnel runs out into its cutting.
       const size_t more = beds[first] == Bed::kFord ? 0 : 1;
-      Crossing crossing{MakeKey("crossing", way.id, first).Word(), beds[first], number, first - std::min(first, more),
-                        std::min(end + more, beds.size())};
+      Crossing crossing{MakeKey("crossing", way.id, first).Word(), beds[first], number,
+                        first - std::min(first, more), std::min(end + more, beds.size())};
       const auto points = std::span(line).subspan(crossing.first, crossing.last - crossing.first + 1);
       std::vector<float> tops;
-      for (size_t i = crossing.first; i <= crossing.last; ++i) tops.push_back(works_.heights[way.stations[i]] + 0.02f);
+      for (size_t i = crossing.first; i <= crossing.last; ++i)
+        tops.push_back(works_.heights[way.stations[i]] + 0.02f);
       crossing.bounds = BoundsOf(points).Grown(width + 4);
       if (crossing.bed == Bed::kDeck) {
-        crossing.bridge = std::make_shared<const Feature>(Feature{.kind = FeatureKind::kBridge,
-                                                                  .id = crossing.id,
-                                                                  .width = width,
-                                                                  .slabs = RoadDeck(points, tops, width, kDeckDepth),
-                                                                  .digest = MakeKey(country_.digest, crossing.id)});
+        crossing.bridge =
+            std::make_shared<const Feature>(Feature{.kind = FeatureKind::kBridge,
+                                                    .id = crossing.id,
+                                                    .width = width,
+                                                    .slabs = RoadDeck(points, tops, width, kDeckDepth),
+                                                    .digest = MakeKey(country_.digest, crossing.id)});
       }
       if (crossing.bed == Bed::kTunnel) crossing.tunnel = Bore(points, tops, width);
       works_.crossings.push_back(std::move(crossing));
@@ -233,7 +243,8 @@ class Builder {
       return RockShape::End{{points[i].x, floors[i] + kAxisHeight, points[i].z}, radius, floors[i]};
     };
     Formation tunnel;
-    for (size_t i = 1; i < points.size(); ++i) tunnel.shapes.push_back({end(i - 1), end(i), kHalfHeight / radius});
+    for (size_t i = 1; i < points.size(); ++i)
+      tunnel.shapes.push_back({end(i - 1), end(i), kHalfHeight / radius});
     return std::make_shared<const Formation>(std::move(tunnel));
   }
 
@@ -244,7 +255,8 @@ class Builder {
     if (ground.wet()) return std::nullopt;
     if (plot.on_square) return square;
     float floor = (ground.lowest + 2 * ground.ground + ground.highest) / 4;
-    if (plot.station >= 0) floor = Clamp(floor, works_.heights[plot.station] - kSteps, works_.heights[plot.station] + kSteps);
+    if (plot.station >= 0)
+      floor = Clamp(floor, works_.heights[plot.station] - kSteps, works_.heights[plot.station] + kSteps);
     floor = static_cast<float>(RoundedToStep(Max(floor, ground.claim + kDryAbove)));
     if (ground.highest - floor > kMostCut || floor - ground.lowest > kMostCut) return std::nullopt;
     return floor;
@@ -254,7 +266,8 @@ class Builder {
     const auto square = static_cast<float>(RoundedToStep(works_.heights[settlement.station]));
     if (settlement.square > 0) {
       works_.earthworks.push_back({settlement.center, settlement.center, square, square,
-                                   static_cast<float>(settlement.square + country_.verge()), kWidestBank / 2});
+                                   static_cast<float>(settlement.square + country_.verge()),
+                                   kWidestBank / 2});
     }
     std::vector<std::optional<float>>& floors = works_.floors.emplace_back();
     const double margin = PadMargin(country_);
@@ -292,8 +305,10 @@ Works MakeWorks(const CountryPtr& country, const Site& head, StepContext& contex
 }  // namespace
 
 size_t ByteSize(const Works& works) {
-  size_t bytes = works.heights.capacity() * (sizeof(float) + sizeof(Bed)) + works.earthworks.capacity() * sizeof(Earthwork);
-  for (const Crossing& one : works.crossings) bytes += sizeof(one) + sizeof(Feature) + (one.last - one.first) * sizeof(RockShape);
+  size_t bytes = works.heights.capacity() * (sizeof(float) + sizeof(Bed)) +
+                 works.earthworks.capacity() * sizeof(Earthwork);
+  for (const Crossing& one : works.crossings)
+    bytes += sizeof(one) + sizeof(Feature) + (one.last - one.first) * sizeof(RockShape);
   return bytes;
 }
 

@@ -1,5 +1,5 @@
-// What is built for a district's layout, now on the finest ground: the heights of its roads and floors, and its
-// fords, bridges and tunnels. No line moves.
+// What is built for a district's layout, now on the finest ground: the heights of its roads and floors, and
+// its fords, bridges and tunnels. No line moves.
 #pragma once
 
 #include <memory>
@@ -11,8 +11,8 @@
 
 namespace terrane::settle {
 
-// Only levels whose samples are at most this many metres apart show the works, so distant tiles never need the
-// finest ground.
+// Only levels whose samples are at most this many metres apart show the works, so distant tiles never need
+// the finest ground.
 inline constexpr double kWorksSpacing = 4;
 
 // What carries a road from one station to the next.

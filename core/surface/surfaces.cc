@@ -157,13 +157,15 @@ void Summarise(Surfaces& surfaces, double cell_size) {
 
 constexpr std::string_view kPlainSurface = "ground";
 
-void AddStockSurfaces(Section& root, std::span<const Value> stock, size_t most, std::vector<TableGroup>& groups) {
+void AddStockSurfaces(Section& root, std::span<const Value> stock, size_t most,
+                      std::vector<TableGroup>& groups) {
   size_t order = SIZE_MAX / 2;
   for (const Value& table : stock) {
     const std::string& name = table.Find("name")->text;
     const auto own = std::ranges::find(groups, name, &TableGroup::name);
     if (own == groups.end()) {
-      if (groups.size() < most) groups.push_back({name, {{root.Child(table, "surface"), std::nullopt, order++}}});
+      if (groups.size() < most)
+        groups.push_back({name, {{root.Child(table, "surface"), std::nullopt, order++}}});
     } else if (own != groups.begin() && !own->in_biomes() && !own->members.front().table.Has("where")) {
       own->members.front().table = root.Child(table, "surface");
     }
@@ -172,8 +174,8 @@ void AddStockSurfaces(Section& root, std::span<const Value> stock, size_t most, 
 
 }  // namespace
 
-std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, std::span<const Value> stock, Surfaces& surfaces,
-                                     RecipeContext& recipe) {
+std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, std::span<const Value> stock,
+                                     Surfaces& surfaces, RecipeContext& recipe) {
   std::vector<TableGroup> groups = tables.Group(root, {"surface", "What covers the ground."}, kMaxSurfaces,
                                                 {"where", "breakup", "breakup_size"});
   // The recipe's first surface lies under the biomes', unless it has a rule. Failing that, a plain one does

@@ -45,8 +45,8 @@ struct Surfaces {
 // The surfaces of the recipe and its biomes, in the order of their weights. It lets masks name them, so call
 // it before any mask is read, with a `surfaces` that outlives `recipe`. The `stock` tables come last. One of
 // the recipe's own that has such a name takes its place, and has its `where` unless it gives another.
-std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, std::span<const Value> stock, Surfaces& surfaces,
-                                     RecipeContext& recipe);
+std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, std::span<const Value> stock,
+                                     Surfaces& surfaces, RecipeContext& recipe);
 
 void ReadSurfaces(Section& root, std::vector<TableGroup>& groups, const Biomes& biomes, RecipeContext& recipe,
                   Surfaces& surfaces);

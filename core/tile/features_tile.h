@@ -33,8 +33,9 @@ enum class FeatureKind {
 };
 // From FeatureKind::kRoad on, as GeoJSON and commands spell them.
 inline constexpr std::string_view kFeatureKindNames[] = {
-    "road",       "channel",      "river",        "platform", "bridge",   "waterfall", "rapids", "pool",
-    "cave_mouth", "cave_passage", "cave_chamber", "arch",     "overhang", "sea_cave",  "tunnel", "settlement", "plot", "field", "ford"};
+    "road",   "channel",    "river",        "platform",     "bridge", "waterfall", "rapids",
+    "pool",   "cave_mouth", "cave_passage", "cave_chamber", "arch",   "overhang",  "sea_cave",
+    "tunnel", "settlement", "plot",         "field",        "ford"};
 
 // A LOD leaves out a feature that is less than this share of its sample spacing across.
 inline constexpr double kLeastFeatureShare = 0.25;
@@ -65,7 +66,8 @@ struct FeaturesTile {
 inline size_t ByteSize(const FeaturesTile& tile) {
   size_t bytes = 0;
   for (const TileFeature& one : tile.features)
-    bytes += sizeof(one) + one.name.size() + one.type.size() + sizeof(float) * (one.line.size() + one.slabs.size());
+    bytes += sizeof(one) + one.name.size() + one.type.size() +
+             sizeof(float) * (one.line.size() + one.slabs.size());
   return bytes;
 }
 

@@ -120,6 +120,10 @@ std::vector<std::string> Seeds() {
       seeds.push_back(
           fmt::format("{}{}[[species]]\nname = 'pine'\nradius = 0.4\n{}{}", reader, start, kEdits, edit));
   }
+  seeds.push_back(
+      '\0' + start +
+      "[[settlement]]\nname = 'hamlet'\nat = [9, 9]\nbuilding = [{ species = 'inn', count = [1, 2] }]\n"
+      "[[settlement]]\nname = 'mine'\nat = [300, 9]\n[roads]\nreach = 600\n");
   seeds.push_back('\5' + std::string(kTop) + kHills + "[[biome]]\ntemplate = 'forest'\n");
   for (const char* name : {"alpine", "archipelago", "canyons", "classic", "continent"})
     seeds.push_back('\0' + BundledRecipe(name));

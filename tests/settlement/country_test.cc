@@ -16,13 +16,16 @@ namespace {
 WorldPtr SettledContinent() {
   std::string recipe = BundledRecipe("continent");
   recipe.resize(std::min(recipe.find("[[settlement]]"), recipe.size()));
-  for (const char* name : {"town", "village", "hamlet", "mine"}) recipe += fmt::format("[[settlement]]\nname = '{}'\n", name);
-  return WorldFrom(recipe + "[roads]\n[[agent]]\nname = 'cart'\nmax_slope = 12\nradius = 1\nmax_depth = 0.4\n");
+  for (const char* name : {"town", "village", "hamlet", "mine"})
+    recipe += fmt::format("[[settlement]]\nname = '{}'\n", name);
+  return WorldFrom(recipe +
+                   "[roads]\n[[agent]]\nname = 'cart'\nmax_slope = 12\nradius = 1\nmax_depth = 0.4\n");
 }
 
 class Places : public testing::TestWithParam<Point> {};
 INSTANTIATE_TEST_SUITE_P(DISABLED_Deep, Places,
-                         testing::Values(Point{-61440, -20480}, Point{-45056, -36864}, Point{-20480, -53248}));
+                         testing::Values(Point{-61440, -20480}, Point{-45056, -36864},
+                                         Point{-20480, -53248}));
 
 TEST_P(Places, AreSound) {
   Generator generator(SettledContinent());
@@ -71,7 +74,8 @@ TEST(DISABLED_DeepDrive, ACartGoesFromVillageToVillageFor50Km) {
   double on_road = 0;
   for (size_t stop = 1; stop < stops.size() && metres < 50000; ++stop) {
     const auto path = generator.Run(FindPathStep(generator.world(), stops[stop - 1], stops[stop], "cart"));
-    ASSERT_EQ(path->outcome, NavPath::Outcome::kComplete) << stops[stop - 1].x << "," << stops[stop - 1].z << " to " << stops[stop].x << "," << stops[stop].z;
+    ASSERT_EQ(path->outcome, NavPath::Outcome::kComplete)
+        << stops[stop - 1].x << "," << stops[stop - 1].z << " to " << stops[stop].x << "," << stops[stop].z;
     for (size_t i = 1; i < path->points.size(); ++i) {
       const PathPoint& from = path->points[i - 1];
       const PathPoint& to = path->points[i];

@@ -23,7 +23,8 @@ Position NearestOn(const std::vector<Position>& line, const Position& at) {
     const Position& a = line[i - 1];
     const Position& b = line[i];
     const double along = (at.x - a.x) * (b.x - a.x) + (at.z - a.z) * (b.z - a.z);
-    const Position foot = Partway(a, b, std::clamp(along / std::max(std::pow(Between(a, b), 2), 1e-9), 0.0, 1.0));
+    const Position foot =
+        Partway(a, b, std::clamp(along / std::max(std::pow(Between(a, b), 2), 1e-9), 0.0, 1.0));
     if (Between(foot, at) < Between(best, at)) best = foot;
   }
   return best;
@@ -57,7 +58,8 @@ class Inspector {
     if (std::ranges::count(features, FeatureKind::kPlot, &Shown::kind) == 0) return;
     for (const Instance& one : generator_.Vegetation(tile).instances) {
       const auto is_its_plot = [&](const Shown& plot) { return plot.id == one.id; };
-      if (info_.species[one.species].kind == SpeciesKind::kBuilding && std::ranges::any_of(features, is_its_plot))
+      if (info_.species[one.species].kind == SpeciesKind::kBuilding &&
+          std::ranges::any_of(features, is_its_plot))
         Building(one, {corner.x + one.x, one.y, corner.z + one.z});
     }
   }
@@ -87,13 +89,14 @@ class Inspector {
     const int64_t x = FloorToInt(cells.x);
     const int64_t z = FloorToInt(cells.z);
     const float level = water.at(std::llround(cells.x), std::llround(cells.z));
-    return {HeightInQuad(heights.at(x, z), heights.at(x + 1, z), heights.at(x, z + 1), heights.at(x + 1, z + 1),
-                         static_cast<float>(cells.x - std::floor(cells.x)),
+    return {HeightInQuad(heights.at(x, z), heights.at(x + 1, z), heights.at(x, z + 1),
+                         heights.at(x + 1, z + 1), static_cast<float>(cells.x - std::floor(cells.x)),
                          static_cast<float>(cells.z - std::floor(cells.z))),
             std::isnan(level) ? -kInfinity : level};
   }
 
-  static std::optional<Position> On(FeatureKind kind, const std::vector<Shown>& features, const Position& at) {
+  static std::optional<Position> On(FeatureKind kind, const std::vector<Shown>& features,
+                                    const Position& at) {
     for (const Shown& one : features) {
       if (one.kind != kind) continue;
       const Position foot = NearestOn(one.points, at);
@@ -134,7 +137,8 @@ class Inspector {
         return one.kind == FeatureKind::kSettlement && Between(one.points[0], end) < 0.01;
       };
       const double step = 16 * info_.grid.cell_size;  // Centres lie on a lattice, and so may be on a border.
-      if (std::ranges::any_of(features, is_centre) || (std::fmod(end.x, step) == 0 && std::fmod(end.z, step) == 0))
+      if (std::ranges::any_of(features, is_centre) ||
+          (std::fmod(end.x, step) == 0 && std::fmod(end.z, step) == 0))
         continue;
       if (std::fmod(end.x, size) == 0 || std::fmod(end.z, size) == 0)
         on_borders_[{std::llround(end.x * 64), std::llround(end.z * 64)}].push_back(end.y);
@@ -167,12 +171,14 @@ class Inspector {
     ForEachPoint(Rect{0, 0, 1, 1}.Grown(kSteps), [&](int64_t i, int64_t j) {
       const double x = own.half_x * static_cast<double>(i) / kSteps;
       const double z = own.half_z * static_cast<double>(j) / kSteps;
-      const Position at{middle.x + x * own.cosine - z * own.sine, middle.y, middle.z + x * own.sine + z * own.cosine};
+      const Position at{middle.x + x * own.cosine - z * own.sine, middle.y,
+                        middle.z + x * own.sine + z * own.cosine};
       const auto [ground, water] = At(at);
       if (water > ground) faults.insert("a building is in water");
       if (std::abs(ground - middle.y) > 0.01) faults.insert("a building's pad is not level");
       for (const Shown& road : roads) {
-        if (Between(NearestOn(road.points, at), at) < road.width / 2) faults.insert("a building is on a road");
+        if (Between(NearestOn(road.points, at), at) < road.width / 2)
+          faults.insert("a building is on a road");
       }
       if (std::ranges::any_of(footprints_, [&](const Footprint& other) { return other.Holds(at); }))
         faults.insert("a building is on another");
@@ -234,7 +240,8 @@ void InspectNetwork(Generator& generator, const Box& box, Inspection& found) {
   std::map<std::pair<int64_t, int64_t>, std::vector<std::pair<uint64_t, Position>>> cells;
   for (const Shown& road : roads) {
     for (const Position& end : {road.points.front(), road.points.back()}) {
-      if (box.Touches(Box::Around({end.x, end.z}, 0)) && ends_near(end, 0.01) < 2) Note(found, "a road leads nowhere", end);
+      if (box.Touches(Box::Around({end.x, end.z}, 0)) && ends_near(end, 0.01) < 2)
+        Note(found, "a road leads nowhere", end);
     }
     for (size_t i = 1; i < road.points.size(); ++i) {
       for (const double share : {0.0, 0.33, 0.67}) {
@@ -242,7 +249,8 @@ void InspectNetwork(Generator& generator, const Box& box, Inspection& found) {
         const Rect own{FloorToInt(at.x / kBeside), FloorToInt(at.z / kBeside), 1, 1};
         bool is_beside = false;
         ForEachPoint(own.Grown(1), [&](int64_t x, int64_t z) {
-          for (const auto& [id, other] : cells[{x, z}]) is_beside = is_beside || (id != road.id && Between(at, other) < kBeside);
+          for (const auto& [id, other] : cells[{x, z}])
+            is_beside = is_beside || (id != road.id && Between(at, other) < kBeside);
         });
         if (is_beside && ends_near(at, kJunction) == 0) Note(found, "two roads are side by side", at);
         cells[{own.x, own.z}].emplace_back(road.id, at);

@@ -41,7 +41,9 @@ height = [{{ type = "noise", wavelength = 9000, amplitude = 220, base = 150, oct
 }
 
 std::string Plain(std::string_view rest) {
-  return fmt::format("name = \"plain\"\n{}\n[[height]]\ntype = \"noise\"\nwavelength = 3000\namplitude = 12\noctaves = 2", rest);
+  return fmt::format(
+      "name = \"plain\"\n{}\n[[height]]\ntype = \"noise\"\nwavelength = 3000\namplitude = 12\noctaves = 2",
+      rest);
 }
 
 // Two villages, 1.6 km apart from west to east.
@@ -71,7 +73,8 @@ double Drive(Generator& generator, Point from, Point to) {
   const NavPath path = *generator.Run(FindPathStep(generator.world(), from, to, ""));
   double metres = 0;
   for (size_t i = 1; i < path.points.size(); ++i)
-    metres += std::hypot(path.points[i][0] - path.points[i - 1][0], path.points[i][2] - path.points[i - 1][2]);
+    metres +=
+        std::hypot(path.points[i][0] - path.points[i - 1][0], path.points[i][2] - path.points[i - 1][2]);
   return path.outcome == NavPath::Outcome::kComplete ? metres : kInfinity;
 }
 
@@ -100,7 +103,8 @@ TEST_P(Seeds, AreTheSameInAnyOrderAndFromAnyTile) {
   EXPECT_TRUE(std::ranges::equal(fine, FeaturesIn(second, box, 0), std::equal_to<TileFeature>()));
 
   for (const Shown& one : fine) {
-    if (one.kind != FeatureKind::kSettlement && (one.kind != FeatureKind::kRoad || one.type == "street")) continue;
+    if (one.kind != FeatureKind::kSettlement && (one.kind != FeatureKind::kRoad || one.type == "street"))
+      continue;
     EXPECT_TRUE(std::ranges::any_of(coarse, [&](const Shown& other) {
       return std::tie(one.id, one.name, one.type, one.from, one.to) ==
              std::tie(other.id, other.name, other.type, other.from, other.to);
@@ -115,13 +119,15 @@ TEST_P(Seeds, AreTheSameInAnyOrderAndFromAnyTile) {
 }
 
 TEST(Settlements, KeepTheirSpacingAndTheirMask) {
-  Generator generator(Plain("[[settlement]]\nname = 'camp'\nspacing = 700\nwhere = { circle = { radius = 3000 } }"));
+  Generator generator(
+      Plain("[[settlement]]\nname = 'camp'\nspacing = 700\nwhere = { circle = { radius = 3000 } }"));
   const std::vector<Found> camps = Nearest(generator, {}, 200);
   ASSERT_GT(camps.size(), 10);
   for (const Found& one : camps) {
     EXPECT_LE(one.distance, 3000);
     // A centre lies within 100 m of the spot that was spaced.
-    for (const Found& other : camps) EXPECT_TRUE(one.id == other.id || std::hypot(one.x - other.x, one.z - other.z) >= 500);
+    for (const Found& other : camps)
+      EXPECT_TRUE(one.id == other.id || std::hypot(one.x - other.x, one.z - other.z) >= 500);
   }
 }
 
@@ -132,7 +138,8 @@ TEST(Settlements, ForbiddingOneMovesNoOther) {
   Generator after(Plain(fmt::format("{}forbid = [[{}, {}]]", kTable, all[0].x, all[0].z)));
   const std::vector<Found> rest = Nearest(after, {}, 7);
   for (size_t i = 0; i < 7; ++i)
-    EXPECT_EQ(std::tie(rest.at(i).id, rest[i].name, rest[i].x), std::tie(all.at(i + 1).id, all[i + 1].name, all[i + 1].x));
+    EXPECT_EQ(std::tie(rest.at(i).id, rest[i].name, rest[i].x),
+              std::tie(all.at(i + 1).id, all[i + 1].name, all[i + 1].x));
 }
 
 TEST(Settlements, BuildWithTheRecipesSpeciesAndFaceTheirStreets) {
@@ -159,16 +166,19 @@ building = [{ species = "hut" }, { species = "inn", role = "civic", count = 2 },
     // Its front is south before it is turned. Within 16 m of that lies a street, or the square.
     bool faces = false;
     for (int out = 0; out < 16; ++out) {
-      const Point at{one.x - out * std::sin(one.yaw * kPi / 180), one.z + out * std::cos(one.yaw * kPi / 180)};
+      const Point at{one.x - out * std::sin(one.yaw * kPi / 180),
+                     one.z + out * std::cos(one.yaw * kPi / 180)};
       faces = faces || std::hypot(at.x - 128, at.z - 128) < 13;
       for (const Shown& road : OfKind(features, FeatureKind::kRoad)) {
-        for (const Position& point : road.points) faces = faces || std::hypot(point.x - at.x, point.z - at.z) < 2.5;
+        for (const Position& point : road.points)
+          faces = faces || std::hypot(point.x - at.x, point.z - at.z) < 2.5;
       }
     }
     EXPECT_TRUE(faces) << one.x << "," << one.z;
   }
   EXPECT_GT(counts["oak"] * counts["post"], 0);
-  EXPECT_THAT(counts, testing::IsSupersetOf(std::map<std::string, int>{{"hut", 12}, {"inn", 2}, {"well", 1}}));
+  EXPECT_THAT(counts,
+              testing::IsSupersetOf(std::map<std::string, int>{{"hut", 12}, {"inn", 2}, {"well", 1}}));
   EXPECT_EQ(counts["barn"] + counts["house"] + counts["hall"], 0);
 }
 
@@ -181,7 +191,8 @@ road_distance = [0, 10]
 name = "near"
 settlement_distance = {{ range = [0, 700], name = "west" }})",
                                         kPair)));
-  const std::vector<Shown> roads = OfKind(FeaturesIn(generator, {{-300, -50}, {50, 300}}, 0), FeatureKind::kRoad);
+  const std::vector<Shown> roads =
+      OfKind(FeaturesIn(generator, {{-300, -50}, {50, 300}}, 0), FeatureKind::kRoad);
   int beside = 0;
   for (const TileAddress tile : {TileAddress{-1, 0}, TileAddress{-1, -1}}) {
     const Grid<uint8_t> roadside = generator.Mask(tile, "roadside");
@@ -192,9 +203,11 @@ settlement_distance = {{ range = [0, 700], name = "west" }})",
         EXPECT_TRUE(std::abs(out - 700) < 0.01 || (near.at(x, z) == 255) == (out < 700));
         double metres = kInfinity;
         for (const Shown& road : roads) {
-          for (const Position& at : road.points) metres = std::min(metres, std::hypot(at.x - x, at.z - z) - road.width / 2);
+          for (const Position& at : road.points)
+            metres = std::min(metres, std::hypot(at.x - x, at.z - z) - road.width / 2);
         }
-        EXPECT_TRUE(std::abs(metres - 10) < 1.5 || (roadside.at(x, z) == 255) == (metres < 10)) << x << "," << z;
+        EXPECT_TRUE(std::abs(metres - 10) < 1.5 || (roadside.at(x, z) == 255) == (metres < 10))
+            << x << "," << z;
         beside += metres < 10 ? 1 : 0;
       }
     }
@@ -204,8 +217,10 @@ settlement_distance = {{ range = [0, 700], name = "west" }})",
 
 // The pair, on level ground with something between them.
 std::string Parted(std::string_view layer, std::string_view roads = "") {
-  return fmt::format("name = 'parted'\nheight = [{}]\nagent = [{{ name = 'cart', max_slope = 12, radius = 1, max_depth = 0.4 }}]{}{}",
-                     layer, kPair, roads);
+  return fmt::format(
+      "name = 'parted'\nheight = [{}]\nagent = [{{ name = 'cart', max_slope = 12, radius = 1, max_depth = "
+      "0.4 }}]{}{}",
+      layer, kPair, roads);
 }
 
 Inspection DriveAcross(Generator& generator) {
@@ -217,18 +232,23 @@ Inspection DriveAcross(Generator& generator) {
 }
 
 TEST(GeneratedRoads, BridgeARiver) {
-  Generator generator(Parted("{ type = 'river', points = [[300, -4000], [300, 4000]], width = 30, depth = 3 }"));
+  Generator generator(
+      Parted("{ type = 'river', points = [[300, -4000], [300, 4000]], width = 30, depth = 3 }"));
   EXPECT_EQ(DriveAcross(generator).seen["bridge"], 1);
 }
 
 TEST(GeneratedRoads, TunnelThroughARidge) {
-  Generator generator(Parted("{ type = 'constant', height = 70, where = { box = { center = [380, 0], size = [150, 9000], soft = 70 } } }"));
+  Generator generator(
+      Parted("{ type = 'constant', height = 70, where = { box = { center = [380, 0], size = [150, 9000], "
+             "soft = 70 } } }"));
   EXPECT_EQ(DriveAcross(generator).seen["tunnel"], 1);
 }
 
 TEST(GeneratedRoads, ClimbAScarpInSwitchbacks) {
-  Generator generator(Parted(
-      "{ type = 'constant', height = 90, where = { box = { center = [5150, 0], size = 10000, soft = 380 } } }", "tunnels = false"));
+  Generator generator(
+      Parted("{ type = 'constant', height = 90, where = { box = { center = [5150, 0], size = 10000, soft = "
+             "380 } } }",
+             "tunnels = false"));
   EXPECT_GT(DriveAcross(generator).seen["road"], 1600 + 90 / std::tan(8 * kPi / 180) - 380);
 }
 
@@ -236,7 +256,8 @@ TEST(GeneratedRoads, JoinADrawnRoad) {
   Generator generator(Parted("{ type = 'path', name = 'old', points = [[-900, 400], [-600, 900]] }"));
   bool joins = false;
   for (const Shown& road : OfKind(FeaturesIn(generator, {{-1000, 300}, {-800, 500}}, 0), FeatureKind::kRoad))
-    joins = joins || (road.type == "main" && std::hypot(road.points[0].x + 900, road.points[0].z - 400) < 0.01);
+    joins =
+        joins || (road.type == "main" && std::hypot(road.points[0].x + 900, road.points[0].z - 400) < 0.01);
   EXPECT_TRUE(joins);
   EXPECT_LT(Drive(generator, {-600, 900}, {800, 10}), 3000);
 }
@@ -253,10 +274,12 @@ TEST(Settlements, RefuseWhatCannotBeBuilt) {
       {"settlement = [{ name = 'a' }]\ngrid.cell_size = 10", "at most 4 m"},
       {"settlement = [{ name = 'a' }]\nspecies = [{ name = 'house', server_only = true }]", "give it away"},
       {"settlement = [{ name = 'camp', spacing = 400 }]\nroads.reach = 20000", "lower `reach`"},
-      {"mask = [{ name = 'm', settlement = { name = 'b' } }]\nsettlement = [{ name = 'a' }]", "no settlement table"},
+      {"mask = [{ name = 'm', settlement = { name = 'b' } }]\nsettlement = [{ name = 'a' }]",
+       "no settlement table"},
   };
   for (const auto& [recipe, message] : kCases)
-    EXPECT_THAT(TryWorld(Plain(recipe)), FailsWith(absl::StatusCode::kInvalidArgument, std::string(message))) << recipe;
+    EXPECT_THAT(TryWorld(Plain(recipe)), FailsWith(absl::StatusCode::kInvalidArgument, std::string(message)))
+        << recipe;
 }
 
 }  // namespace
