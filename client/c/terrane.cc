@@ -17,7 +17,7 @@
 namespace terrane::client {
 namespace {
 
-static_assert(TERRANE_FEATURE_TUNNEL == static_cast<int>(FeatureKind::kTunnel));
+static_assert(TERRANE_FEATURE_FORD == static_cast<int>(FeatureKind::kFord));
 static_assert(sizeof(terrane_obstacle) == sizeof(Obstacle) &&
               offsetof(terrane_obstacle, raised) == offsetof(Obstacle, raised));
 static_assert(TERRANE_SHAPE_CYLINDER == static_cast<int>(Obstacle::Shape::kCylinder) &&
@@ -59,7 +59,7 @@ class TileLists {
       const TileFeature& one = features->features[i];
       lists.features.push_back({one.id, one.road, static_cast<int32_t>(one.kind), one.width, one.thickness,
                                 one.name.c_str(), one.line.data(), one.line.size() / 3, one.slabs.data(),
-                                one.slabs.size() / 12});
+                                one.slabs.size() / 12, one.type.c_str(), one.from, one.to, one.settlement});
     }
     for (size_t i = 0; is_new && vegetation != nullptr && i < vegetation->instances.size(); ++i) {
       const Instance& one = vegetation->instances[i];

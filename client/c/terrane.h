@@ -132,7 +132,11 @@ enum {
   TERRANE_FEATURE_ARCH = 12,
   TERRANE_FEATURE_OVERHANG = 13,
   TERRANE_FEATURE_SEA_CAVE = 14,
-  TERRANE_FEATURE_TUNNEL = 15
+  TERRANE_FEATURE_TUNNEL = 15,
+  TERRANE_FEATURE_SETTLEMENT = 16,
+  TERRANE_FEATURE_PLOT = 17,
+  TERRANE_FEATURE_FIELD = 18,
+  TERRANE_FEATURE_FORD = 19
 };
 
 typedef struct terrane_feature {
@@ -144,6 +148,8 @@ typedef struct terrane_feature {
   size_t point_count;
   const float* slabs; /* x, y and z for each of the four corners of each. */
   size_t slab_count;
+  const char* type;
+  uint64_t from, to, settlement;
 } terrane_feature;
 
 /* In world metres. Ray and RayHit in query_service.proto explain these two. */

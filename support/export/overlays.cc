@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "support/export/overlay_meshes.h"
@@ -86,15 +87,19 @@ absl::Status Overlays::AddWater(const Tile& tile, const WaterTile& water) {
 }
 
 void Overlays::AddFeature(const TileFeature& feature, Point corner) {
-  if (feature.slabs.empty()) {
+  const bool is_place = feature.kind == FeatureKind::kSettlement || IsOutline(feature.kind);
+  if (feature.slabs.empty() && !is_place) {
     const Line line = {feature.kind, feature.id, feature.name, PointsOf(feature.line, corner, feature.width)};
+    ties_[feature.id] = TiesOf(feature);
     return AddWithin(Area(), line, stretches_);
   }
-  const std::vector<LinePoint> corners = PointsOf(feature.slabs, corner, 0);
+  const std::vector<LinePoint> corners = PointsOf(is_place ? feature.line : feature.slabs, corner, 0);
+  if (corners.empty()) return;
   Box bounds = Box::Around(corners.front().at, 0);
   for (const LinePoint& point : corners) bounds = bounds.Union(Box::Around(point.at, 0));
   // It comes whole in every tile that it touches.
-  if (bounds.Touches(Area()) && deck_ids_.insert(feature.id).second) decks_.push_back({feature, corner});
+  if (bounds.Touches(Area()) && whole_ids_.insert(feature.id).second)
+    (is_place ? places_ : decks_).push_back({feature, corner});
 }
 
 Json Overlays::NodeAt(const std::string& name, Point corner, size_t mesh) const {
@@ -133,19 +138,31 @@ void Overlays::WriteGeoJson(const std::vector<Line>& lines) const {
     for (const auto& [at, y, width] : points)
       positions.push_back(
           {Rounded(at.x, 3), Rounded(style_.has_northings ? 0 - at.z : at.z, 3), Rounded(y, 3)});
-    const Json geometry = {{"type", is_ring ? "Polygon" : "LineString"},
-                           {"coordinates", is_ring ? Json::array({positions}) : positions}};
+    Json geometry = {{"type", is_ring ? "Polygon" : "LineString"},
+                     {"coordinates", is_ring ? Json::array({positions}) : positions}};
+    if (points.size() == 1) geometry = {{"type", "Point"}, {"coordinates", positions[0]}};
     file.Append(std::exchange(separator, ",\n") +
                 JsonString({{"type", "Feature"}, {"properties", properties}, {"geometry", geometry}}));
   };
-  for (const Line& line : lines) add(PropertiesOf(line), line.points, /*is_ring=*/false);
+  for (const Line& line : lines) {
+    Json properties = PropertiesOf(line);
+    if (line.id != 0) properties.update(ties_.at(line.id));
+    add(properties, line.points, /*is_ring=*/false);
+  }
+  for (const auto& [feature, corner] : places_) {
+    Line line = {feature.kind, feature.id, feature.name, PointsOf(feature.line, corner, feature.width)};
+    Json properties = PropertiesOf(line);
+    properties.update(TiesOf(feature));
+    if (!style_.has_northings) std::ranges::reverse(line.points);
+    add(properties, line.points, IsOutline(feature.kind));
+  }
   for (const auto& [feature, corner] : decks_) {
     const bool is_ring = feature.line.empty();
     Line line = {feature.kind, feature.id, feature.name,
                  PointsOf(is_ring ? feature.slabs : feature.line, corner, feature.width)};
     Json properties = PropertiesOf(line);
     properties["thickness"] = feature.thickness;
-    if (feature.kind == FeatureKind::kBridge) properties["road"] = std::to_string(feature.road);
+    properties.update(TiesOf(feature));
     // A ring turns from the first axis towards the second.
     const std::vector<LinePoint>& at = line.points;
     const int second = style_.has_northings ? 1 : 3;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -59,7 +60,9 @@ class Overlays {
   bool has_water_mesh_ = false;
   std::vector<Line> stretches_;
   std::vector<Deck> decks_;
-  std::set<uint64_t> deck_ids_;
+  std::vector<Deck> places_;  // Settlements, plots and fields.
+  std::set<uint64_t> whole_ids_;
+  std::map<uint64_t, Json> ties_;  // Of the lines.
 };
 
 }  // namespace terrane::exports

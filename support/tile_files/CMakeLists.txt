@@ -1,5 +1,5 @@
 # Tiles as files, and the parameters that shape them: for the CLI and for the server's HTTP port.
 terrane_library(tile_files
   SOURCES *.cc
-  PUBLIC terrane::tile
-  PRIVATE absl::strings fmt::fmt terrane::json terrane::writers)
+  PUBLIC terrane::json terrane::tile
+  PRIVATE absl::strings fmt::fmt terrane::writers)

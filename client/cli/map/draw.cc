@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "client/cli/map/draw_decks.h"
+#include "client/cli/map/draw_settlements.h"
 #include "client/cli/map/draw_water.h"
 #include "client/cli/map/light.h"
 #include "core/base/random.h"
@@ -29,6 +30,36 @@ float DiscCover(float radius, float distance) {
   return Saturate(drawn + 0.5f - distance) * Square(radius / drawn);
 }
 
+// What has a footprint has a gabled roof, whose ridge runs the long way.
+class Roof {
+ public:
+  explicit Roof(const Plant& plant)
+      : plant_(plant), cosine_(CosDegrees(plant.yaw)), sine_(SinDegrees(plant.yaw)) {}
+
+  // Calls visit(x, z, cover, slope) for its pixels, once it is moved so many east and south.
+  template <class Visit>
+  void ForEachPixel(double moved, const Rect& clip, Visit visit) const {
+    constexpr double kPitch = 0.8;
+    const Point half = plant_.half;
+    const Point middle{plant_.place.x + moved, plant_.place.z + moved};
+    ForEachPixelNear(
+        middle, middle, Length(half.x, half.z) + 1, clip, [&](int64_t x, int64_t z, float, float) {
+          const Point offset{static_cast<double>(x) - middle.x, static_cast<double>(z) - middle.z};
+          const Point own{offset.x * cosine_ + offset.z * sine_, offset.z * cosine_ - offset.x * sine_};
+          const double inside = std::min(half.x - std::abs(own.x), half.z - std::abs(own.z));
+          const Point across = half.x > half.z ? Point{-sine_, cosine_} : Point{cosine_, sine_};
+          const double rise = -kPitch * std::clamp(2 * (half.x > half.z ? own.z : own.x), -1.0, 1.0);
+          visit(x, z, Saturate(static_cast<float>(inside + 0.5)),
+                Slope{static_cast<float>(rise * across.x), static_cast<float>(rise * across.z)});
+        });
+  }
+
+ private:
+  const Plant& plant_;
+  double cosine_;
+  double sine_;
+};
+
 void DrawPlants(const Layers& layers, const Daylight& light, Canvas& canvas) {
   std::vector<Plant> plants = layers.plants();
   std::erase_if(plants, [&](const Plant& plant) {
@@ -42,6 +73,14 @@ void DrawPlants(const Layers& layers, const Daylight& light, Canvas& canvas) {
   Grid<float> shadow(layers.samples(), 0);
   for (const Plant& plant : plants) {
     const double length = kShadowPerHeight * plant.height;
+    if (plant.half.x > 0) {
+      for (const double moved : {length / 2, length}) {
+        Roof(plant).ForEachPixel(moved, layers.samples(), [&](int64_t x, int64_t z, float cover, Slope) {
+          shadow.at(x, z) = Max(shadow.at(x, z), cover);
+        });
+      }
+      continue;
+    }
     ForEachPixelNear(plant.place, {plant.place.x + length, plant.place.z + length}, plant.radius + 1,
                      layers.samples(), [&](int64_t x, int64_t z, float distance, float along) {
                        const float cover = DiscCover(plant.radius * (1 - 0.45f * along), distance);
@@ -55,6 +94,12 @@ void DrawPlants(const Layers& layers, const Daylight& light, Canvas& canvas) {
     const uint64_t hash = Scramble(plant.id);
     const Rgb color =
         Rgb::From(plant.color) * Rgb{1 + 0.2f * SignedDraw(hash, 0), 1, 1} * (1 + 0.2f * SignedDraw(hash, 1));
+    if (plant.half.x > 0) {
+      Roof(plant).ForEachPixel(0, layers.samples(), [&](int64_t x, int64_t z, float cover, Slope slope) {
+        pixels.at(x, z) = Mix(pixels.at(x, z), color * light.At(x, z, slope), cover);
+      });
+      continue;
+    }
     ForEachPixelNear(plant.place, plant.place, plant.radius + 1, layers.samples(),
                      [&](int64_t x, int64_t z, float distance, float /*along*/) {
                        // A dome, tilted with the ground so that a wooded hill still looks like a hill.
@@ -86,6 +131,7 @@ Canvas DrawMap(const Layers& layers) {
                                light.At(x, z, SlopeAt(layers.heights(), layers.spacing(), x, z));
   });
   DrawWater(layers, light, canvas);
+  DrawSettlements(layers, canvas);
   if (!layers.decks().empty()) DrawDecks(layers, light, canvas);
   if (!layers.plants().empty()) DrawPlants(layers, light, canvas);
   for (Rgb& pixel : canvas.pixels())

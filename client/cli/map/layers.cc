@@ -70,12 +70,20 @@ void Layers::Add(const TileAddress& address, const VegetationTile& tile) {
                        .radius = std::max({kMinCrown, species.radius, species.crown}) * scale,
                        .height = species.height * scale,
                        .color = species.color,
-                       .foot = instance.raised ? instance.y : INFINITY});
+                       .foot = instance.raised ? instance.y : INFINITY,
+                       .half = {species.footprint_x * scale / 2, species.footprint_z * scale / 2},
+                       .yaw = instance.yaw});
   }
 }
 
 void Layers::Add(const TileAddress& address, const FeaturesTile& tile) {
   for (const TileFeature& feature : tile.features) {
+    if (!feature.type.empty() && !feature.line.empty() && feature.kind != FeatureKind::kField) {
+      SettledShape& shape =
+          settled_.emplace_back(SettledShape{feature.kind, {}, feature.width, feature.type == "main"});
+      for (size_t i = 0; i < feature.line.size(); i += 3)
+        shape.points.push_back(ToPixels(address, feature.line[i], feature.line[i + 2]));
+    }
     for (size_t first = 0; first < feature.slabs.size(); first += 12) {
       Deck& deck = decks_.emplace_back(Deck{.is_bridge = feature.kind == FeatureKind::kBridge});
       for (size_t i = 0; i < 4; ++i) {

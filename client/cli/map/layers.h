@@ -25,6 +25,8 @@ struct Plant {
   float height = 0;
   Color color;
   float foot = 0;  // In metres, if it has a height of its own. Otherwise infinite.
+  Point half;      // Of its footprint, if it has one,
+  float yaw = 0;   // before it is turned by so many degrees.
 };
 
 // The top of one slab of a bridge or platform.
@@ -32,6 +34,14 @@ struct Deck {
   std::array<Point, 4> corners;
   float height = 0;  // In metres, at its middle.
   bool is_bridge = false;
+};
+
+// A generated road, a plot or a settlement.
+struct SettledShape {
+  FeatureKind kind = FeatureKind::kRoad;
+  std::vector<Point> points;
+  float metres = 0;  // Across.
+  bool is_main = false;
 };
 
 // Tiles joined into one sheet, so that drawing knows of no tile borders. They may be added in any order.
@@ -58,6 +68,7 @@ class Layers {
   const std::vector<RiverSegment>& rivers() const { return rivers_; }
   const std::vector<Plant>& plants() const { return plants_; }
   const std::vector<Deck>& decks() const { return decks_; }
+  const std::vector<SettledShape>& settled() const { return settled_; }
 
  private:
   Point ToPixels(const TileAddress& address, float x, float z) const;
@@ -71,6 +82,7 @@ class Layers {
   std::vector<RiverSegment> rivers_;
   std::vector<Plant> plants_;
   std::vector<Deck> decks_;
+  std::vector<SettledShape> settled_;
 };
 
 }  // namespace terrane::map

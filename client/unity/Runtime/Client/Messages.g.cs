@@ -8,7 +8,7 @@ namespace Terrane {
 }
 namespace Terrane.V1 {
     public enum Encoding { None = 0, Plain = 1, Packed = 2 }
-    public enum FeatureKind { None = 0, Road = 1, Channel = 2, River = 3, Platform = 4, Bridge = 5, Waterfall = 6, Rapids = 7, Pool = 8, CaveMouth = 9, CavePassage = 10, CaveChamber = 11, Arch = 12, Overhang = 13, SeaCave = 14, Tunnel = 15 }
+    public enum FeatureKind { None = 0, Road = 1, Channel = 2, River = 3, Platform = 4, Bridge = 5, Waterfall = 6, Rapids = 7, Pool = 8, CaveMouth = 9, CavePassage = 10, CaveChamber = 11, Arch = 12, Overhang = 13, SeaCave = 14, Tunnel = 15, Settlement = 16, Plot = 17, Field = 18, Ford = 19 }
     public enum SpeciesKind { None = 0, Building = 1, Resource = 2, Rock = 3, Tree = 4, Bush = 5 }
     public enum CarveMode { None = 0, Dig = 1, Fill = 2 }
     public enum MeshVolumes { Unspecified = 0, Joined = 1, Holes = 2, None = 3 }
@@ -162,6 +162,10 @@ namespace Terrane.V1 {
         public ulong Road => GetFixed64(8);
         public ulong Cave => GetFixed64(9);
         public bool Walkable => GetBool(10);
+        public string Type => GetText(11);
+        public ulong From => GetFixed64(12);
+        public ulong To => GetFixed64(13);
+        public ulong Settlement => GetFixed64(14);
     }
     public sealed class FeaturesPart : ProtoMessage {
         public Feature[] Features => GetMessages(1, () => new Feature());

@@ -75,6 +75,10 @@ enum FeatureKind {
 	OVERHANG = 13,
 	SEA_CAVE = 14,
 	TUNNEL = 15,
+	SETTLEMENT = 16,
+	PLOT = 17,
+	FIELD = 18,
+	FORD = 19,
 }
 
 ## In the order in which species claim the ground.
@@ -814,13 +818,14 @@ class ExportRegionResponse extends TerraneMessage:
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
-## A line is cut at the tile's edges, and comes once for each stretch that lies in the tile. A bridge or platform comes
-## whole in every tile that it touches. A point is a [code]line[/code] of one, and comes in the tile that holds it.
+## A line is cut at the tile's edges, and comes once for each stretch that lies in the tile. A bridge, platform, plot
+## or field comes whole in every tile that it touches. A point is a [code]line[/code] of one, and comes in the tile that holds it.
+## An outline runs anticlockwise from above, and ends on its first point.
 class Feature extends TerraneMessage:
 	## The same in every tile, at every LOD and in every revision. A string in JSON.
 	var id: int
 	var kind: FeatureKind = FeatureKind.UNSPECIFIED
-	## That of its layer, or for a bridge that of its road. It may be empty.
+	## That of its layer or settlement, or for a bridge that of its road. It may be empty.
 	var name: String
 	var width: float
 	## x, y and z for each point of its centre line: on the ground of this LOD, a deck or a river's surface. A
@@ -831,12 +836,20 @@ class Feature extends TerraneMessage:
 	var slabs: PackedFloat32Array
 	## Metres from a slab's top straight down to its underside.
 	var thickness: float
-	## For a bridge: the id of its road.
+	## For a bridge, a ford or a generated tunnel: the id of its road.
 	var road: int
 	## For a cave's mouths, passages and chambers: an id that they share, and whether the way to this one from a mouth
 	## is made for walking.
 	var cave: int
 	var walkable: bool
+	## For a generated road, "main", "track" or "street"; for a settlement, the name of its table; for a plot, its
+	## building's species; and for a field, "pasture", "grain" or "tilled".
+	var type: String
+	## For a generated road that is no street: the ids of the settlements or junctions at its ends. They make a graph.
+	var from: int
+	var to: int
+	## For a street, a plot or a field: the id of its settlement.
+	var settlement: int
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"id", Kind.FIXED64, Count.ONE],
 		2: [&"kind", Kind.INT32, Count.ONE],
@@ -848,6 +861,10 @@ class Feature extends TerraneMessage:
 		8: [&"road", Kind.FIXED64, Count.ONE],
 		9: [&"cave", Kind.FIXED64, Count.ONE],
 		10: [&"walkable", Kind.BOOL, Count.ONE],
+		11: [&"type", Kind.STRING, Count.ONE],
+		12: [&"from", Kind.FIXED64, Count.ONE],
+		13: [&"to", Kind.FIXED64, Count.ONE],
+		14: [&"settlement", Kind.FIXED64, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
