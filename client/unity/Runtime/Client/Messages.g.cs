@@ -7,7 +7,7 @@ namespace Terrane {
     public enum PathOutcome { None = 0, Complete = 1, Unreachable = 2, LimitReached = 3, StartBlocked = 4, GoalBlocked = 5, Partial = 6 }
 }
 namespace Terrane.V1 {
-    public enum Encoding { None = 0, Plain = 1, Packed = 2 }
+    public enum Encoding { None = 0, Plain = 1, Packed = 2, Compact = 3 }
     public enum FeatureKind { None = 0, Road = 1, Channel = 2, River = 3, Platform = 4, Bridge = 5, Waterfall = 6, Rapids = 7, Pool = 8, CaveMouth = 9, CavePassage = 10, CaveChamber = 11, Arch = 12, Overhang = 13, SeaCave = 14, Tunnel = 15, Settlement = 16, Plot = 17, Field = 18, Ford = 19 }
     public enum SpeciesKind { None = 0, Building = 1, Resource = 2, Rock = 3, Tree = 4, Bush = 5 }
     public enum CarveMode { None = 0, Dig = 1, Fill = 2 }

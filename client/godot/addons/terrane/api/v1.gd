@@ -50,11 +50,12 @@ enum TileKind {
 	VOLUME = 15,
 }
 
-## How a tile's values travel. Both give exactly the same values.
+## How a tile's values travel. Plain and packed give exactly the same values.
 enum Encoding {
 	UNSPECIFIED = 0,
 	PLAIN = 1,
 	PACKED = 2,
+	COMPACT = 3,
 }
 
 ## The kinds of feature. Later releases may add more, so pass over any that you do not know.
@@ -2949,8 +2950,8 @@ class TileHeader extends TerraneMessage:
 			revision = value
 			has_revision = true
 	var has_revision: bool
-	## A hash of all that the tile is made from: equal keys mean equal values, in any revision or encoding and
-	## from any server.
+	## A hash of all that the tile is made from: equal keys mean equal values, in any revision and from any server,
+	## but for the error of ENCODING_COMPACT.
 	var key: String
 	## The key is the request's [code]unless_key[/code], so this is the tile's only message and it has no part.
 	var unchanged: bool
@@ -3098,8 +3099,11 @@ class Vector extends TerraneMessage:
 ## What stands on the ground. A coarser LOD holds a subset of the same instances.
 class VegetationPart extends TerraneMessage:
 	var instances := InstanceTable.new()
+	## Only with ENCODING_COMPACT.
+	var packed_instances: PackedByteArray
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"instances", Kind.TABLE, Count.REPEATED],
+		2: [&"packed_instances", Kind.BYTES, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
