@@ -51,6 +51,33 @@ def read_instances(text: bytes, corner: tuple[float, float]) -> dict[str, Array]
     return {species: _squares(np.array(values), corner) for species, values in rows.items()}
 
 
+def read_features(geojson: bytes, corner: tuple[float, float], size: float) -> tuple[Array, dict[str, Array]]:
+    """The quads of a tile's bridges, and the centres of its settlements by name."""
+    quads, settlements = [np.zeros((0, 4, 3))], {}
+    for feature in json.loads(geojson)["features"]:
+        about = feature["properties"]
+        if about["kind"] not in ("bridge", "settlement"):
+            continue
+        points = (np.array(feature["geometry"]["coordinates"]) - (*corner, 0)) * (1, -1, 1)
+        if about["kind"] == "settlement":
+            settlements[about["name"]] = points
+        else:
+            quads.append(_deck(points, about["width"], about["thickness"], size))
+    return np.concatenate(quads), settlements
+
+
+def _deck(line: Array, width: float, thickness: float, size: float) -> Array:
+    """A bridge comes whole in every tile that it touches, so each keeps the lengths whose middles it holds."""
+    ahead = np.gradient(line[:, :2], axis=0)
+    right = np.stack([ahead[:, 1], -ahead[:, 0], np.zeros(len(line))], -1) / np.linalg.norm(ahead, axis=1)[:, None]
+    rails = [line + side * width / 2 * right - (0, 0, drop)
+             for side, drop in ((-1, 0), (1, 0), (1, thickness), (-1, thickness))]
+    middles = (line[:-1, :2] + line[1:, :2]) / (2, -2)
+    is_own = ((middles >= 0) & (middles < size)).all(1)
+    return np.concatenate([np.stack([one[:-1], other[:-1], other[1:], one[1:]], 1)[is_own]
+                           for one, other in zip(rails, rails[1:] + rails[:1])])
+
+
 def _squares(rows: Array, corner: tuple[float, float]) -> Array:
     middle = to_blender_axes(rows[:, :3] - (corner[0], 0, corner[1]))
     yaw, scale, east, south = np.radians(rows[:, 3]), rows[:, 4:5], rows[:, 5], rows[:, 6]

@@ -11,6 +11,7 @@ from .arrays import Array
 
 LONGEST_NAME_BYTES = 63
 ROCK_COLOR = "rock color"
+WALL_COLOR = {"red": 215, "green": 205, "blue": 185}
 
 
 def fill_mesh(mesh: Any, positions: Array, faces: Array) -> None:
@@ -89,8 +90,34 @@ def new_material(name: str, color: Any = None, image: Any = None, attribute: str
     return material
 
 
+def shared_material(name: str, color: dict[str, int]) -> Any:
+    material = next((one for one in bpy.data.materials if one.get("terrane_material") == name), None)
+    if material is None:
+        material = new_material(name, color=color)
+        material["terrane_material"] = name
+    return material
+
+
+def _new_house(species: dict[str, Any]) -> Any:
+    """Its roof has the species' colour, and a ridge that runs the long way."""
+    width, depth, height = species["footprintX"], species["footprintZ"], species.get("height", 1)
+    length, span = max(width, depth) / 2, min(width, depth) / 2
+    eaves = height - min(span, 0.48 * height)
+    gable = [(-span, 0), (span, 0), (span, eaves), (0, height), (-span, eaves)]
+    corners = [(x, y, z) if width >= depth else (-y, x, z) for x in (length, -length) for y, z in gable]
+    sides = [(i, i + 5, (i + 1) % 5 + 5, (i + 1) % 5) for i in range(5)]
+    mesh = bpy.data.meshes.new(species["name"])
+    mesh.from_pydata(corners, [], [*sides, range(5), range(9, 4, -1)])
+    mesh.materials.append(new_material(species["name"], color=species.get("color", {})))
+    mesh.materials.append(shared_material("Walls", WALL_COLOR))
+    mesh.polygons.foreach_set("material_index", [1, 1, 0, 0, 1, 1, 1])
+    return mesh
+
+
 def new_stand_in(species: dict[str, Any]) -> Any:
     """A mesh of the species' size and colour, with its foot at the origin."""
+    if species.get("footprintX") and species.get("kind") == "SPECIES_KIND_BUILDING":
+        return _new_house(species)
     height = species.get("height", 1)
     radius = max(species.get("crown", 0), species.get("radius", 0), 0.2)
     shape = bmesh.new()

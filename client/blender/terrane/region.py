@@ -12,10 +12,12 @@ from .server import Address, File, World
 
 Files = dict[str, File]
 
+BRIDGE_COLOR = {"red": 150, "green": 140, "blue": 125}
+
 
 def download(world: World, at: Address, max_error: float, plants: bool, tags: dict[str, str]) -> Files:
     """Those files of a tile that are needed to bring it up to date. It may run on any thread."""
-    endings = {"mesh": f"glb?max_error={max_error:g}", "splat": "u8", "color": "png"}
+    endings = {"mesh": f"glb?max_error={max_error:g}", "splat": "u8", "color": "png", "features": "geojson"}
     if plants and at.lod <= world.info.get("maxVegetationLod", 0):
         endings["vegetation"] = "csv"
     files = {kind: world.tile(kind, at, ending, tags.get(kind, "")) for kind, ending in endings.items()}
@@ -61,6 +63,10 @@ class Region:
         plants = files["vegetation"].content if "vegetation" in files else b""
         if plants is not None:
             self._plant(ground, arrays.read_instances(plants, self._corner(at)))
+        if (features := files["features"].content) is not None:
+            decks, settlements = arrays.read_features(features, self._corner(at), self._world.tile_size(at.lod))
+            self._lay_bridges(ground, decks)
+            self._name_settlements(ground, settlements)
         ground["terrane_tags"] = {kind: file.tag for kind, file in files.items()}
         return any(file.content is not None for file in files.values())
 
@@ -99,6 +105,23 @@ class Region:
                 stand = _marked(ground.children, "terrane_species", name) or self._new_stand(ground, species)
                 faces = np.arange(4 * len(corners)).reshape(-1, 4)
                 building.fill_mesh(stand.data, corners.reshape(-1, 3), faces)
+
+    def _lay_bridges(self, ground: Any, quads: arrays.Array) -> None:
+        bridges = _marked(ground.children, "terrane_part", "bridges")
+        if bridges is None and len(quads) > 0:
+            bridges = self._new_object(f"Bridges, {ground.name}", bpy.data.meshes.new("Bridges"), ground)
+            bridges["terrane_part"] = "bridges"
+            bridges.data.materials.append(building.shared_material("Bridge", BRIDGE_COLOR))
+        if bridges is not None:
+            building.fill_mesh(bridges.data, quads.reshape(-1, 3), np.arange(4 * len(quads)).reshape(-1, 4))
+
+    def _name_settlements(self, ground: Any, settlements: dict[str, arrays.Array]) -> None:
+        for old in ground.children:
+            if "terrane_settlement" in old and old["terrane_settlement"] not in settlements:
+                bpy.data.objects.remove(old)
+        for name, centre in settlements.items():
+            marker = _marked(ground.children, "terrane_settlement", name) or self._new_object(name, None, ground)
+            marker["terrane_settlement"], marker.location, marker.show_name = name, centre, True
 
     def _new_stand(self, ground: Any, species: dict[str, Any]) -> Any:
         name = species["name"]

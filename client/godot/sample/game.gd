@@ -6,7 +6,8 @@ extends Node3D
 const Creature := preload("creature.gd")
 const Player := preload("player.gd")
 
-const GOOD_SITE := "{ slope = [0, 8], water_depth = [0, 0], water_distance = [6, 25] }"
+const GOOD_SITE := "{ slope = [0, 8], water_depth = [0, 0], road = true }"
+const NAMED_SETTLEMENTS := 4
 
 var _joined := 0
 
@@ -31,14 +32,17 @@ func _ready() -> void:
 		peer.create_client("127.0.0.1", port)
 		multiplayer.connection_failed.connect(get_tree().quit.bind(1))
 		multiplayer.server_disconnected.connect(get_tree().quit)
+		terrain.ground_ready.connect(_name_the_settlements, CONNECT_ONE_SHOT)
 	multiplayer.multiplayer_peer = peer
 
 
-# On the host: asks Terrane for level, dry ground by the water. The first player brings the creature.
+# On the host: asks Terrane for level places in the streets of the nearest village. The first player brings the creature.
 func _welcome(id: int) -> void:
 	_joined += 1
 	var turn := _joined
-	var sites := await terrain.questions.find_sites(GOOD_SITE, Vector3.ZERO, 1500, turn + 1, 6)
+	var nearest := await terrain.questions.find_settlements(Vector3.ZERO)
+	var centre := nearest.settlements[0].position if nearest.settlements else Vector3.ZERO
+	var sites := await terrain.questions.find_sites(GOOD_SITE, centre, 60 + 3 * turn, turn + 1, 6)
 	if sites.points.is_empty():
 		push_error("There is nowhere to spawn. %s" % sites.failure)
 		return
@@ -46,6 +50,20 @@ func _welcome(id: int) -> void:
 		_spawner.spawn([0, sites.points[0]])
 	if id in multiplayer.get_peers():
 		_spawner.spawn([id, sites.points[-1]])
+
+
+# Each name floats over its settlement, and shows through hills, so that a player knows which way to go.
+func _name_the_settlements() -> void:
+	for settlement in (await terrain.questions.find_settlements(Vector3.ZERO, 0, NAMED_SETTLEMENTS)).settlements:
+		var label := Label3D.new()
+		label.text = settlement.name
+		label.position = settlement.position + Vector3.UP * 25
+		label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
+		label.fixed_size = true
+		label.no_depth_test = true
+		label.pixel_size = 0.0012
+		label.add_to_group(&"names")
+		add_child(label)
 
 
 func _see_off(id: int) -> void:

@@ -8,6 +8,7 @@ import { byId } from "./ui/dom";
 import { Flight } from "./ui/flight";
 import { connectLegend } from "./ui/legend";
 import { readLink } from "./ui/link";
+import { connectPlaceNames } from "./ui/place_names";
 import { askForToken, followRights, signIn } from "./ui/sign_in";
 import { connectSplitter } from "./ui/splitter";
 import { notify, showState } from "./ui/status";
@@ -45,6 +46,7 @@ async function start(): Promise<void> {
   new Importer(view, editor, menu, tables, () => toolbox.choose("fly"));
   connectViewBar(view);
   connectLegend(view);
+  connectPlaceNames(stage);
   connectSplitter();
   await followRights(view);
   addEventListener("hashchange", ({ newURL }) => followLink(view, new URL(newURL).hash));

@@ -49,6 +49,21 @@ class Instances:
 	var instances: Array[TerraneInstance]
 
 
+## A village, a town or a single site.
+class Settlement:
+	var id: int
+	var name: String
+	## Its centre.
+	var position: Vector3
+
+
+## The answer of [method TerraneQuestions.find_settlements].
+class Settlements:
+	extends Answer
+	## Nearest first.
+	var settlements: Array[Settlement]
+
+
 ## Some places. There may be fewer than were asked for.
 class Places:
 	extends Answer
@@ -142,6 +157,28 @@ func find(species: PackedStringArray, near: Vector3, within: float, count := 1) 
 			instance.at.x = found.x
 			instance.at.z = found.z
 			answer.instances.append(instance)
+	return answer
+
+
+## The nearest settlements. With no [param within], it looks as far as 32 tiles are wide.
+func find_settlements(near: Vector3, within := 0.0, count := 1) -> Settlements:
+	var query := TerraneV1.FindQuery.new()
+	query.features.append(TerraneV1.FeatureKind.SETTLEMENT)
+	query.near = _world.to_map(near)
+	query.within = within
+	query.count = count
+	var request := TerraneV1.FindRequest.new()
+	request.queries.append(query)
+	var reply := await _world.client.find(request)
+	var answer := Settlements.new()
+	answer.failure = reply.failure
+	if answer.failure == null:
+		for found in reply.results[0].found:
+			var settlement := Settlement.new()
+			settlement.id = found.id
+			settlement.name = found.name
+			settlement.position = _in_scene(found)
+			answer.settlements.append(settlement)
 	return answer
 
 

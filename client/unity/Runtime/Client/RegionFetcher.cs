@@ -111,6 +111,7 @@ namespace Terrane
                 Details = byKind[TileKind.Cover].Select(TerrainArrays.Details).ToArray(),
                 Water = TerrainMesh.OfWater(tiles[2]),
                 Slabs = TerrainMesh.OfSlabs(tiles[3]),
+                Settlements = TerrainSettlement.In(tiles[3]),
                 Rock = TerrainMesh.OfRock(tiles[4]),
                 Pools = TerrainMesh.OfPools(tiles[4]),
             };

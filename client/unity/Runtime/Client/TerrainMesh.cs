@@ -100,6 +100,20 @@ namespace Terrane
             return mesh;
         }
 
+        /// <summary>Plain houses for the buildings of a terrain, of those species that a game has no model for.</summary>
+        public static void OfBuildings(TerrainUpdate update, Predicate<Species> isWanted, out TerrainMesh walls,
+                                       out TerrainMesh roofs)
+        {
+            walls = new TerrainMesh();
+            roofs = new TerrainMesh();
+            foreach (TerrainTree tree in update.Trees.Where(one => one.Source.Species < update.World.Species.Length))
+            {
+                Species species = update.World.Species[tree.Source.Species];
+                if (species.Kind == V1.SpeciesKind.Building && species.FootprintX > 0 && isWanted(species))
+                    AddHouse(tree, species, update.Size.X, walls, roofs);
+            }
+        }
+
         /// <summary>A curtain under each edge along which a terrain meets one of another LOD. Unity simplifies those
         /// apart, and the sky would show between them.</summary>
         public static TerrainMesh OfSkirts(Tile ground, float[] metres, IEnumerable<TileAddress> neighbours)
@@ -125,6 +139,32 @@ namespace Terrane
                     mesh.AddQuad(at(step + 1, 0), at(step, 0), at(step, depth), at(step + 1, depth));
             }
             return mesh;
+        }
+
+        /// <summary>Its ridge runs the long way.</summary>
+        private static void AddHouse(TerrainTree tree, Species species, float size, TerrainMesh walls, TerrainMesh roofs)
+        {
+            const float footing = -1.5f;
+            float length = Math.Max(species.FootprintX, species.FootprintZ) / 2;
+            float span = Math.Min(species.FootprintX, species.FootprintZ) / 2;
+            float ridge = species.Height, eaves = ridge - Math.Min(span, 0.48f * ridge), scale = tree.Source.Scale;
+            for (int half = 0; half < 2; ++half)
+            {
+                double turn = tree.Rotation + Math.PI * (half + (species.FootprintX < species.FootprintZ ? 0.5 : 0));
+                float cos = scale * (float)Math.Cos(turn), sin = scale * (float)Math.Sin(turn);
+                Func<float, float, float, Float3> at = (x, y, z) =>
+                    new Float3(size * tree.Position.X + x * cos + z * sin, tree.Source.Y + scale * y,
+                               size * tree.Position.Z - x * sin + z * cos);
+                walls.AddQuad(at(length, footing, span), at(length, eaves, span), at(-length, eaves, span),
+                              at(-length, footing, span));
+                foreach (float side in new[] { -span, 0 })
+                {
+                    walls.AddQuad(at(length, footing, side), at(length, side < 0 ? eaves : ridge, side),
+                                  at(length, side < 0 ? ridge : eaves, side + span), at(length, footing, side + span));
+                }
+                roofs.AddQuad(at(length, eaves, span), at(length, ridge, 0), at(-length, ridge, 0),
+                              at(-length, eaves, span));
+            }
         }
 
         private static float Higher(float a, float b) => a > b || float.IsNaN(b)? a : b;

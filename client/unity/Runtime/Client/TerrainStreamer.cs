@@ -139,7 +139,10 @@ namespace Terrane
             if (isStale(TileKind.Water))
                 update.Water = here[TileKind.Water].Select(TerrainMesh.OfWater).FirstOrDefault();
             if (isStale(TileKind.Features))
+            {
                 update.Slabs = here[TileKind.Features].Select(TerrainMesh.OfSlabs).FirstOrDefault();
+                update.Settlements = here[TileKind.Features].Select(TerrainSettlement.In).FirstOrDefault();
+            }
             if (isStale(TileKind.Splat) && splat != null)
                 update.Alphamaps = TerrainArrays.Alphamaps(splat, out update.Surfaces);
             Tile volume = here[TileKind.Volume].FirstOrDefault();

@@ -1,5 +1,27 @@
+using System.Linq;
+
 namespace Terrane
 {
+    /// <summary>A village, a town or a single site.</summary>
+    public struct TerrainSettlement
+    {
+        public ulong Id;
+        public string Name;
+        /// <summary>The name of its table in the recipe.</summary>
+        public string Type;
+        /// <summary>Its centre, measured as a TerrainMesh's vertices are.</summary>
+        public Float3 Position;
+
+        public static TerrainSettlement[] In(Tile features)
+        {
+            var size = (float)features.World.TileSize(features.Address.Lod);
+            return features.Features.Where(one => one.Kind == V1.FeatureKind.Settlement && one.Line.Length == 3)
+                .Select(one => new TerrainSettlement { Id = one.Id, Name = one.Name, Type = one.Type,
+                                                       Position = new Float3(one.Line[0], one.Line[1], size - one.Line[2]) })
+                .ToArray();
+        }
+    }
+
     /// <summary>What to put in one Terrain. An array that is null has not changed.</summary>
     public sealed class TerrainUpdate
     {
@@ -21,6 +43,7 @@ namespace Terrane
         public TerrainMesh Water;
         /// <summary>Its platforms and bridges.</summary>
         public TerrainMesh Slabs;
+        public TerrainSettlement[] Settlements;
         public TerrainMesh Skirts;
         /// <summary>Its caves, arches and tunnels, and the water in them.</summary>
         public TerrainMesh Rock;

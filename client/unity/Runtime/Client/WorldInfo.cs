@@ -45,10 +45,12 @@ namespace Terrane
         public float FootprintX;
         public float FootprintZ;
         public int Variants;
+        public V1.SpeciesKind Kind;
 
         internal static Species Read(V1.Species sent) => new Species {
             Name = sent.Name,     Color = Rgb.Read(sent.Color), Tint = Rgb.Read(sent.Tint),   Radius = sent.Radius,
             Height = sent.Height, FootprintX = sent.FootprintX, FootprintZ = sent.FootprintZ, Variants = sent.Variants,
+            Kind = sent.Kind,
         };
     }
 

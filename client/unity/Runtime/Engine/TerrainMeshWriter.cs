@@ -4,7 +4,7 @@ using UnityEngine.Rendering;
 
 namespace Terrane
 {
-    /// <summary>Keeps a Terrain's water, slabs, skirts and caves as its children.</summary>
+    /// <summary>Keeps a Terrain's water, slabs, skirts, caves and plain buildings as its children.</summary>
     public static class TerrainMeshWriter
     {
         private const string WaterName = "Terrane water";
@@ -12,7 +12,9 @@ namespace Terrane
         private const string SkirtsName = "Terrane skirts";
         private const string RockName = "Terrane rock";
         private const string PoolsName = "Terrane pools";
-        private static readonly string[] Names = { WaterName, SlabsName, SkirtsName, RockName, PoolsName };
+        private const string WallsName = "Terrane walls";
+        private const string RoofsName = "Terrane roofs";
+        private static readonly string[] Names = { WaterName, SlabsName, SkirtsName, RockName, PoolsName, WallsName, RoofsName };
 
         public static void Write(Terrain terrain, TerrainUpdate update, TerranePalette palette)
         {
@@ -22,18 +24,27 @@ namespace Terrane
             if (update.Slabs != null) Fill(terrain, SlabsName, update.Slabs, palette.Slabs);
             if (update.Rock != null) Fill(terrain, RockName, update.Rock, palette.Rock);
             if (update.Pools != null) Fill(terrain, PoolsName, update.Pools, palette.Water);
+            if (update.Trees != null)
+            {
+                TerrainMesh.OfBuildings(update, species => !palette.HasPrefab(species), out TerrainMesh walls,
+                                        out TerrainMesh roofs);
+                Fill(terrain, WallsName, walls, palette.MaterialOf(new Color(0.84f, 0.8f, 0.72f)));
+                Fill(terrain, RoofsName, roofs, palette.MaterialOf(new Color(0.6f, 0.37f, 0.28f)));
+            }
             foreach (MeshFilter part in PartsOf(terrain))
                 part.transform.localPosition = update.Range.Lowest * Vector3.down;
         }
 
         /// <summary>Those parts that can be walked on.</summary>
         public static MeshFilter[] SolidsOf(Terrain terrain) =>
-            PartsOf(terrain).Where(part => IsSolid(part.name)).ToArray();
+            PartsOf(terrain).Where(part => IsWalkable(part.name)).ToArray();
 
         public static MeshFilter[] PartsOf(Terrain terrain) =>
             Names.Select(name => Find(terrain, name)).Where(part => part != null).ToArray();
 
-        private static bool IsSolid(string name) => name == SlabsName || name == RockName;
+        private static bool IsWalkable(string name) => name == SlabsName || name == RockName;
+
+        private static bool IsSolid(string name) => IsWalkable(name) || name == WallsName || name == RoofsName;
 
         private static MeshFilter Find(Terrain terrain, string name)
         {

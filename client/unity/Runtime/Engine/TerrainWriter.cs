@@ -51,6 +51,7 @@ namespace Terrane
             if (update.Details != null) WriteDetails(data, update, palette);
             terrain.Flush();
             TerrainMeshWriter.Write(terrain, update, palette);
+            TerraneSettlement.Write(terrain, update);
             TerrainCollider collider = terrain.GetComponent<TerrainCollider>();
             if (update.Trees == null || collider == null || !collider.enabled) return;
             // It makes its trees' colliders only when it is enabled.

@@ -3,7 +3,7 @@ import { Rights } from "terrane/v1/token_service_pb";
 import { randomTag } from "../draft/author";
 import { Draft } from "../draft/draft";
 import { Session } from "../draft/session";
-import { type Changes, tableText, toToml } from "../draft/toml_document";
+import { type Changes, sourcesOf, tableText, toToml } from "../draft/toml_document";
 import { imageList, layerStroke } from "../draft/work";
 import { byId, isDialogOpen, isTyping } from "../ui/dom";
 import { Markers } from "../ui/markers";
@@ -15,6 +15,7 @@ import { showHandles } from "./handles";
 import { type Item, listItems, LIVE, STROKES } from "./items";
 import { RecipeList } from "./recipe_list";
 import { RecipeText } from "./recipe_text";
+import { withSettlementTable } from "./settling";
 
 /** The stream of a preview tells nothing of the published world, so that is looked at this often. */
 const REFRESH_MILLISECONDS = 3000;
@@ -200,6 +201,13 @@ export class Editor extends EventTarget {
       return;
     }
     const { document } = this.session!;
+    if (table === "settlement") {
+      const others = document.list(table);
+      const isTaken = others.some(({ values }) => values.name === choice);
+      const keys = sourcesOf(isTaken ? { name, template: choice } : { name: choice });
+      this.session!.changeRecipe(withSettlementTable(document, keys));
+      return this.select(`${table} ${others.length}`);
+    }
     const keys: Changes = choice ? { template: toToml(choice) } : { name: toToml(name) };
     const biomes = document.list("biome");
     if (choice && biomes.length > 0) keys.where = this.patchInView();

@@ -118,6 +118,11 @@ function circleHandles(circle: Table, change: Change): [Line[], Handle[]] {
   ];
 }
 
+function pointHandles({ at }: Table, change: Change): [Line[], Handle[]] {
+  const drag: Handle["drag"] = ({ x, z }, settled) => change({ at: [x, z].map(Math.round) }, settled);
+  return [[], [{ at: placeOf(at as number[]), kind: "move", title: "Drag to move", drag }]];
+}
+
 interface Geometry {
   values: Table;
   /** What the item's own keys for these values start with. */
@@ -127,6 +132,7 @@ interface Geometry {
 
 function geometryOf({ table, values }: Item): Geometry | undefined {
   const type = table === "height" ? String(values.type) : "";
+  if (table === "settlement" && isNumbers(values.at, 2)) return { values, prefix: "", handles: pointHandles };
   if (type === "path" || type === "river")
     return isLine(values) ? { values, prefix: "", handles: lineHandles } : undefined;
   if (Object.hasOwn(DEFAULT_SIZES, type) && !values.scatter)
@@ -152,7 +158,9 @@ export function showHandles(
       const { values, handles } = geometryOf(item) ?? {};
       if (!values) return [];
       const at = placeOf(
-        handles === lineHandles ? (values.points as number[][])[0] : ((values.center as number[]) ?? [0, 0]),
+        handles === lineHandles
+          ? (values.points as number[][])[0]
+          : (((values.center ?? values.at) as number[]) ?? [0, 0]),
       );
       return [{ at, kind: "dot", title: item.label, click: () => select(item.id) }];
     })

@@ -25,7 +25,7 @@ export interface Item {
   moveDown?(): void;
 }
 
-export const LISTS = ["height", "mask", "biome", "surface", "species"];
+export const LISTS = ["height", "mask", "biome", "settlement", "surface", "species"];
 export const LIVE = "live";
 export const STROKES = "strokes";
 const MOST_STROKES_LISTED = 8;
@@ -146,5 +146,7 @@ export function listItems(session: Session, world: World | undefined, onRefused:
     const inherited = (served ?? []).filter(({ name }) => !own.some(({ values }) => values.name === name));
     items.push(...inherited.map(({ name }) => inheritedItem(session, table, name)), ...own);
   }
+  for (const { path, values } of document.list("roads"))
+    items.push({ ...recipeItem(session, "roads", path, values), group: "settlement", label: "Roads between them" });
   return items;
 }

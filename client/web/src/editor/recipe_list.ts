@@ -10,6 +10,7 @@ const HEADINGS: Record<string, string> = {
   [STROKES]: "Latest strokes",
   mask: "Masks",
   biome: "Biomes",
+  settlement: "Settlements",
   surface: "Surfaces",
   species: "Species",
 };

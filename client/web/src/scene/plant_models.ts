@@ -1,7 +1,6 @@
 // Stand-ins for a game's own models, one metre high and one in radius. Detail runs from 0, far, to 2, near.
 import { type Species, SpeciesKind } from "terrane/v1/world_service_pb";
 import {
-  BoxGeometry,
   BufferAttribute,
   BufferGeometry,
   CylinderGeometry,
@@ -13,7 +12,8 @@ import {
 } from "three";
 import { mergeGeometries, mergeVertices } from "three/examples/jsm/utils/BufferGeometryUtils.js";
 
-const [LEAVES, SOLID, WOOD, WALL, STONE, LEAF_CARD, NEEDLE_CARD] = [0, 1, 2, 3, 4, 5, 6];
+export const [SOLID, WOOD, WALL, ROOF, MASONRY, BOARDS, PANE] = [1, 2, 3, 5, 6, 7, 8];
+const [LEAVES, STONE, LEAF_CARD, NEEDLE_CARD] = [0, 4, 9, 10];
 const GOLDEN_ANGLE = 2.39996;
 
 /** The same number from -1 to 1 for the same place, so that faces stay joined. */
@@ -238,21 +238,11 @@ function rock(detail: number): BufferGeometry[] {
   return [mergeVertices(lump)];
 }
 
-function house(): BufferGeometry[] {
-  const prism = new CylinderGeometry(1, 1, 2.2, 3)
-    .rotateY(Math.PI / 2)
-    .rotateZ(Math.PI / 2)
-    .toNonIndexed();
-  prism.scale(1, 0.3, 1.35).translate(0, 0.7, 0).computeVertexNormals();
-  return [part(new BoxGeometry(2, 1, 2).translate(0, 0.08, 0), WALL, () => 0.85), part(prism, SOLID, () => 1)];
-}
-
 const SHAPES = {
   conifer,
   palm,
   cactus,
   rock,
-  house,
   broadleaf,
   bush: (detail: number) => (detail === 2 ? sprays(-0.15, 36, 1.2) : crown(-0.2, detail)),
 };
@@ -261,7 +251,6 @@ export type Shape = keyof typeof SHAPES;
 
 /** Recipes do not say what a tree looks like, so its name and proportions have to. */
 export function shapeOf({ kind, name, crown, height }: Species): Shape {
-  if (kind === SpeciesKind.BUILDING) return "house";
   if (kind === SpeciesKind.ROCK || kind === SpeciesKind.RESOURCE) return "rock";
   if (/palm|tree.fern/i.test(name)) return "palm";
   if (/cact/i.test(name)) return "cactus";

@@ -1,8 +1,9 @@
 import type { Color as Rgb } from "terrane/v1/common_pb";
 import type { Instance } from "terrane/v1/tiles_pb";
-import type { Species } from "terrane/v1/world_service_pb";
+import { type Species, SpeciesKind } from "terrane/v1/world_service_pb";
 import {
   Box3,
+  type BufferGeometry,
   Color,
   DataTexture,
   DoubleSide,
@@ -19,10 +20,12 @@ import {
   Vector3,
 } from "three";
 import { type Tile, tileSize } from "../api/tiles";
+import { buildingModel } from "./building_models";
 import type { Ground } from "./ground";
 import type { Lighting } from "./lighting";
 import type { Materials } from "./materials";
-import { plantModel, type Shape, shapeOf } from "./plant_models";
+import { plantModel, shapeOf } from "./plant_models";
+import courses from "./shaders/courses.glsl";
 import foliage from "./shaders/foliage.glsl";
 import patterns from "./shaders/patterns.glsl";
 import fragment from "./shaders/plant.frag.glsl";
@@ -39,7 +42,9 @@ const BATCH_METRES = 64;
 const LEAST_HEIGHT = 10;
 const OUT_OF_SIGHT = -1e6;
 
-/** The instances of one shape in one place. */
+const isBuilding = ({ kind }: Species): boolean => kind === SpeciesKind.BUILDING;
+
+/** The instances of one model in one place. */
 class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   readonly box = new Box3();
   readonly boundingSphere: Sphere;
@@ -47,27 +52,27 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   private readonly perInstance: Record<string, InstancedBufferAttribute>;
   /** For each instance, its height if it has one of its own. */
   private readonly ownHeights: (number | undefined)[];
+  private readonly model: (detail: number) => BufferGeometry;
   private tallest = 0;
   private detail = -1;
+  private shadowIndices = 0;
 
-  constructor(
-    private readonly shape: Shape,
-    { world, origin, instances }: Planted,
-    lod: number,
-    material: ShaderMaterial,
-  ) {
+  constructor({ world, origin, instances }: Planted, lod: number, material: ShaderMaterial) {
     super(new InstancedBufferGeometry(), material);
+    const first = world.species[instances[0].species];
+    this.model = (detail) => (isBuilding(first) ? buildingModel(first, detail) : plantModel(shapeOf(first), detail));
     const [places, sizes, looks] = [4, 3, 4].map(
       (n) => new InstancedBufferAttribute(new Float32Array(n * instances.length), n),
     );
     // A coarse tile holds fewer plants, so each is drawn wider.
-    const widen = shape === "house" || shape === "rock" ? 1 : 1.22 ** lod;
+    const widen = shapeOf(first) === "rock" ? 1 : 1.22 ** lod;
     const point = new Vector3();
     instances.forEach(({ species, x, y, z, yaw, scale, tiltX, tiltZ, tint }, i) => {
       const { crown, radius, height, footprintX, footprintZ } = world.species[species];
       const round = widen * Math.max(crown, radius);
       places.setXYZW(i, x, y, z, MathUtils.degToRad(yaw));
-      sizes.setXYZ(i, scale * (footprintX / 2 || round), scale * height, scale * (footprintZ / 2 || round));
+      if (isBuilding(first)) sizes.setXYZ(i, scale, scale, scale);
+      else sizes.setXYZ(i, scale * (footprintX / 2 || round), scale * height, scale * (footprintZ / 2 || round));
       looks.setXYZW(i, tiltX, tiltZ, species, tint);
       this.tallest = Math.max(this.tallest, scale * height);
       this.box.expandByPoint(point.set(x, y, z));
@@ -83,7 +88,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
 
   override onBeforeRender(): void {
     const isCasting = !("caster" in this.material);
-    this.geometry.setDrawRange(0, isCasting ? plantModel(this.shape, this.detail).userData.shadowIndices : Infinity);
+    this.geometry.setDrawRange(0, isCasting ? this.shadowIndices : Infinity);
   }
 
   /** Stands every instance on the ground as it is drawn, which may be coarser than the one it was placed on. */
@@ -108,7 +113,8 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     this.detail = detail;
     this.geometry.dispose();
     // A copy, since disposing of a geometry frees the buffers that it shares.
-    const { index, attributes } = plantModel(this.shape, detail).clone();
+    const { index, attributes, userData } = this.model(detail).clone();
+    this.shadowIndices = userData.shadowIndices;
     this.geometry = new InstancedBufferGeometry().setIndex(index);
     this.geometry.attributes = { ...attributes, ...this.perInstance };
     this.geometry.instanceCount = this.places.count;
@@ -131,7 +137,7 @@ export class Plants extends Group {
   ) {
     super();
     const uniforms = { ...materials.uniforms, uSpeciesColors: { value: this.colors } };
-    this.material = lighting.material(vertex, patterns + foliage + fragment, uniforms, [
+    this.material = lighting.material(vertex, patterns + foliage + courses + fragment, uniforms, [
       patterns + foliage,
       "foliage();",
     ]);
@@ -193,16 +199,14 @@ export class Plants extends Group {
   }
 
   private plant(owner: Tile | Planted, planted: Planted, lod: number): void {
-    const shapes = planted.world.species.map(shapeOf);
+    const shapes = planted.world.species.map((species, index) => (isBuilding(species) ? index : shapeOf(species)));
     const groups = new Map<string, Instance[]>();
     for (const instance of planted.instances) {
       const square = lod > 0 ? "" : [instance.x, instance.z].map((metres) => Math.floor(metres / BATCH_METRES));
       const name = `${shapes[instance.species]} ${square}`;
       if (!groups.get(name)?.push(instance)) groups.set(name, [instance]);
     }
-    const batches = [...groups.values()].map(
-      (instances) => new Batch(shapes[instances[0].species], { ...planted, instances }, lod, this.material),
-    );
+    const batches = [...groups.values()].map((instances) => new Batch({ ...planted, instances }, lod, this.material));
     this.batches.set(owner, batches);
     for (const batch of batches) {
       this.add(batch);

@@ -21,6 +21,7 @@ import { Lighting } from "./lighting";
 import { Materials } from "./materials";
 import { NavMesh } from "./navmesh";
 import { Plants } from "./plants";
+import { Settlements } from "./settlements";
 import { Shadows } from "./shadows";
 import { Sky } from "./sky";
 import { Solids } from "./solids";
@@ -66,6 +67,7 @@ export class Stage extends EventTarget {
   readonly materials = new Materials(() => this.changed());
   readonly wetPaint = new WetPaint(() => this.redraw());
   readonly solids = new Solids();
+  readonly settlements = new Settlements();
   detail: Detail = DETAILS.low;
   viewDistance = 1e4;
   private readonly renderer: WebGLRenderer;
@@ -124,7 +126,7 @@ export class Stage extends EventTarget {
   swap(dropped: Tile[], shown: Tile[]): void {
     if (dropped.length + shown.length === 0) return;
     this.ground.morphs = this.isAnimated;
-    for (const layer of [this.ground, this.plants, this.grass, this.decks, this.navMesh, this.solids])
+    for (const layer of [this.ground, this.plants, this.grass, this.decks, this.navMesh, this.solids, this.settlements])
       layer.swap(dropped, shown);
     this.changed();
   }

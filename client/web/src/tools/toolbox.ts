@@ -17,6 +17,7 @@ import { StampTool } from "./stamp_tool";
 import { surfaceBrush } from "./surface_brush";
 import type { Bench, Tool } from "./tool";
 import { TunnelTool } from "./tunnel_tool";
+import { VillageTool } from "./village_tool";
 import { walkTool } from "./walk_tool";
 
 const flyTool = ({ editor }: Bench): Tool => ({
@@ -38,6 +39,8 @@ export class Toolbox {
     schema: TableSchema[],
   ) {
     const shapes = schema.find(({ type }) => type === "stamp")!.parameters.find(({ key }) => key === "shape")!.choices;
+    const { parameters } = schema.find(({ name }) => name === "settlement")!;
+    const templates = parameters.find(({ key }) => key === "template")!.choices;
     this.makers = {
       fly: flyTool,
       walk: (bench) => walkTool(bench, flight),
@@ -46,6 +49,7 @@ export class Toolbox {
       stamp: (bench) => new StampTool(bench, shapes),
       road: (bench) => new LineTool(bench, "road"),
       river: (bench) => new LineTool(bench, "river"),
+      village: (bench) => new VillageTool(bench, templates),
       tunnel: (bench) => new TunnelTool(bench),
       sculpt: (bench) => new BrushTool(bench, sculptBrush),
       paint: (bench) => new BrushTool(bench, surfaceBrush),

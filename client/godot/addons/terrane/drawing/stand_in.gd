@@ -3,15 +3,18 @@ extends RefCounted
 # A generated model of a species or a cover. What it looks like is guessed from its kind, name and proportions.
 
 const Builder := preload("shape_builder.gd")
+const Buildings := preload("building_shapes.gd")
 const Pictures := preload("foliage_pictures.gd")
 const Shapes := preload("stand_in_shapes.gd")
 const StandIn := preload("stand_in.gd")
 
+const _BUILDING := preload("shaders/building.gdshader")
 const _PLANT := preload("shaders/plant.gdshader")
 const _SOLID := preload("shaders/solid.gdshader")
 
 var _shape: Builder
 var _picture: Image
+var _solid_shader := _SOLID
 var _parameters: Dictionary[StringName, Variant]
 
 
@@ -21,7 +24,7 @@ static func near(species: TerraneV1.Species) -> StandIn:
 	var shape := model._shape
 	var trunk := maxf(species.radius, 0.012 * species.height)
 	if not _is_plant(species):
-		model._add_solid(species, 9)
+		model._add_solid(species, true)
 	elif species.kind == TerraneV1.SpeciesKind.BUSH:
 		Shapes.bush(shape, species.height, species.crown)
 		model._picture = Pictures.draw(Pictures.Kind.LEAVES)
@@ -48,7 +51,7 @@ static func far(species: TerraneV1.Species) -> StandIn:
 		return near(species)
 	var model := _new(species.name, species.height)
 	if not _is_plant(species):
-		model._add_solid(species, 3)
+		model._add_solid(species, false)
 		return model
 	var tree := Pictures.Kind.POINTED_TREE if _is_conifer(species) else Pictures.Kind.ROUND_TREE
 	Shapes.billboard(model._shape, species.height, species.crown)
@@ -73,7 +76,7 @@ static func of_cover(cover: TerraneV1.Cover) -> StandIn:
 # Its material takes "color" and "tint", and for a plant "wind" and "snow_line".
 func mesh() -> ArrayMesh:
 	var material := ShaderMaterial.new()
-	material.shader = _PLANT if _picture else _SOLID
+	material.shader = _PLANT if _picture else _solid_shader
 	if _picture:
 		material.set_shader_parameter(&"picture", ImageTexture.create_from_image(_picture))
 	for parameter in _parameters:
@@ -88,12 +91,14 @@ static func _new(name: String, height: float) -> StandIn:
 	return model
 
 
-func _add_solid(species: TerraneV1.Species, rings: int) -> void:
+func _add_solid(species: TerraneV1.Species, is_near: bool) -> void:
 	if species.footprint_x > 0:
-		Shapes.house(_shape, Vector3(species.footprint_x, species.height, species.footprint_z))
-		_parameters[&"windows"] = minf(2.3, 0.5 * species.height)
+		var size := Vector3(species.footprint_x, species.height, species.footprint_z)
+		Buildings.new(_shape, is_near).build(species.name, size)
+		_solid_shader = _BUILDING
 	else:
-		Shapes.rock(_shape, species.height, species.radius if species.radius > 0 else species.crown, rings)
+		var radius := species.radius if species.radius > 0 else species.crown
+		Shapes.rock(_shape, species.height, radius, 9 if is_near else 3)
 
 
 static func _is_plant(species: TerraneV1.Species) -> bool:

@@ -3,7 +3,7 @@
 
 const Builder := preload("shape_builder.gd")
 
-# Trunks and walls go this far into the ground, for slopes.
+# Trunks go this far into the ground, for slopes.
 const _ROOTS := 1.0
 
 
@@ -101,20 +101,6 @@ static func rock(shape: Builder, height: float, radius: float, rings: int) -> vo
 					normal = facet.normal + 0.4 * out
 			shape.vertex(at * radii + Vector3(0, 0.25 * height, 0), normal, Vector2.ZERO, Vector2(0, 0.6 + 0.5 * at.y))
 	shape.join(2 * rings + 1, rings + 1)
-
-
-static func house(shape: Builder, size: Vector3) -> void:
-	var eaves := 0.55 * size.y
-	var middle := Transform3D(Basis.IDENTITY, Vector3(0, (eaves - 2 * _ROOTS) / 2, 0))
-	shape.prism(Builder.box_corners(middle, Vector3(size.x, eaves + 2 * _ROOTS, size.z)), Vector2(0, 1))
-	for side: int in [-1, 1]:
-		var along := Vector3(side * size.x / 2, 0, 0)
-		var ridge := Vector3(0, size.y, 0)
-		var edge := Vector3(0, eaves, side * size.z / 2)
-		var overhang := ridge.lerp(edge, 1.12)
-		var verge := 1.08 * along
-		shape.face([overhang - verge, overhang + verge, ridge + verge, ridge - verge], Vector2(1, 1))
-		shape.face([along + edge, along + edge * Vector3(1, 1, -1), along + ridge, along + ridge], Vector2(0, 1))
 
 
 static func _trunk(shape: Builder, height: float, radius: float, top := 0.12) -> void:

@@ -2,7 +2,7 @@ varying vec2 vFinish;
 varying vec2 vCard;
 
 // As in plant_models.ts.
-const int kClump = 0, kWood = 2, kStone = 4, kLeafCard = 5;
+const int kClump = 0, kWood = 2, kStone = 4, kRoof = 5, kMasonry = 6, kBoards = 7, kLeafCard = 9;
 
 // A card's texel. It discards the gaps between leaves.
 vec4 foliage() {

@@ -7,6 +7,7 @@ void main() {
   int material = int(vFinish.y + 0.5);
   Spot spot = Spot(vPlace, dFdx(vPlace), dFdy(vPlace));
   vec4 card = foliage();
+  vec2 pixel = fwidth(vCard);
   vec3 facing = normalize(vNormal);
   bool isCard = material >= kLeafCard;
   // A layer, and its metres. A clump of leaves, seen from afar, is as lumpy as gravel.
@@ -16,6 +17,10 @@ void main() {
                                       : vec2(kSnow, 2.0);
   Finish finish = patternAt(pattern.x, pattern.y, spot, isCard ? vec3(0.0) : planeShares(facing));
   if (isCard) finish = Finish(vec3(2.0 * card.r), 0.5 - card.bra);
+  if (material >= kRoof && material <= kBoards) {
+    vec2 piece = material == kRoof ? vec2(0.3, 0.36) : material == kMasonry ? vec2(0.75, 0.36) : vec2(0.28, 40.0);
+    finish.color *= courses(vCard + vec2(0.0, 9.0), piece, pixel);
+  }
   vec3 albedo = vAlbedo * finish.color, normal = facing - finish.slope;
   float leafy = material == kClump || isCard ? 1.0 : 0.0;
   float sun = sunlightAt(vPlace + leafy * 0.8 * uSunDirection, facing);

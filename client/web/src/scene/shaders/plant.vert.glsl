@@ -27,7 +27,11 @@ void main() {
   vAlbedo = texelFetch(uSpeciesColors, ivec2(aLook.z, 0), 0).rgb *
             mix(vec3(1.0), texelFetch(uSpeciesColors, ivec2(aLook.z, 1), 0).rgb, aLook.w);
   if (aFinish.y == 2.0) vAlbedo = vec3(0.2, 0.16, 0.105);
-  if (aFinish.y == 3.0) vAlbedo = vec3(0.6, 0.55, 0.46);
+  if (aFinish.y == 3.0) vAlbedo = mix(vec3(0.74, 0.7, 0.62), vec3(0.66, 0.53, 0.35), aLook.w * aLook.w);
+  if (aFinish.y == 5.0) vAlbedo *= 0.7 + 0.5 * fract(7.0 * aLook.w);
+  if (aFinish.y == 6.0) vAlbedo = vec3(0.36, 0.33, 0.28);
+  if (aFinish.y == 7.0) vAlbedo = vec3(0.24, 0.15, 0.085);
+  if (aFinish.y == 8.0) vAlbedo = vec3(0.02, 0.028, 0.035);
   vCard = uv;
   vDaylight = aDaylight;
   vFinish = aFinish;

@@ -1,24 +1,19 @@
-// For the stand-ins of rocks, buildings, walls and decks. UV2 is the share of `second_color`, and how open a vertex is
-// to the sky. An instance's custom data is its tint and a random number.
+// For the stand-ins of rocks, walls and decks. UV2.y is how open a vertex is to the sky. An instance's custom data is its
+// tint and a random number.
 shader_type spatial;
 
 #include "common.gdshaderinc"
 
 uniform vec3 color = vec3(0.5);
 uniform vec3 tint = vec3(0.5);
-uniform vec3 second_color = vec3(0.33, 0.3, 0.3);
 // Boards across UV.x, which is then in metres.
 uniform bool boards = false;
-// For a building: a row of windows, up to this height.
-uniform float windows = 0.0;
 
 varying vec3 shape;
-varying float rise;
 
 void vertex() {
-	rise = VERTEX.y;
 	shape = VERTEX + 40.0 * INSTANCE_CUSTOM.y;
-	COLOR.rgb = mix(mix(color, tint, INSTANCE_CUSTOM.x), second_color, UV2.x) * mix(0.6, 1.0, UV2.y);
+	COLOR.rgb = mix(color, tint, INSTANCE_CUSTOM.x) * mix(0.6, 1.0, UV2.y);
 }
 
 void fragment() {
@@ -32,12 +27,7 @@ void fragment() {
 	} else {
 		NORMAL = normalize(NORMAL + 0.3 * vec3(grain.yz, 0.0));
 	}
-	vec3 albedo = COLOR.rgb * shade;
-	if (windows > 0.0 && UV2.x < 0.5) {
-		float from_a_pane = max(abs(mod(UV.x, 2.8) - 1.6) - 0.4, abs(rise - windows + 0.55) - 0.55);
-		albedo = from_a_pane < 0.0 ? vec3(0.12, 0.16, 0.2) : from_a_pane < 0.1 ? vec3(0.85) : albedo;
-	}
-	ALBEDO = to_output(albedo);
+	ALBEDO = to_output(COLOR.rgb * shade);
 	ROUGHNESS = 0.9;
 	SPECULAR = 0.2;
 }
