@@ -98,9 +98,10 @@ FieldPtr ReadRoadDistanceMask(Section& section, Scope& scope) {
       return near;
     }));
   };
+  const FieldPtr& roads = scope.recipe().roads;
   return RangeMask(
       section, range,
-      MakeField({.digest = MakeKey("road_distance", limit, known.digest, scope.recipe().roads->digest),
+      MakeField({.digest = MakeKey("road_distance", limit, known.digest, roads ? roads->digest : Key{}),
                  .evaluate = evaluate,
                  .stage = Stage::kClimate,
                  .reads = "road_distance",

@@ -14,8 +14,8 @@
 #include "core/pipeline/nearest_point.h"
 #include "core/pipeline/tile_steps.h"
 #include "core/pipeline/volume_blocks.h"
-#include "core/water/river_places.h"
 #include "core/settlement/settled.h"
+#include "core/water/river_places.h"
 
 namespace terrane {
 namespace {

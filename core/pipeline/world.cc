@@ -142,7 +142,8 @@ struct Declared {
   BiomeTables biome_tables;
   BiomeReader biomes;
   std::vector<TableGroup> surfaces;
-  std::vector<TableGroup> species;  // Set with the settlements, which may add some.
+  std::vector<TableGroup> species;  // Set with the settlements, which may add some,
+  std::deque<Value> built_species;  // and complete others with these.
 };
 struct Shaped {
   Declared& declared;
@@ -156,7 +157,7 @@ void ReadSettlements(Declared& declared, Section& root, RecipeContext& recipe, W
   declared.species = GroupSpecies(root, declared.biome_tables);
   world.country = settle::ReadCountry(
       root, recipe, {world.terrain.ground, WatersOf(world.terrain, recipe.sea_level).drawn, world.features},
-      declared.species);
+      declared.species, declared.built_species);
   recipe.settlements = settle::MakeSettlementFields(world.country);
   if (!world.country) return;
   std::vector<FieldPtr> masks;

@@ -8,8 +8,9 @@
 namespace terrane::settle {
 namespace {
 
-// Metres on each side of its guide within which a branch is sought.
+// Metres on each side of its guide within which a branch is sought, at first and if that fails.
 constexpr double kCorridor = 260;
+constexpr double kWideCorridor = 700;
 // A branch is routed at the first share of the grade limit and levelled at the second. What is left over lets
 // the finest ground, and later junctions, differ from the plan.
 constexpr float kRoutedGrade = 0.68f;
@@ -36,6 +37,7 @@ struct Terminal {
   std::optional<Site> neighbour;  // and the hub beyond it.
   std::optional<Member> member;
   FeaturePtr drawn;
+  double corridor = kCorridor;
   Land land;
 };
 
@@ -51,7 +53,14 @@ class Drafter {
         terminal.start = {Stations()[terminal.member->station].at,
                           Stations()[terminal.member->station].height};
       if (terminal.drawn) terminal.start.height = terminal.land.HeightAt(terminal.start.at);
-      if (AddBranch(terminal) && terminal.drawn) joined_.push_back(terminal.drawn);
+      bool is_joined = AddBranch(terminal);
+      if (!is_joined) {
+        terminal.corridor = kWideCorridor;
+        ReadCorridor(terminal, context);
+        if (context.stopped()) return {};
+        is_joined = AddBranch(terminal);
+      }
+      if (is_joined && terminal.drawn) joined_.push_back(terminal.drawn);
       terminal.land = {};
     }
     return std::move(draft_);
@@ -98,16 +107,18 @@ class Drafter {
     std::ranges::stable_sort(lesser, {}, [&](const Site& site) { return Apart(site.seat, head_.seat); });
     for (const Site& site : lesser) GatherMember(site, CenterOf(country_, site, context));
     if (context.stopped()) return false;
-    for (Terminal& terminal : terminals_) {
-      const auto is_on_the_way = [&](const Box& block) {
-        return std::ranges::adjacent_find(terminal.guide, [&](Point from, Point to) {
-                 return ClipSegment(from, to, block.Grown(kCorridor)).has_value();
-               }) != terminal.guide.end();
-      };
-      terminal.land =
-          ReadLand(country_, BoundsOf(terminal.guide).Grown(kCorridor), kRoadSpacing, context, is_on_the_way);
-    }
+    for (Terminal& terminal : terminals_) ReadCorridor(terminal, context);
     return !context.stopped();
+  }
+
+  void ReadCorridor(Terminal& terminal, StepContext& context) const {
+    const auto is_on_the_way = [&](const Box& block) {
+      return std::ranges::adjacent_find(terminal.guide, [&](Point from, Point to) {
+               return ClipSegment(from, to, block.Grown(terminal.corridor)).has_value();
+             }) != terminal.guide.end();
+    };
+    terminal.land = ReadLand(country_, BoundsOf(terminal.guide).Grown(terminal.corridor), kRoadSpacing,
+                             context, is_on_the_way);
   }
 
   void GatherGates(StepContext& context) {
@@ -175,7 +186,7 @@ class Drafter {
     Grid<float> tolls(land.region.rect, kBarred);
     for (size_t i = 1; i < terminal.guide.size(); ++i) {
       ForEachNearSegment(terminal.guide[i - 1], terminal.guide[i], land.region,
-                         kCorridor - land.region.spacing(),
+                         terminal.corridor - land.region.spacing(),
                          [&](size_t sample, float, float) { tolls[sample] = 1; });
     }
     ForEachPoint(tolls.rect(), [&](int64_t x, int64_t z) {
@@ -294,6 +305,7 @@ class Drafter {
     RouteQuery query{.toll = TollsFor(terminal), .goal = {land.region.rect, -1}, .start = terminal.start};
     const std::vector<End> ends = MarkRoads(terminal, query);
     query.heading = terminal.heading;
+    query.thorough = terminal.corridor == kWideCorridor;
     query.start.at = query.start.at + terminal.heading.value_or(Point{}) * kGateStub;
     // A gentler route is longer, and has more room for what smoothing takes from it.
     for (const float share : {1.0f, 0.8f, 0.6f}) {
@@ -340,8 +352,11 @@ class Drafter {
                             std::abs(land.HeightAt(at) - height) < 3 &&
                             Apart(at, line.front().at) > kKeptClear;
       const Station::Pin pin = terminal.drawn ? Station::Pin::kDrawnRoad : Station::Pin::kGate;
+      const bool easy = joinable && std::abs(land.HeightAt(at) - height) < 1 &&
+                        std::abs(line[i + 1].height - height) < 0.5 * rules_.max_grade * kStationStep;
       way.stations.push_back(
-          AddStation({at, height, i == 0 ? pin : Station::Pin::kFree}, to_center, joinable));
+          AddStation({.at = at, .height = height, .pin = i == 0 ? pin : Station::Pin::kFree, .easy = easy},
+                     to_center, joinable));
     }
     for (const int station : way.stations) {
       tree_.push_back(station);

@@ -5,9 +5,8 @@
 namespace terrane::settle {
 namespace {
 
-Box LandOf(const Country& country, const Plan& plan, const Member& member) {
-  return Box::Around(plan.network.stations[member.station].at,
-                     member.site.radius + (country.tables[member.site.table].fields > 0 ? kFieldBelt : 32));
+Box LandOf(const Country& country, const Site& site, Point center) {
+  return Box::Around(center, site.radius + (country.tables[site.table].fields > 0 ? kFieldBelt : 48));
 }
 
 void AddDrawnRoads(const Features& drawn, Township& town) {
@@ -32,26 +31,6 @@ void OpenSquare(Township& town) {
   settlement.square = room < std::min(kLeastSquare, town.rules.square) ? 0 : std::max(room, 0.0);
 }
 
-// Leaves out the stations that trimming has freed.
-void Renumber(Layout& layout) {
-  std::vector<Station> kept;
-  std::vector<int> numbers(layout.network.stations.size(), -1);
-  const auto renumber = [&](int& station) {
-    if (station < 0) return;
-    if (numbers[station] < 0) {
-      numbers[station] = static_cast<int>(kept.size());
-      kept.push_back(layout.network.stations[station]);
-    }
-    station = numbers[station];
-  };
-  for (Way& way : layout.network.ways) std::ranges::for_each(way.stations, renumber);
-  for (Settlement& settlement : layout.settlements) {
-    renumber(settlement.station);
-    for (Plot& plot : settlement.plots) renumber(plot.station);
-  }
-  layout.network.stations = std::move(kept);
-}
-
 void NoteWhatIsBuilt(const Country& country, Layout& layout) {
   constexpr size_t kStationsInBox = 32;
   for (const Way& way : layout.network.ways) {
@@ -67,20 +46,40 @@ void NoteWhatIsBuilt(const Country& country, Layout& layout) {
     for (const Plot& plot : settlement.plots) box = box.Union(BoundsOf(plot.outline));
     layout.built.push_back(box.Grown(PadMargin(country) + kWidestBank));
   }
+  layout.bounds = layout.built.front();
+  for (const Box& box : layout.built) layout.bounds = layout.bounds.Union(box);
+  for (const Settlement& one : layout.settlements)
+    layout.bounds = layout.bounds.Union(LandOf(country, one.site, one.center));
 }
 
-Layout MakeLayout(const CountryPtr& country, const Site& head, StepContext& context) {
+struct LaidDistrict {
+  Layouts parts;
+};
+
+size_t ByteSize(const LaidDistrict& district) {
+  constexpr size_t kOutlineBytes = 160;
+  size_t bytes = 0;
+  for (const auto& part : district.parts) {
+    bytes += sizeof(Layout) + ByteSize(part->network) + part->built.capacity() * sizeof(Box);
+    for (const Settlement& one : part->settlements)
+      bytes += sizeof(one) + (one.plots.capacity() + one.fields.capacity()) * (sizeof(Plot) + kOutlineBytes);
+  }
+  return bytes;
+}
+
+LaidDistrict LayDistrict(const CountryPtr& country, const Site& head, StepContext& context) {
   const auto plan = PlanOf(country, head, context);
   if (!plan) return {};
   std::vector<Land> lands;
   std::vector<Site> sites = plan->outsiders;
   for (const Member& member : plan->members) {
-    lands.push_back(ReadLand(country, LandOf(*country, *plan, member), kRoadSpacing, context));
+    const Point center = plan->network.stations[member.station].at;
+    lands.push_back(ReadLand(country, LandOf(*country, member.site, center), kRoadSpacing, context));
     sites.push_back(member.site);
   }
   if (context.stopped()) return {};
 
-  Layout layout{plan->network};
+  Layout layout{.network = plan->network};
   for (size_t i = 0; i < lands.size(); ++i) {
     const Member& member = plan->members[i];
     const Box box = lands[i].region.Bounds();
@@ -102,9 +101,13 @@ Layout MakeLayout(const CountryPtr& country, const Site& head, StepContext& cont
     }
     layout.settlements.push_back(std::move(settlement));
   }
-  Renumber(layout);
-  NoteWhatIsBuilt(*country, layout);
-  return layout;
+  LaidDistrict district;
+  for (Layout& part : CutIntoParts(std::move(layout))) {
+    part.key = MakeKey(head.id, district.parts.size());
+    NoteWhatIsBuilt(*country, part);
+    district.parts.push_back(std::make_shared<const Layout>(std::move(part)));
+  }
+  return district;
 }
 
 }  // namespace
@@ -125,18 +128,13 @@ void Township::AddRoad(std::span<const Point> line, std::span<const int> station
   }
 }
 
-size_t ByteSize(const Layout& layout) {
-  constexpr size_t kOutlineBytes = 160;
-  size_t bytes = ByteSize(layout.network) + layout.built.capacity() * sizeof(Box);
-  for (const Settlement& one : layout.settlements)
-    bytes += sizeof(one) + (one.plots.capacity() + one.fields.capacity()) * (sizeof(Plot) + kOutlineBytes);
-  return bytes;
-}
-
-std::shared_ptr<const Layout> LayoutOf(const CountryPtr& country, const Site& head, StepContext& context) {
-  return context.Need(
-      MakeStep<Layout>(country->StepFor("settled_layout", head.id),
-                       [country, head](StepContext& inner) { return MakeLayout(country, head, inner); }));
+Layouts LayoutsIn(const CountryPtr& country, const Site& head, const Box& box, StepContext& context) {
+  const auto district = context.Need(MakeStep<LaidDistrict>(
+      country->StepFor("settled_layout", head.id),
+      [country, head](StepContext& inner) { return LayDistrict(country, head, inner); }));
+  Layouts near = district ? district->parts : Layouts{};
+  std::erase_if(near, [&](const auto& part) { return !part->bounds.Touches(box); });
+  return near;
 }
 
 }  // namespace terrane::settle

@@ -42,12 +42,16 @@ struct Settlement {
   std::vector<Farmland> fields;
 };
 
+// One part of a district: a settlement, a junction or a length of road. Each part's works are made alone, so
+// a tile needs the finest ground only nearby.
 struct Layout {
-  Network network;  // The plan's, and then the streets.
+  Key key;          // Tells it from all others of its country.
+  Network network;  // The plan's, and then the streets. A way that goes on in the next part keeps its id.
   std::vector<Settlement> settlements;
-  std::vector<Box> built;  // These hold all of its ground that is moved.
+  std::vector<Box> built;  // These hold all of its ground that is moved,
+  Box bounds;              // and this its fields and clearings too.
 };
-size_t ByteSize(const Layout& layout);
+using Layouts = std::vector<std::shared_ptr<const Layout>>;
 
 // Metres from the edge of a road or a pad within which its bank meets the ground.
 inline constexpr float kWidestBank = 24;
@@ -55,8 +59,12 @@ inline constexpr float kWidestBank = 24;
 // Metres around a footprint that are level, so that every quad under it is.
 inline double PadMargin(const Country& country) { return 2 * country.verge(); }
 
-// Null if the context is stopped.
-std::shared_ptr<const Layout> LayoutOf(const CountryPtr& country, const Site& head, StepContext& context);
+// The parts of a district that may have something in a box. None if the context is stopped.
+Layouts LayoutsIn(const CountryPtr& country, const Site& head, const Box& box, StepContext& context);
+
+// Cuts the roads of a whole district at seams. It sets each part's network and settlements, and leaves out
+// the stations that nothing uses.
+std::vector<Layout> CutIntoParts(Layout whole);
 
 // What the three stages of laying out one settlement share.
 struct Township {

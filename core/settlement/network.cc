@@ -64,8 +64,10 @@ void LowerWithinSpans(std::span<const Span> spans, std::vector<float>& heights) 
   for (float& height : heights) height = -height;
 }
 
-void SmoothHeights(std::span<const Span> spans, int passes, std::vector<float>& heights) {
+void SmoothHeights(std::span<const Span> spans, std::span<const Demand> demands, int passes,
+                   std::vector<float>& heights) {
   for (int pass = 0; pass < passes; ++pass) {
+    for (size_t i = 0; i < demands.size(); ++i) heights[i] = demands[i].exact ? demands[i].least : heights[i];
     const std::vector<float> before = heights;
     for (const Span& span : spans) {
       const float flow = 0.25f * (before[span.b] - before[span.a]);
@@ -157,7 +159,7 @@ Levels SolveLevels(std::span<const Span> spans, std::span<const Demand> demands)
   RaiseWithinSpans(spans, floor);
   LowerWithinSpans(spans, ceiling);
   for (const int passes : {10, 6, 3}) {
-    SmoothHeights(spans, passes, levels.heights);
+    SmoothHeights(spans, demands, passes, levels.heights);
     std::vector<float> cut = levels.heights;
     LowerWithinSpans(spans, cut);
     RaiseWithinSpans(spans, levels.heights);

@@ -13,12 +13,15 @@ inline constexpr double kStationStep = 4;
 
 // A point on a road's centre line.
 struct Station {
-  enum class Pin : uint8_t { kFree, kGate, kDrawnRoad };
+  // A gate keeps its planned height, and an end on a drawn road takes that road's. A seam, where two parts of
+  // a layout meet, takes the ground's.
+  enum class Pin : uint8_t { kFree, kGate, kDrawnRoad, kSeam };
 
   Point at;
-  float height = 0;      // As planned on coarse land.
-  Pin pin = Pin::kFree;  // A gate keeps that height, and an end on a drawn road takes that road's.
-  bool level = false;    // It is on a square.
+  float height = 0;  // As planned on coarse land.
+  Pin pin = Pin::kFree;
+  bool level = false;  // It is on a square.
+  bool easy = false;   // The road is planned on dry ground here, and well within its grade.
 };
 
 // A road from one junction, settlement or gate to the next, or a street. Ways that meet share a station.

@@ -28,19 +28,26 @@ constexpr float kRoughWaterCosts[] = {0, 0.5f, 1.2f, 14};
 constexpr float kTunnelDepth = 12;
 constexpr float kLongestTunnel = 500;
 constexpr float kHighestViaduct = 35;
+// The heights over the ground that part a sample's labels, in a thorough search.
+constexpr float kTiers[] = {-kTunnelDepth, -3, 3, 10};
 
 struct Label {
   float cost = kBarred;
   float height = 0;
   float span = 0;    // Metres that it has been over open water, or under the ground.
-  int8_t move = -1;  // The one that reached it.
+  int8_t move = -1;  // The one that reached it,
+  uint8_t tier = 0;  // and from which of the labels there.
   bool closed = false;
 };
 
 class Router {
  public:
   Router(const Land& land, const RoadRules& rules, const RouteQuery& query)
-      : land_(land), rules_(rules), query_(query), labels_(land.height.size()) {
+      : land_(land),
+        rules_(rules),
+        query_(query),
+        tiers_(query.thorough ? std::size(kTiers) + 1 : 1),
+        labels_(land.height.size() * tiers_) {
     const ptrdiff_t down = land.region.rect.width;
     for (int move = 0; move < kMoves; ++move) {
       const int x = kMoveX[move];
@@ -54,21 +61,23 @@ class Router {
   }
 
   FoundRoute Run() {
-    const size_t start = land_.IndexAt(query_.start.at);
+    const size_t start = land_.IndexAt(query_.start.at) * tiers_;
     labels_[start] = {0, query_.start.height, 0, static_cast<int8_t>(FirstMove())};
     open_.emplace(0, start);
     const auto width = static_cast<size_t>(land_.region.rect.width);
     while (!open_.empty()) {
-      const size_t at = open_.top().second;
+      const size_t label = open_.top().second;
+      const size_t at = label / tiers_;
       open_.pop();
-      if (std::exchange(labels_[at].closed, true)) continue;
-      if (query_.goal[at] >= 0) return Traced(start, at);
-      if (at % width < 2 || at % width + 2 >= width || at < 2 * width || at + 2 * width >= labels_.size())
+      if (std::exchange(labels_[label].closed, true)) continue;
+      if (query_.goal[at] >= 0) return Traced(start, label);
+      if (at % width < 2 || at % width + 2 >= width || at < 2 * width ||
+          at + 2 * width >= land_.height.size())
         continue;
-      const int last = labels_[at].move;
+      const int last = labels_[label].move;
       for (int move = 0; move < kMoves; ++move) {
         const int turn = last < 0 ? 0 : std::min((move - last) & (kMoves - 1), (last - move) & (kMoves - 1));
-        if (turn <= kSharpestTurn) Try(at, move, kTurnCosts[turn]);
+        if (turn <= kSharpestTurn) Try(at, label - at * tiers_, move, kTurnCosts[turn]);
       }
     }
     return {};
@@ -96,14 +105,14 @@ class Router {
 
   static float EarthworkCost(float depth) { return Min(depth * (0.25f + 0.13f * depth), kSpanCost); }
 
-  void Try(size_t from, int number, float turn_cost) {
+  void Try(size_t from, size_t tier, int number, float turn_cost) {
     const Move& move = moves_[number];
     const size_t to = from + move.end;
     const size_t left = from + move.left;
     const size_t right = from + move.right;
-    const Label& before = labels_[from];
+    const Label& before = labels_[from * tiers_ + tier];
     const float toll = Max(query_.toll[to], Max(query_.toll[left], query_.toll[right]));
-    if (labels_[to].closed || toll == kBarred) return;
+    if ((tiers_ == 1 && labels_[to].closed) || toll == kBarred) return;
     if (left != to && std::max(query_.goal[left], query_.goal[right]) >= 0) return;
 
     const Wet wet = std::max({land_.wet[to], land_.wet[left], land_.wet[right]});
@@ -111,7 +120,7 @@ class Router {
     const float ground = land_.height[to];
     const float most_rise = query_.grade * move.length;
     const int goal = query_.goal[to];
-    Label label{.move = static_cast<int8_t>(number)};
+    Label label{.move = static_cast<int8_t>(number), .tier = static_cast<uint8_t>(tier)};
     float per_metre = toll;
     float length = move.length;
     if (query_.rough) {
@@ -141,16 +150,18 @@ class Router {
     per_metre += kClimbCost * Square(Min(std::abs(label.height - before.height) / most_rise, 1));
     label.cost = before.cost + turn_cost + length * per_metre + (goal >= 0 ? query_.goals[goal].cost : 0) +
                  (query_.crossing ? query_.crossing(from, to) : 0);
-    if (label.cost >= labels_[to].cost) return;
-    labels_[to] = label;
-    open_.emplace(label.cost, to);
+    size_t slot = to * tiers_;
+    for (const float over : std::span(kTiers).first(tiers_ - 1)) slot += label.height - ground > over ? 1 : 0;
+    if (labels_[slot].closed || label.cost >= labels_[slot].cost) return;
+    labels_[slot] = label;
+    open_.emplace(label.cost, slot);
   }
 
   FoundRoute Traced(size_t start, size_t end) const {
     const Rect& rect = land_.region.rect;
-    FoundRoute route{.goal = query_.goal[end], .cost = labels_[end].cost};
-    for (size_t at = end;; at -= moves_[labels_[at].move].end) {
-      const auto index = static_cast<int64_t>(at);
+    FoundRoute route{.goal = query_.goal[end / tiers_], .cost = labels_[end].cost};
+    for (size_t at = end;; at = (at / tiers_ - moves_[labels_[at].move].end) * tiers_ + labels_[at].tier) {
+      const auto index = static_cast<int64_t>(at / tiers_);
       route.points.push_back(
           {land_.PlaceOf(rect.x + index % rect.width, rect.z + index / rect.width), labels_[at].height});
       if (at == start) break;
@@ -163,7 +174,8 @@ class Router {
   const RoadRules& rules_;
   const RouteQuery& query_;
   std::array<Move, kMoves> moves_{};
-  std::vector<Label> labels_;
+  size_t tiers_;
+  std::vector<Label> labels_;  // By sample, and then by tier.
   // By cost, and then by sample, so that ties fall the same way everywhere.
   using Open = std::pair<float, size_t>;
   std::priority_queue<Open, std::vector<Open>, std::greater<>> open_;

@@ -38,6 +38,9 @@ struct RouteQuery {
   float grade = 0;
   // On land too rough to show switchbacks, the road keeps to the ground, and a steep step counts as longer.
   bool rough = false;
+  // Each sample also keeps the best roads that reach it higher and lower. That takes longer, but the cheapest
+  // may be on a bank that it cannot get down from.
+  bool thorough = false;
   // If set, the added cost of a step between two samples.
   std::function<float(size_t from, size_t to)> crossing;
 };

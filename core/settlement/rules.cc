@@ -45,15 +45,16 @@ bool IsHidden(TableGroup& species) {
 // Finds species by name, among the recipe's and then the stock.
 class Builders {
  public:
-  Builders(Section& root, std::vector<TableGroup>& species, uint64_t seed)
-      : root_(root), species_(species), seed_(seed) {}
+  Builders(Section& root, std::vector<TableGroup>& species, std::deque<Value>& merged, uint64_t seed)
+      : root_(root), species_(species), merged_(merged), seed_(seed) {}
 
   std::optional<BuildingRules> Find(const Section& section, std::string_view key, const std::string& name) {
     auto found = std::ranges::find(species_, name, &TableGroup::name);
+    const std::vector<Value>& stock = StockSpecies().items;
+    const auto table =
+        std::ranges::find(stock, name, [](const Value& one) { return one.Find("name")->text; });
+    if (found != species_.end() && table != stock.end()) Complete(*found, *table);
     if (found == species_.end()) {
-      const std::vector<Value>& stock = StockSpecies().items;
-      const auto table =
-          std::ranges::find(stock, name, [](const Value& one) { return one.Find("name")->text; });
       if (table == stock.end()) {
         std::vector<std::string> known;
         for (const TableGroup& group : species_) known.push_back(group.name);
@@ -83,8 +84,24 @@ class Builders {
   }
 
  private:
+  // The recipe's table of a stock species gets the keys that it lacks, unless it is another kind of thing.
+  void Complete(TableGroup& own, const Value& stock) {
+    const Value* kind = own.table().table().Find("kind");
+    if (!own.merged || (kind != nullptr && kind->text != "building") || !completed_.insert(own.name).second)
+      return;
+    Value& table = merged_.emplace_back(own.table().table());
+    for (const Value& item : stock.items) {
+      if (table.Find(item.key) == nullptr && !(item.key == "footprint" && table.Find("radius") != nullptr))
+        table.items.insert(std::ranges::lower_bound(table.items, item.key, {}, &Value::key), item);
+    }
+    own.merged = Section(table, own.merged->path(), root_.diagnostics());
+    own.merged->Raw({"density"}, "");
+  }
+
   Section& root_;
   std::vector<TableGroup>& species_;
+  std::deque<Value>& merged_;
+  std::set<std::string> completed_;
   uint64_t seed_;
 };
 
@@ -274,13 +291,13 @@ double SettlementRules::Radius(int homes) const {
 }
 
 CountryPtr ReadCountry(Section& root, RecipeContext& recipe, Wilderness wilderness,
-                       std::vector<TableGroup>& species) {
+                       std::vector<TableGroup>& species, std::deque<Value>& merged) {
   Country country{std::move(wilderness)};
   country.seed = SubSeed(recipe.seed, "roads");
   country.cell_size = recipe.grid.cell_size;
   country.sea_level = recipe.sea_level.value_or(kNoWater);
   KeyBuilder digest;
-  Builders builders(root, species, recipe.seed);
+  Builders builders(root, species, merged, recipe.seed);
   std::vector<Section> sections =
       root.Tables({"settlement", "Villages, towns and single sites."}, kMaxSettlementTables);
   for (Section& section : sections) {

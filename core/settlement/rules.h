@@ -1,6 +1,7 @@
 // What a recipe says about settlements and roads, and the ground that they are made on.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -120,8 +121,9 @@ struct Country : Wilderness {
 using CountryPtr = std::shared_ptr<const Country>;
 
 // Reads [[settlement]] and [roads]. Null if there is no settlement. `species` is in the world's order, and
-// gains the stock ones that the templates need. The biomes have been read.
+// gains the stock ones that the templates need. `merged` keeps tables that it refers to. The biomes have been
+// read.
 CountryPtr ReadCountry(Section& root, RecipeContext& recipe, Wilderness wilderness,
-                       std::vector<TableGroup>& species);
+                       std::vector<TableGroup>& species, std::deque<Value>& merged);
 
 }  // namespace terrane::settle

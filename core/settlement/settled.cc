@@ -13,9 +13,9 @@ Ground Settled(const CountryPtr& country, const Region& region, StepContext& con
   if (region.spacing() > kWorksSpacing || region.rect.empty()) return wild.evaluate(region, context);
   const Box box = region.Bounds();
   std::vector<Earthwork> near;
-  for (const District& district : DistrictsNear(country, box, /*with_works=*/true, context)) {
-    if (!district.works) continue;
-    std::ranges::copy_if(district.works->earthworks, std::back_inserter(near),
+  for (const Built& part : BuiltNear(country, box, /*with_works=*/true, context)) {
+    if (!part.works) continue;
+    std::ranges::copy_if(part.works->earthworks, std::back_inserter(near),
                          [&](const Earthwork& work) { return work.Bounds().Touches(box); });
   }
   if (near.empty() || context.stopped()) return wild.evaluate(region, context);
@@ -32,8 +32,7 @@ Grid<float> SurfacesOfRoads(const CountryPtr& country, const Region& region, Ste
   Grid<float> values;
   if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return values;
   const Box box = region.Bounds();
-  for (const auto& [layout, works] :
-       DistrictsNear(country, box, region.spacing() <= kWorksSpacing, context)) {
+  for (const auto& [layout, works] : BuiltNear(country, box, region.spacing() <= kWorksSpacing, context)) {
     const Network& network = layout->network;
     for (size_t number = 0; number < network.ways.size(); ++number) {
       const Way& way = network.ways[number];
@@ -54,12 +53,14 @@ Grid<float> SurfacesOfRoads(const CountryPtr& country, const Region& region, Ste
   return values;
 }
 
-Features BridgesOf(const CountryPtr& country, const Site& head, const Layout& layout, size_t way,
+bool MayBuildIn(const Layout& layout, const Box& box) {
+  return std::ranges::any_of(layout.built, [&](const Box& built) { return built.Touches(box); });
+}
+
+Features BridgesOf(const CountryPtr& country, const std::shared_ptr<const Layout>& layout, size_t way,
                    const Box& box, StepContext& context) {
   Features bridges;
-  if (std::ranges::none_of(layout.built, [&](const Box& built) { return built.Touches(box); }))
-    return bridges;
-  const auto works = WorksOf(country, head, context);
+  const auto works = MayBuildIn(*layout, box) ? WorksOf(country, layout, context) : nullptr;
   if (!works) return bridges;
   for (const Crossing& crossing : works->crossings) {
     if (crossing.bridge && crossing.way == way && crossing.bounds.Touches(box))
@@ -69,8 +70,8 @@ Features BridgesOf(const CountryPtr& country, const Site& head, const Layout& la
 }
 
 void AddRoadsNear(const CountryPtr& country, const Box& box, StepContext& context, Features& roads) {
-  for (const District& district : DistrictsNear(country, box, /*with_works=*/false, context)) {
-    const std::shared_ptr<const Layout> layout = district.layout;
+  for (const Built& part : BuiltNear(country, box, /*with_works=*/false, context)) {
+    const std::shared_ptr<const Layout> layout = part.layout;
     for (size_t number = 0; number < layout->network.ways.size(); ++number) {
       const Way& way = layout->network.ways[number];
       const float width = country->roads.WidthOf(way.kind);
@@ -79,32 +80,29 @@ void AddRoadsNear(const CountryPtr& country, const Box& box, StepContext& contex
         return near.Touches(BoxAt(layout->network.stations[station].at));
       };
       if (std::ranges::none_of(way.stations, is_near)) continue;
-      roads.push_back(std::make_shared<const Feature>(Feature{
-          .id = way.id,
-          .line = Spline::Through(layout->network.LineOf(way)),
-          .width = width,
-          .digest = MakeKey(country->digest, way.id),
-          .bridges = [country, layout, number](const Box& around, StepContext& inner) {
-            return BridgesOf(country, layout->settlements.front().site, *layout, number, around, inner);
-          }}));
+      roads.push_back(std::make_shared<const Feature>(
+          Feature{.id = way.id,
+                  .line = Spline::Through(layout->network.LineOf(way)),
+                  .width = width,
+                  .digest = MakeKey(country->digest, layout->key, number),
+                  .bridges = [country, layout, number](const Box& around, StepContext& inner) {
+                    return BridgesOf(country, layout, number, around, inner);
+                  }}));
     }
   }
 }
 
 }  // namespace
 
-std::vector<District> DistrictsNear(const CountryPtr& country, const Box& box, bool with_works,
-                                    StepContext& context) {
-  std::vector<District> districts;
+std::vector<Built> BuiltNear(const CountryPtr& country, const Box& box, bool with_works,
+                             StepContext& context) {
+  std::vector<Built> parts;
   for (const Site& head : HeadsNear(country, box, context)) {
-    District district{LayoutOf(country, head, context)};
-    if (!district.layout) continue;
-    if (with_works &&
-        std::ranges::any_of(district.layout->built, [&](const Box& built) { return built.Touches(box); }))
-      district.works = WorksOf(country, head, context);
-    districts.push_back(std::move(district));
+    for (const auto& layout : LayoutsIn(country, head, box, context))
+      parts.push_back(
+          {layout, with_works && MayBuildIn(*layout, box) ? WorksOf(country, layout, context) : nullptr});
   }
-  return districts;
+  return parts;
 }
 
 GroundSource SettledGround(const CountryPtr& country) {
@@ -141,9 +139,9 @@ FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country) 
 
 Formations TunnelsNear(const CountryPtr& country, const Box& box, StepContext& context) {
   Formations tunnels;
-  for (const District& district : DistrictsNear(country, box, /*with_works=*/true, context)) {
-    if (!district.works) continue;
-    for (const Crossing& crossing : district.works->crossings) {
+  for (const Built& part : BuiltNear(country, box, /*with_works=*/true, context)) {
+    if (!part.works) continue;
+    for (const Crossing& crossing : part.works->crossings) {
       if (crossing.tunnel && crossing.bounds.Touches(box)) tunnels.push_back(crossing.tunnel);
     }
   }
@@ -152,7 +150,7 @@ Formations TunnelsNear(const CountryPtr& country, const Box& box, StepContext& c
 
 std::vector<Instance> BuildingsIn(const CountryPtr& country, const Box& square, StepContext& context) {
   std::vector<Instance> buildings;
-  for (const auto& [layout, works] : DistrictsNear(country, square, /*with_works=*/true, context)) {
+  for (const auto& [layout, works] : BuiltNear(country, square, /*with_works=*/true, context)) {
     for (size_t number = 0; works && number < layout->settlements.size(); ++number) {
       const Settlement& settlement = layout->settlements[number];
       for (size_t i = 0; i < settlement.plots.size(); ++i) {

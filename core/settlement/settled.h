@@ -15,13 +15,13 @@ namespace terrane::settle {
 inline constexpr double kSurfaceSpacing = 8;
 inline constexpr double kFarSpacing = 64;
 
-// A district that may have something in a box.
-struct District {
+// A part of a district that may have something in a box.
+struct Built {
   std::shared_ptr<const Layout> layout;
   std::shared_ptr<const Works> works;  // Null unless they were asked for, and may touch the box.
 };
-std::vector<District> DistrictsNear(const CountryPtr& country, const Box& box, bool with_works,
-                                    StepContext& context);
+std::vector<Built> BuiltNear(const CountryPtr& country, const Box& box, bool with_works,
+                             StepContext& context);
 
 // The wild ground with the works dug into it, and the roads laid on it.
 GroundSource SettledGround(const CountryPtr& country);

@@ -1,6 +1,7 @@
 // What a features tile shows of settlements and their roads. The finer the tile, the later the stage that it
 // reads.
 #include <algorithm>
+#include <map>
 
 #include "core/settlement/place_names.h"
 #include "core/settlement/settled.h"
@@ -131,6 +132,30 @@ class FeatureWriter {
   std::vector<TileFeature>& features_;
 };
 
+// A road is one line, though the parts of its layout each give a piece.
+void JoinAtSeams(std::vector<TileFeature>& features) {
+  std::map<uint64_t, std::vector<TileFeature*>> roads;
+  for (TileFeature& one : features) {
+    if (one.kind == FeatureKind::kRoad) roads[one.id].push_back(&one);
+  }
+  for (const auto& [id, pieces] : roads) {
+    for (TileFeature* piece : pieces) {
+      std::vector<float>& line = piece->line;
+      const auto goes_on = [&](const TileFeature* other) {
+        return other != piece && !other->line.empty() && other->line[0] == line[line.size() - 3] &&
+               other->line[2] == line.back();
+      };
+      while (!line.empty()) {
+        const auto next = std::ranges::find_if(pieces, goes_on);
+        if (next == pieces.end()) break;
+        line.insert(line.end(), (*next)->line.begin() + 3, (*next)->line.end());
+        (*next)->line.clear();
+      }
+    }
+  }
+  std::erase_if(features, [](const TileFeature& one) { return one.line.empty(); });
+}
+
 }  // namespace
 
 bool ShowsFeatures(const Region& tile) {
@@ -155,7 +180,7 @@ void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& con
     return;
   }
   for (const auto& [layout, works] :
-       DistrictsNear(country, tile.Bounds(), tile.spacing() <= kWorksSpacing, context)) {
+       BuiltNear(country, tile.Bounds(), tile.spacing() <= kWorksSpacing, context)) {
     if (context.stopped()) return;
     writer.AddWays(layout->network, works ? std::span(works->heights) : std::span<const float>());
     for (size_t i = 0; i < layout->settlements.size(); ++i) {
@@ -171,6 +196,7 @@ void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& con
         writer.AddCrossing(crossing, layout->network, works->heights);
     }
   }
+  JoinAtSeams(features.features);
 }
 
 }  // namespace terrane::settle

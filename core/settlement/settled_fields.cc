@@ -97,12 +97,11 @@ FieldPtr PartField(const CountryPtr& country, SettlementPart part, const std::st
         // Only the districts that have a settlement near are laid out.
         const Box box = region.Bounds();
         for (const Site& head : HeadsNear(country, box, scene.context(), Holding::kSettlements)) {
-          const auto layout = LayoutOf(country, head, scene.context());
-          if (!layout) continue;
-          for (const Settlement& settlement : layout->settlements) {
-            if (IsOf(*country, settlement.site, name) &&
-                Box::Around(settlement.center, settlement.site.radius + kFieldBelt).Touches(box))
-              PaintPart(*country, settlement, part, region.spacing(), canvas);
+          for (const auto& layout : LayoutsIn(country, head, box, scene.context())) {
+            for (const Settlement& settlement : layout->settlements) {
+              if (IsOf(*country, settlement.site, name))
+                PaintPart(*country, settlement, part, region.spacing(), canvas);
+            }
           }
         }
         return canvas.Take();
@@ -132,9 +131,8 @@ FieldPtr DistanceField(const CountryPtr& country, double limit, const std::strin
 void MarkRoads(const CountryPtr& country, const Region& region, StepContext& context, Grid<float>& near) {
   if (region.spacing() > kFarSpacing) return;
   const double reach = 0.6 * region.spacing();
-  for (const District& district :
-       DistrictsNear(country, region.Bounds().Grown(reach), /*with_works=*/false, context)) {
-    const Network& network = district.layout->network;
+  for (const Built& part : BuiltNear(country, region.Bounds().Grown(reach), /*with_works=*/false, context)) {
+    const Network& network = part.layout->network;
     for (const Way& way : network.ways) {
       const double half_width = std::max<double>(country->roads.WidthOf(way.kind) / 2, reach);
       for (size_t i = 1; i < way.stations.size(); ++i) {

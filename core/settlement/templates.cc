@@ -12,7 +12,7 @@ species = [
   { name = "townhouse", kind = "building", footprint = [8, 10], height = 10, scale = [0.9, 1.1], variants = 4, color = "#9a5642" },
   { name = "barn", kind = "building", footprint = [15, 8], height = 8, scale = [0.9, 1.1], variants = 2, color = "#7c5a40" },
   { name = "inn", kind = "building", footprint = [15, 10], height = 9, scale = 1, color = "#8e4c3c" },
-  { name = "hall", kind = "building", footprint = [11, 21], height = 14, scale = 1, color = "#7d7f86" },
+  { name = "hall", kind = "building", footprint = [11, 21], height = 19, scale = 1, color = "#7d7f86" },
   { name = "well", kind = "building", footprint = [2, 2], height = 2.5, scale = 1, color = "#86827a" },
   { name = "tent", kind = "building", footprint = [3, 4], height = 2.2, scale = [0.9, 1.2], variants = 3, color = "#cfc4a4" },
   { name = "campfire", kind = "building", footprint = [1.2, 1.2], height = 0.5, scale = 1, color = "#4a4038" },

@@ -15,6 +15,8 @@ constexpr float kBuiltGrade = 0.94f;
 constexpr float kDeckAbove = 0.9f;
 constexpr float kDryAbove = 0.2f;
 constexpr float kDeckDepth = 0.4f;
+// The most that a seam is above or below its plan.
+constexpr float kSeamPlay = 1.5f;
 // A ford's stream is no deeper than this, and falls no more across the road. The road dips no further to it,
 // and lies this far under its surface.
 constexpr float kDeepestFord = 0.6f;
@@ -68,8 +70,11 @@ class Builder {
     const Sounding& here = survey_.stations[number];
     if (station.pin == Station::Pin::kGate) return {station.height, station.height, true};
     if (station.pin == Station::Pin::kDrawnRoad && !here.wet()) return {here.ground, here.ground, true};
-    return {WantedHeight(here.ground, station.height),
-            Max(here.claim + kDryAbove, here.wet() ? here.high_water + kDeckAbove : kNoWater)};
+    const float least = Max(here.claim + kDryAbove, here.wet() ? here.high_water + kDeckAbove : kNoWater);
+    if (station.pin != Station::Pin::kSeam) return {WantedHeight(here.ground, station.height), least};
+    const float height =
+        Max(Clamp(here.ground, station.height - kSeamPlay, station.height + kSeamPlay), least);
+    return {height, height, true};
   }
 
   // Water over a tunnel asks nothing of it. So the road first heeds none where it is planned deep, and then
@@ -215,7 +220,7 @@ class Builder {
       if (beds[first] == Bed::kGround) continue;
       // A deck rests on the bank at each end, and a tunnel runs out into its cutting.
       const size_t more = beds[first] == Bed::kFord ? 0 : 1;
-      Crossing crossing{MakeKey("crossing", way.id, first).Word(), beds[first], number,
+      Crossing crossing{MakeKey("crossing", way.id, line[first].x, line[first].z).Word(), beds[first], number,
                         first - std::min(first, more), std::min(end + more, beds.size())};
       const auto points = std::span(line).subspan(crossing.first, crossing.last - crossing.first + 1);
       std::vector<float> tops;
@@ -295,13 +300,6 @@ class Builder {
   Works works_;
 };
 
-Works MakeWorks(const CountryPtr& country, const Site& head, StepContext& context) {
-  const auto layout = LayoutOf(country, head, context);
-  if (!layout) return {};
-  const Survey survey = SurveyLayout(*country, *layout, context);
-  return context.stopped() ? Works{} : Builder(*country, *layout, survey).Build();
-}
-
 }  // namespace
 
 size_t ByteSize(const Works& works) {
@@ -312,11 +310,13 @@ size_t ByteSize(const Works& works) {
   return bytes;
 }
 
-std::shared_ptr<const Works> WorksOf(const CountryPtr& country, const Site& head, StepContext& context) {
-  StepInfo info = country->StepFor("settled_works", head.id);
-  info.costly = true;
+std::shared_ptr<const Works> WorksOf(const CountryPtr& country, const std::shared_ptr<const Layout>& layout,
+                                     StepContext& context) {
   return context.Need(
-      MakeStep<Works>(info, [country, head](StepContext& inner) { return MakeWorks(country, head, inner); }));
+      MakeStep<Works>(country->StepFor("settled_works", layout->key), [country, layout](StepContext& inner) {
+        const Survey survey = SurveyLayout(*country, *layout, inner);
+        return inner.stopped() ? Works{} : Builder(*country, *layout, survey).Build();
+      }));
 }
 
 }  // namespace terrane::settle

@@ -1,4 +1,4 @@
-// What is built for a district's layout, now on the finest ground: the heights of its roads and floors, and
+// What is built for a layout, now on the finest ground: the heights of its roads and floors, and
 // its fords, bridges and tunnels. No line moves.
 #pragma once
 
@@ -56,6 +56,7 @@ struct Works {
 size_t ByteSize(const Works& works);
 
 // Null if the context is stopped.
-std::shared_ptr<const Works> WorksOf(const CountryPtr& country, const Site& head, StepContext& context);
+std::shared_ptr<const Works> WorksOf(const CountryPtr& country, const std::shared_ptr<const Layout>& layout,
+                                     StepContext& context);
 
 }  // namespace terrane::settle

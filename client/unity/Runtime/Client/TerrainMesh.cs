@@ -100,7 +100,8 @@ namespace Terrane
             return mesh;
         }
 
-        /// <summary>Plain houses for the buildings of a terrain, of those species that a game has no model for.</summary>
+        /// <summary>Plain houses for the buildings of a terrain, of those species that a game has no model
+        /// for.</summary>
         public static void OfBuildings(TerrainUpdate update, Predicate<Species> isWanted, out TerrainMesh walls,
                                        out TerrainMesh roofs)
         {
@@ -142,7 +143,8 @@ namespace Terrane
         }
 
         /// <summary>Its ridge runs the long way.</summary>
-        private static void AddHouse(TerrainTree tree, Species species, float size, TerrainMesh walls, TerrainMesh roofs)
+        private static void AddHouse(TerrainTree tree, Species species, float size, TerrainMesh walls,
+                                     TerrainMesh roofs)
         {
             const float footing = -1.5f;
             float length = Math.Max(species.FootprintX, species.FootprintZ) / 2;

@@ -17,7 +17,8 @@ namespace Terrane
             var size = (float)features.World.TileSize(features.Address.Lod);
             return features.Features.Where(one => one.Kind == V1.FeatureKind.Settlement && one.Line.Length == 3)
                 .Select(one => new TerrainSettlement { Id = one.Id, Name = one.Name, Type = one.Type,
-                                                       Position = new Float3(one.Line[0], one.Line[1], size - one.Line[2]) })
+                                                       Position =
+                                                           new Float3(one.Line[0], one.Line[1], size - one.Line[2]) })
                 .ToArray();
         }
     }

@@ -14,7 +14,8 @@ namespace Terrane
         private const string PoolsName = "Terrane pools";
         private const string WallsName = "Terrane walls";
         private const string RoofsName = "Terrane roofs";
-        private static readonly string[] Names = { WaterName, SlabsName, SkirtsName, RockName, PoolsName, WallsName, RoofsName };
+        private static readonly string[] Names = { WaterName, SlabsName, SkirtsName, RockName,
+                                                   PoolsName, WallsName, RoofsName };
 
         public static void Write(Terrain terrain, TerrainUpdate update, TerranePalette palette)
         {

@@ -20,8 +20,9 @@ namespace Terrane
         public sealed class SpeciesEntry
         {
             public string name;
-            [Tooltip("One for each variant; they repeat if there are too few. With none, a building is a plain house and " +
-                     "any other species is left out.")]
+            [Tooltip(
+                "One for each variant; they repeat if there are too few. With none, a building is a plain house and " +
+                "any other species is left out.")]
             public GameObject[] prefabs = new GameObject[0];
             [Tooltip("Materials whose colour follows the seasons.")]
             public Material[] seasonalMaterials = new Material[0];
@@ -145,8 +146,8 @@ namespace Terrane
             return client;
         }
 
-        public bool HasPrefab(Species one) =>
-            species.Exists(entry => entry.name == one.Name && Array.Exists(entry.prefabs, prefab => prefab != null));
+        public bool HasPrefab(Species one) => species.Exists(entry => entry.name == one.Name &&
+                                                                 Array.Exists(entry.prefabs, prefab => prefab != null));
 
         public TerrainLayer LayerOf(Surface surface)
         {

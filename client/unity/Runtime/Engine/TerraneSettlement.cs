@@ -26,8 +26,8 @@ namespace Terrane
             }
             foreach (TerrainSettlement one in update.Settlements ?? new TerrainSettlement[0])
             {
-                TerraneSettlement mark = marks.FirstOrDefault(old => old.id == one.Id) ??
-                    new GameObject().AddComponent<TerraneSettlement>();
+                TerraneSettlement mark =
+                    marks.FirstOrDefault(old => old.id == one.Id) ?? new GameObject().AddComponent<TerraneSettlement>();
                 mark.transform.SetParent(terrain.transform, false);
                 (mark.name, mark.id, mark.type, mark.center) = (one.Name, one.Id, one.Type, one.Position.ToVector());
                 mark.Stand(update.Range);
