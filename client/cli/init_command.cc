@@ -67,6 +67,11 @@ where = { surface = "grass", height = [10, 250], slope = [0, 30] }
 name = "daisies"
 where = { surface = "grass", slope = [0, 15] }
 
+# For villages and the roads between them, take the # off these three lines.
+# [[settlement]]
+# name = "village"
+# [roads]
+
 # Who the navmesh is for.
 [[agent]]
 name = "human"

@@ -296,6 +296,20 @@ class Drafter {
     return levels.conflict <= 0;
   }
 
+  // A quick search may fly over or dive under what switchbacks would climb.
+  FoundRoute BestRoute(const Land& land, RouteQuery query) const {
+    constexpr float kOffTheGround = 8;
+    FoundRoute quick = FindRoute(land, rules_, query);
+    const auto is_aloft = [&](const Waypoint& point) {
+      const size_t i = land.IndexAt(point.at);
+      return std::abs(point.height - Max(land.height[i], land.water[i])) > kOffTheGround;
+    };
+    if (std::exchange(query.thorough, true) || std::ranges::count_if(quick.points, is_aloft) < 3)
+      return quick;
+    FoundRoute thorough = FindRoute(land, rules_, query);
+    return !thorough.points.empty() && thorough.cost < quick.cost ? thorough : quick;
+  }
+
   bool AddBranch(const Terminal& terminal) {
     if (terminal.drawn && Apart(terminal.start.at, center_) < kStationStep) {
       Stations()[0].pin = Station::Pin::kDrawnRoad;
@@ -315,7 +329,7 @@ class Drafter {
         const float rise = query.grade * static_cast<float>(kGateStub);
         query.start.height += Clamp(land.HeightAt(query.start.at) - terminal.start.height, -rise, rise);
       }
-      FoundRoute route = FindRoute(land, rules_, query);
+      FoundRoute route = BestRoute(land, query);
       if (route.points.empty()) return false;
       const End& end = ends[route.goal];
       if (route.points.size() == 1) route.points.emplace_back();

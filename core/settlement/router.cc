@@ -20,6 +20,8 @@ constexpr int kSharpestTurn = 4;
 constexpr float kClimbCost = 1.2f;
 constexpr float kSlopeCost = 5;
 constexpr float kSpanCost = 16;
+// And this for each metre that a viaduct's piers are high.
+constexpr float kPierCost = 0.6f;
 // In the order of Wet. On rough land, a brook or a river is somewhere in a wide step.
 constexpr float kWaterCosts[] = {0, 3.5f, 7, 14};
 constexpr float kRoughWaterCosts[] = {0, 0.5f, 1.2f, 14};
@@ -140,7 +142,8 @@ class Router {
         if (label.height < water || -depth > kHighestViaduct) return;
         const float passed = (land_.height[left] + land_.height[right] - label.height - before.height) / 2;
         per_metre += kWaterCosts[static_cast<int>(wet)] + kSlopeCost * Square(land_.grade[to]) +
-                     EarthworkCost(Max(std::abs(depth), left == to ? 0 : std::abs(passed)));
+                     EarthworkCost(Max(std::abs(depth), left == to ? 0 : std::abs(passed))) +
+                     kPierCost * Max(-depth - kTiers[3], 0);
       }
     }
     if (wet == Wet::kOpen) {

@@ -22,9 +22,10 @@ species = [
   { name = "shed", kind = "building", footprint = [6, 4], height = 3.5, scale = [0.9, 1.2], variants = 2, color = "#756046" },
 ]
 surface = [
+  { name = "road", color = "#968874", texture = "road", where = { road = true } },
   { name = "yard", color = "#a39680", texture = "road", where = { settlement = "square", water_depth = [0, 0] } },
-  { name = "grain", color = "#c2ae5e", texture = "dry_grass", where = { settlement = "grain", water_depth = [0, 0], road = false } },
-  { name = "tilled", color = "#7d6446", texture = "wet_soil", where = { settlement = "tilled", water_depth = [0, 0], road = false } },
+  { name = "grain", color = "#c2ae5e", texture = "dry_grass", where = { settlement = "grain", slope = [0, 0, 16, 22], water_depth = [0, 0], road = false } },
+  { name = "tilled", color = "#7d6446", texture = "wet_soil", where = { settlement = "tilled", slope = [0, 0, 16, 22], water_depth = [0, 0], road = false } },
 ]
 )";
 

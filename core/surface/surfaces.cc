@@ -157,10 +157,19 @@ void Summarise(Surfaces& surfaces, double cell_size) {
 
 constexpr std::string_view kPlainSurface = "ground";
 
+bool PaintsRoads(const Value& table) {
+  const Value* where = table.Find("where");
+  const Value* road = where != nullptr && where->is_table() ? where->Find("road") : nullptr;
+  return road != nullptr && (road->kind != Value::Kind::kFlag || road->integer != 0);
+}
+
 void AddStockSurfaces(Section& root, std::span<const Value> stock, size_t most,
                       std::vector<TableGroup>& groups) {
   size_t order = SIZE_MAX / 2;
+  const bool has_roads = std::ranges::any_of(
+      groups, [](const TableGroup& group) { return PaintsRoads(group.members.front().table.table()); });
   for (const Value& table : stock) {
+    if (has_roads && PaintsRoads(table)) continue;
     const std::string& name = table.Find("name")->text;
     const auto own = std::ranges::find(groups, name, &TableGroup::name);
     if (own == groups.end()) {

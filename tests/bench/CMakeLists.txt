@@ -22,6 +22,7 @@ terrane_executable(terrane-bench
     program.cc
     ray_bench.cc
     scale_bench.cc
+    settlement_bench.cc
     stream_bench.cc
     throughput_bench.cc
     preview_bench.cc

@@ -19,7 +19,7 @@ Benchmark ColdViewBench, CrowdBench, FlightBench, LiveEditBench, MoatBench, Pack
 Benchmark MillionEditsBench, ForksBench, RecipesBench;
 Benchmark BusyBaseBench, EditsElsewhereBench, PreviewBench;
 Benchmark RaysBench, FindBench, PathPairsBench, LongPathBench, PathAndPlayerBench;
-Benchmark CaveTilesBench, DigBench;
+Benchmark CaveTilesBench, DigBench, SettledJoinBench;
 Benchmark ClusterBakeBench, CommitsBench, PlayerCostBench;
 
 namespace {
@@ -45,6 +45,7 @@ constexpr std::pair<std::string_view, Benchmark*> kBenchmarks[] = {
     {"nav/region", NavRegionBench},
     {"volume/tiles", CaveTilesBench},
     {"volume/dig", DigBench},
+    {"settlements/join", SettledJoinBench},
     {"edits/elsewhere", EditsElsewhereBench},
     {"edits/busy-base", BusyBaseBench},
     {"long-life/million", MillionEditsBench},

@@ -65,6 +65,13 @@ def hills(serve_for_session):
 
 
 @pytest.fixture(scope="session")
+def vale(serve_for_session):
+    """A server of the VILLAGES world, for tests that do not change it."""
+    from villages import VILLAGES
+    return serve_for_session(recipes=[VILLAGES])
+
+
+@pytest.fixture(scope="session")
 def bundled(serve_for_session):
     return serve_for_session()
 

@@ -15,6 +15,7 @@ from harness import FLAT, HILLS, ROOT, skip_without
 from listener import as_if_remote, listener
 from programs import output
 from tilted import serve_tilted
+from villages import features_of, of_kind
 
 ADD_ON = ROOT / "client/blender/terrane"
 
@@ -116,6 +117,16 @@ def test_a_tunnel_is_part_of_the_ground_and_has_a_material_of_its_own(fetch, ser
     rock = np.array(tile["rock"])
     assert tile["valid"] and not tile["faces_up"] and abs(rock[:, 1] + 9).max() < 6
     assert rock[:, 2].min() == pytest.approx(-12, abs=0.6)
+
+
+def test_a_village_has_its_name_its_houses_and_its_bridge(fetch, vale):
+    scene = fetch(vale, first=[0, 0], last=[0, 0])[1]
+    (tile,) = scene["tiles"].values()
+    assert tile["settlements"] == {"Weston": [90, -120, 20]}
+    assert len(scene["instances"]) == len(vale.get("vegetation")[0].part.instances) > 14
+    line = np.array(of_kind(features_of(vale), "bridge")[0]["at"]) * [1, -1, 1]
+    tops = [face[:3] for face in tile["bridges"] if face[5] > 0.9]
+    assert np.allclose(tops, (line[:-1] + line[1:]) / 2, atol=0.02)
 
 
 def test_an_unknown_world_is_a_message(fetch, hills):

@@ -352,3 +352,46 @@ def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(pages, meadow):
         eventually(lambda: page.eye()[1] == 11.7)
         page.hold("w", until=lambda: page.eye()[2] < -9.4 and page.is_calm())
         assert list(page.eye()[1:]) == [13.7, -9.5]
+
+
+def test_a_village_is_added_moved_and_forbidden(editor, meadow, tmp_path):
+    def published():
+        editor.publish()
+        return [(one["name"], one["x"], one["z"]) for one in cli(meadow, "find", "--kind", "settlement", "--near", "0,0")]
+
+    editor["#tool-village"].click()
+    editor["#villages [value=hamlet]"].click()
+    editor.click_ground()
+    [(name, x, z)] = published()
+    assert np.hypot(x, z) < 5 and tomllib.loads(editor.recipe())["roads"] == {}
+    eventually(lambda: editor["#names"].text == name)
+    editor.drag("#markers .move", 100, 0)
+    assert 50 < published()[0][1] < 120
+
+    # One that the land chose keeps its name when it is moved.
+    put(meadow, tmp_path, MEADOW + '[[settlement]]\nname = "camp"\nwhere.circle.radius = 80\n')
+    eventually(lambda: editor["#names"].text.endswith("Camp"))
+    [camp] = cli(meadow, "find", "--kind", "settlement", "--near", "0,0")
+    editor["#tool-village"].click()
+    editor.drag("#markers .move[r='8']", -100, 0)
+    [(name, x, _)] = published()
+    assert name == camp["name"] and x < camp["x"] - 40
+    editor.settle()
+    editor["#tool-village"].click()
+    editor["#villages [value=forbid]"].click()
+    editor.drag("#markers .forbid", 0, 0)
+    assert published() == [] and editor.errors() == []
+
+
+def test_the_opening_view_shows_a_village_and_its_bridge(pages, vale):
+    page = pages[0]
+    page.open(f"http://{vale.http_address}/#detail=low")
+    eventually(lambda: "at" in page.link() and "Weston" in page["#names"].text)
+    heading, pitch = np.radians(np.array(page.link()["look"].split(","), float))
+    ahead = [np.sin(heading) * np.cos(pitch), np.sin(pitch), -np.cos(heading) * np.cos(pitch)]
+    for kind in ["settlement", "bridge"]:
+        [found] = cli(vale, "find", "--kind", kind, "--near", "90,120", "--count", 1)
+        way = [found[axis] for axis in "xyz"] - page.eye()
+        assert np.linalg.norm(way) < 450 and way @ ahead > np.cos(np.radians(24)) * np.linalg.norm(way)
+    assert page.errors() == []
+    page.forget(vale)

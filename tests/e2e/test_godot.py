@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from caves import CAVERN, mouth_and_depths
-from godot import SCRIPTS
+from godot import HEADLESS, SCRIPTS
 from harness import BIN, FLAT, HILLS, ROOT, add, cli
 from programs import free_ports
 from terrane.v1 import place_service_pb2, place_service_pb2_grpc, query_service_pb2, query_service_pb2_grpc
@@ -143,3 +143,12 @@ def test_in_the_sample_one_players_changes_reach_the_others_collision_and_their_
     assert seen["creature walked"] > 8
     meetings = [report["met"] for report in reports if "met" in report]
     assert len(meetings) == 2 and all(apart < 2.5 and in_sight and rock > 1 for apart, in_sight, rock, _ in meetings)
+
+
+def test_in_the_sample_a_player_walks_from_one_village_to_the_next(play, bundled):
+    [walk] = play.launch(ROOT / "scripts/godot-sample", 1, *HEADLESS, "--script", SCRIPTS / "players.gd", "--", "travel",
+                         TERRANE_BIN=str(BIN), SAMPLE_PORT=str(free_ports(1)[0])).reports
+    villages = cli(bundled, "find", "--kind", "settlement", "--near", "0,0", "--count", 2)
+    assert walk["names"] == [one["name"] for one in villages] and walk["failures"] == []
+    for end, village, within in zip([walk["trail"][0], walk["trail"][-1]], villages, [70, 3]):
+        assert np.linalg.norm(np.subtract(end, [village[axis] for axis in "xyz"])) < within

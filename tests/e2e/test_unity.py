@@ -142,6 +142,18 @@ def test_water_and_slabs_are_meshes_that_face_outwards_in_unitys_axes(command, s
     assert slabs[:, 3:].mean(0) == pytest.approx([40, 6.75, 64 - 50], abs=1e-3)
 
 
+def test_a_settlement_has_its_name_and_plain_houses_that_face_outwards(command, vale):
+    arrays = printed(command("village", vale))
+    [hall] = cli(vale, "find", "--species", "hall", "--near", "90,120", "--count", 1)
+    faces = arrays["faces"].reshape(-1, 6)
+    assert list(arrays["center"]) == [90, 20, 256 - 120]
+    assert faces[:, :3].sum(0) == pytest.approx([0, 11 * 21, 0], abs=0.01)
+    assert ((faces[:, 3:] - [hall["x"], hall["y"] + 5, 256 - hall["z"]]) * faces[:, :3]).sum(1).min() > 0
+    # It is longest from its front to its back, and its front was south before it was turned.
+    front = np.array([-np.sin(np.radians(hall["yaw"])), -np.cos(np.radians(hall["yaw"]))])
+    assert abs(np.diff(arrays["ridge"].reshape(2, 2), axis=0) @ front) == pytest.approx(21, abs=0.01)
+
+
 def test_a_tunnels_rock_closes_the_holes_in_its_terrain(command, serve):
     arrays = printed(command("tunnel", serve(recipes=['name = "flat"\ngrid.cells = 64'])))
     rock, holes = arrays["rock"].reshape(-1, 6), np.argwhere(arrays["ground"].reshape(64, 64) == 0)

@@ -21,7 +21,7 @@ internal static class ClientChecks
             = Layouts, ["sculpt"] = Sculpt, ["calls"] = Calls, ["crowd"] = Crowd, ["budget"] = Budget,
                        ["resume"] = Resume, ["terrains"] = Terrains, ["guarded"] = Guarded, ["replicas"] = Replicas,
                        ["waiting"] = Waiting, ["tool"] = Tool, ["questions"] = Questions, ["silence"] = Silence,
-                       ["meshes"] = Meshes, ["layers"] = Layers, ["tunnel"] = Tunnel,
+                       ["meshes"] = Meshes, ["layers"] = Layers, ["tunnel"] = Tunnel, ["village"] = Village,
         }
         [arguments[0]]
         ();
@@ -385,6 +385,18 @@ internal static class ClientChecks
         TerrainUpdate terrain = Fetch(0, new Dictionary<TileAddress, string[]>())[0].Update;
         Print("water", Faces(terrain.Water).SelectMany(face => face));
         Print("slabs", Faces(terrain.Slabs).SelectMany(face => face));
+    }
+
+    private static void Village()
+    {
+        TerrainUpdate terrain = Fetch(0, new Dictionary<TileAddress, string[]>())[0].Update;
+        TerrainSettlement village = terrain.Settlements.Single();
+        Check(village.Name == "Weston" && village.Type == "west", "it has its name");
+        Print("center", new[] { village.Position.X, village.Position.Y, village.Position.Z });
+        TerrainMesh.OfBuildings(terrain, species => species.Name == "hall", out TerrainMesh walls,
+                                out TerrainMesh roofs);
+        Print("faces", Faces(walls).Concat(Faces(roofs)).SelectMany(face => face));
+        Print("ridge", new[] { roofs.Vertices[1].X, roofs.Vertices[1].Z, roofs.Vertices[2].X, roofs.Vertices[2].Z });
     }
 
     private static void Tunnel()

@@ -41,6 +41,9 @@ for ground in (one for one in bpy.data.objects if "terrane_tile" in one):
         "rock": [list(face.center) for face in mesh.polygons if face.material_index == 1],
         "valid": not mesh.validate(),
         "children": [child.name for child in ground.children],
+        "settlements": {child.name: list(child.location) for child in ground.children if "terrane_settlement" in child},
+        "bridges": [[*face.center, *face.normal] for child in ground.children if child.name.startswith("Bridges")
+                    for face in child.data.polygons],
     }
     # What an artist does between two fetches.
     if not ground.name.startswith("Mine"):

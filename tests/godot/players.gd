@@ -1,5 +1,5 @@
 extends "scenario.gd"
-# Plays the sample, as one of two players. The one with the lower id acts, and the other watches their own collision.
+# Plays the sample, mostly as one of two players. The one with the lower id acts, and the other watches.
 
 const Game := preload("res://sample/game.gd")
 const Player := preload("res://sample/player.gd")
@@ -8,6 +8,8 @@ const _LEVEL_SITE := "{ slope = [0, 5], water_depth = [0, 0], water_distance = [
 # From the tree.
 const _STAND := Vector3(2.5, 0, 0)
 const _PIT := Vector3(2.5, 0, -3)
+# It only turns being stuck into a failure.
+const _MOST_FRAMES_TO_A_CORNER := 2000
 
 
 class Chat:
@@ -28,15 +30,7 @@ var _other: Player
 func play() -> void:
 	_chat.name = "Chat"
 	root.add_child(_chat)
-	var game: Game = (preload("res://sample/game.tscn") as PackedScene).instantiate()
-	root.add_child(game)
-	world.free()
-	world = game.terrain
-	await until(func() -> bool: return get_node_count_in_group(&"players") == 2)
-	for player: Player in get_nodes_in_group(&"players"):
-		set(&"_me" if player.is_multiplayer_authority() else &"_other", player)
-	_me.uses_input = false
-	await until(func() -> bool: return world.is_complete() and not world.is_waiting(_me))
+	var game := await _join(2)
 	var site := await world.questions.probe(_me.position)
 	report({"site": [site.details.slope, site.details.water_depth]})
 	report({"own edit": str((await world.edits.dig(_me.position, 3, 1)).failure)})
@@ -45,6 +39,42 @@ func play() -> void:
 	else:
 		await _watch()
 	await _tunnel_to_each_other()
+
+
+# Alone, from where the host has put the player to the next name that the sample shows, by the server's path.
+func travel() -> void:
+	await _join(1)
+	await until(func() -> bool: return get_node_count_in_group(&"names") > 1)
+	var names := get_nodes_in_group(&"names")
+	var ends: Array[Label3D] = [names[0], names[1]]
+	var route := await world.questions.find_path(_me.position, ends[1].position + Vector3.DOWN * Game.NAME_HEIGHT)
+	var trail: Array[Array] = [on_map(_me.position)]
+	_me.speed = _me.running_speed
+	for corner in route.points:
+		for frame in _MOST_FRAMES_TO_A_CORNER:
+			await until(func() -> bool: return not world.is_waiting(_me))
+			var way := (corner - _me.position).slide(Vector3.UP)
+			if way.length() < 0.25:
+				break
+			_me.heading = way.normalized()
+			await physics_frame
+			if _me.is_swimming():
+				failures.append("swimming at %s" % _me.position)
+		trail.append(on_map(_me.position))
+	report({"names": [ends[0].text, ends[1].text], "trail": trail, "failures": failures})
+
+
+func _join(players: int) -> Game:
+	var game: Game = (preload("res://sample/game.tscn") as PackedScene).instantiate()
+	root.add_child(game)
+	world.free()
+	world = game.terrain
+	await until(func() -> bool: return get_node_count_in_group(&"players") == players)
+	for player: Player in get_nodes_in_group(&"players"):
+		set(&"_me" if player.is_multiplayer_authority() else &"_other", player)
+	_me.uses_input = false
+	await until(func() -> bool: return world.is_complete() and not world.is_waiting(_me))
+	return game
 
 
 func _act(creature: Node3D) -> void:

@@ -12,14 +12,9 @@
 namespace terrane {
 namespace {
 
-// The default world's land, with every template that has roads, and a cart.
 WorldPtr SettledContinent() {
-  std::string recipe = BundledRecipe("continent");
-  recipe.resize(std::min(recipe.find("[[settlement]]"), recipe.size()));
-  for (const char* name : {"town", "village", "hamlet", "mine"})
-    recipe += fmt::format("[[settlement]]\nname = '{}'\n", name);
-  return WorldFrom(recipe +
-                   "[roads]\n[[agent]]\nname = 'cart'\nmax_slope = 12\nradius = 1\nmax_depth = 0.4\n");
+  return WorldFrom(BundledRecipe("continent") +
+                   "[[agent]]\nname = 'cart'\nmax_slope = 12\nradius = 1\nmax_depth = 0.4\n");
 }
 
 class Places : public testing::TestWithParam<Point> {};

@@ -262,6 +262,73 @@ TEST(GeneratedRoads, JoinADrawnRoad) {
   EXPECT_LT(Drive(generator, {-600, 900}, {800, 10}), 3000);
 }
 
+// Its floor is twice as steep as a road may be, and its sides are steeper still.
+TEST(GeneratedRoads, WindUpASteepValley) {
+  Generator generator(
+      Parted("{ type = 'constant', height = 260, where = { box = { center = [5500, 0], size = 10000, soft = "
+             "1000 } } }, "
+             "{ type = 'noise', wavelength = 400, amplitude = 14, octaves = 2 }",
+             "tunnels = false"));
+  Inspection found;
+  InspectWorks(generator, {{-1000, -900}, {1000, 900}}, 8, found);
+  InspectNetwork(generator, {{-1000, -900}, {1000, 900}}, found);
+  EXPECT_THAT(found.faults, IsEmpty());
+  EXPECT_GT(found.seen["road"], 260 / std::tan(8 * kPi / 180));
+}
+
+class CellSizes : public testing::TestWithParam<double> {};
+INSTANTIATE_TEST_SUITE_P(Settlements, CellSizes, testing::Values(0.5, 2, 4));
+
+TEST_P(CellSizes, RoadsAndBuildingsAreSound) {
+  Generator generator(fmt::format(R"(
+name = "cells"
+grid = {{ cells = 128, cell_size = {} }}
+height = [{{ type = "noise", wavelength = 1500, amplitude = 30, octaves = 3 }},
+          {{ type = "river", points = [[-500, -4000], [-500, 4000]], width = 20, depth = 2 }}]
+{})",
+                                  GetParam(), kPair));
+  Inspection found;
+  InspectWorks(generator, {{-1000, -400}, {-200, 400}}, 8, found);
+  EXPECT_THAT(found.faults, IsEmpty());
+  EXPECT_GT(found.seen["building"], 10);
+  EXPECT_GT(found.seen["bridge"], 0);
+}
+
+TEST(Settlements, GoWhereTheyPrefer) {
+  const auto mean_height = [](std::string_view prefers) {
+    Generator generator(fmt::format(R"(
+name = "downs"
+height = [{{ type = "noise", wavelength = 1200, amplitude = 60, octaves = 1 }}]
+settlement = [{{ name = "ruin", spacing = 1500, prefers = "{}" }}])",
+                                    prefers));
+    double sum = 0;
+    for (const Found& one : Nearest(generator, {}, 10)) sum += one.y;
+    return sum / 10;
+  };
+  EXPECT_GT(mean_height("hilltop"), 20);
+  EXPECT_LT(mean_height("hillside"), -20);
+}
+
+TEST(Settlements, TakeTheKeysThatTheRecipeGivesOfAStockSpecies) {
+  const WorldPtr world =
+      WorldFrom(Plain("species = [{ name = 'house', height = 20 }]\nsettlement = [{ name = 'village' }]"));
+  const SpeciesInfo& house = world->info.species.at(0);
+  EXPECT_EQ(std::tie(house.name, house.kind, house.height, house.footprint_x),
+            std::tuple("house", SpeciesKind::kBuilding, 20, 10));
+}
+
+TEST(Settlements, PaintTheirRoadsUnlessTheRecipeDoes) {
+  const auto stock_roads = [](std::string_view where) {
+    const WorldPtr world =
+        WorldFrom(Plain(fmt::format("surface = [{{ name = 'grass' }}, {{ name = 'paving', where = {} "
+                                    "}}]\nsettlement = [{{ name = 'a' }}]",
+                                    where)));
+    return std::ranges::count(world->info.surfaces, "road", &SurfaceInfo::name);
+  };
+  EXPECT_EQ(stock_roads("{ road = false }"), 1);
+  EXPECT_EQ(stock_roads("{ road = true }"), 0);
+}
+
 TEST(Settlements, RefuseWhatCannotBeBuilt) {
   const std::pair<std::string_view, std::string_view> kCases[] = {
       {"settlement = [{ name = 'a', building = [{ species = 'huose' }] }]", "did you mean \"house\""},

@@ -61,7 +61,7 @@ void DrawSettlements(const Layers& layers, Canvas& canvas) {
       DrawDot({(first.x + across.x) / 2, (first.z + across.z) / 2}, 1.3f, kRoofsColor, canvas);
     }
     if (shape.kind != FeatureKind::kSettlement || layers.spacing() <= kShowsPlots) continue;
-    const float radius = std::clamp(shape.metres / 70, 1.5f, 6.0f);
+    const float radius = std::clamp(shape.metres / 100, 1.5f, 7.0f);
     DrawDot(shape.points[0], radius + 1, kRoadCasing, canvas);
     DrawDot(shape.points[0], radius, kRoofsColor, canvas);
   }

@@ -8,6 +8,7 @@ const Player := preload("player.gd")
 
 const GOOD_SITE := "{ slope = [0, 8], water_depth = [0, 0], road = true }"
 const NAMED_SETTLEMENTS := 4
+const NAME_HEIGHT := 25.0
 
 var _joined := 0
 
@@ -36,7 +37,7 @@ func _ready() -> void:
 	multiplayer.multiplayer_peer = peer
 
 
-# On the host: asks Terrane for level places in the streets of the nearest village. The first player brings the creature.
+# On the host: asks Terrane for level places in the nearest village's streets. The first player brings the creature.
 func _welcome(id: int) -> void:
 	_joined += 1
 	var turn := _joined
@@ -57,7 +58,7 @@ func _name_the_settlements() -> void:
 	for settlement in (await terrain.questions.find_settlements(Vector3.ZERO, 0, NAMED_SETTLEMENTS)).settlements:
 		var label := Label3D.new()
 		label.text = settlement.name
-		label.position = settlement.position + Vector3.UP * 25
+		label.position = settlement.position + Vector3.UP * NAME_HEIGHT
 		label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
 		label.fixed_size = true
 		label.no_depth_test = true

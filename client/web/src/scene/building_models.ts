@@ -120,7 +120,7 @@ function bays(length: number, width: number): number[] {
 function shell(frame: Frame, wall: number, size: Triple, pitch: number): number {
   const [width, height, depth] = size;
   const eaves = height - Math.min(pitch * Math.min(width, depth), 0.48 * height);
-  frame.box(wall, [0, -FOOTING, 0], [width, eaves + FOOTING, depth]);
+  frame.box(wall, [0, -FOOTING, 0], [width, eaves + FOOTING - 0.1, depth]);
   frame.box(MASONRY, [0, -FOOTING, 0], [width + 0.16, FOOTING + Math.min(0.5, 0.1 * height), depth + 0.16]);
   roof(frame, wall, size, eaves);
   return eaves;
@@ -265,13 +265,13 @@ const models = new Map<string, BufferGeometry>();
 
 export function buildingModel(
   { name, footprintX, footprintZ, radius, crown, height }: Species,
-  detail: number,
+  isNear: boolean,
 ): BufferGeometry {
   const across = 2 * Math.max(radius, crown, 0.5);
   const size: Triple = [footprintX || across, height, footprintZ || across];
-  const key = JSON.stringify([name, size, detail > 0]);
+  const key = JSON.stringify([name, size, isNear]);
   if (!models.has(key)) {
-    const frame = new Frame(detail > 0);
+    const frame = new Frame(isNear);
     (STYLES.find(([words]) => words.test(name))?.[1] ?? house)(frame, size);
     models.set(key, frame.geometry());
   }

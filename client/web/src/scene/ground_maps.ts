@@ -1,5 +1,6 @@
 // Turns a tile's heights and water into what the ground's shaders read.
 import type { River } from "terrane/v1/tiles_pb";
+import type { Vector4 } from "three";
 
 const FAR_FROM_WATER = -1000;
 
@@ -42,18 +43,30 @@ export function waterTexels(depths: Float32Array, levels: Float32Array, width: n
   return texels;
 }
 
-/** The eight surfaces that cover most of a tile, and their weights as two images. */
-export function chiefSurfaces(weights: Uint8Array, samples: number): { surfaces: number[]; images: Uint8Array[] } {
+/**
+ * The eight surfaces that cover most of a tile, and their weights as two images. The rest give their weight to the one
+ * that is nearest in colour.
+ */
+export function chiefSurfaces(
+  weights: Uint8Array,
+  samples: number,
+  looks: Vector4[],
+): { surfaces: number[]; images: Uint8Array[] } {
   const count = weights.length / samples;
   const totals = new Float64Array(count);
-  for (let at = 0; count > 8 && at < weights.length; at += count) {
+  for (let at = 0; at < weights.length; at += count) {
     for (let surface = 0; surface < count; ++surface) totals[surface] += weights[at + surface];
   }
   const surfaces = [...totals.keys()].sort((a, b) => totals[b] - totals[a]).slice(0, 8);
   const images = [new Uint8Array(4 * samples), new Uint8Array(4 * samples)];
-  surfaces.forEach((surface, channel) => {
+  totals.forEach((total, surface) => {
+    if (total === 0) return;
+    const unlike = surfaces.map((chief) =>
+      chief === surface ? -1 : looks[chief].clone().sub(looks[surface]).setW(0).length(),
+    );
+    const channel = unlike.indexOf(Math.min(...unlike));
     const image = images[channel >> 2];
-    for (let at = 0; at < samples; ++at) image[4 * at + (channel & 3)] = weights[at * count + surface];
+    for (let at = 0; at < samples; ++at) image[4 * at + (channel & 3)] += weights[at * count + surface];
   });
   return { surfaces, images };
 }

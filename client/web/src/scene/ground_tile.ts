@@ -125,7 +125,7 @@ export class GroundTile extends Mesh<BufferGeometry, LitMaterial> {
     writeRelief((x, z) => heights[z * width + x], spacing, width, inner, inner, relief);
     writeRivers(layers.rivers ?? [], spacing, width, relief);
     this.relief = bytesTexture(relief);
-    const chief = layers.weights && chiefSurfaces(layers.weights, heights.length);
+    const chief = layers.weights && chiefSurfaces(layers.weights, heights.length, materials.looks);
     const weights = (chief?.images ?? [new Uint8Array(4), new Uint8Array(4)]).map((image) =>
       Object.assign(bytesTexture(image), { generateMipmaps: false, minFilter: LinearFilter, anisotropy: 1 }),
     );

@@ -60,7 +60,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   constructor({ world, origin, instances }: Planted, lod: number, material: ShaderMaterial) {
     super(new InstancedBufferGeometry(), material);
     const first = world.species[instances[0].species];
-    this.model = (detail) => (isBuilding(first) ? buildingModel(first, detail) : plantModel(shapeOf(first), detail));
+    this.model = (detail) => (isBuilding(first) ? buildingModel(first, lod < 2) : plantModel(shapeOf(first), detail));
     const [places, sizes, looks] = [4, 3, 4].map(
       (n) => new InstancedBufferAttribute(new Float32Array(n * instances.length), n),
     );

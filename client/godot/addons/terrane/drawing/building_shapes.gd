@@ -158,7 +158,7 @@ func _ring_of_stones(radius: float, height: float) -> void:
 func _shell(wall: Stuff, size: Vector3, pitch: float) -> float:
 	var eaves := size.y - minf(pitch * minf(size.x, size.z), 0.48 * size.y)
 	var plinth := Vector3(size.x + 0.16, _FOOTING + minf(0.5, 0.1 * size.y), size.z + 0.16)
-	_box(wall, Vector3(0, -_FOOTING, 0), Vector3(size.x, eaves + _FOOTING, size.z))
+	_box(wall, Vector3(0, -_FOOTING, 0), Vector3(size.x, eaves + _FOOTING - 0.1, size.z))
 	_box(Stuff.MASONRY, Vector3(0, -_FOOTING, 0), plinth)
 	_roof(wall, Stuff.ROOF, size, eaves)
 	return eaves

@@ -1,5 +1,5 @@
-// For the stand-ins of buildings. UV is in metres, and UV2.x says what a face is made of. The species' colour is that of
-// roofs and cloth. An instance's custom data is its tint and a random number.
+// For the stand-ins of buildings. UV is in metres, and UV2.x says what a face is made of. The species' colour is that
+// of roofs and cloth. An instance's custom data is its tint and a random number.
 shader_type spatial;
 
 #include "common.gdshaderinc"

@@ -1,5 +1,5 @@
-// For the stand-ins of rocks, walls and decks. UV2.y is how open a vertex is to the sky. An instance's custom data is its
-// tint and a random number.
+// For the stand-ins of rocks, walls and decks. UV2.y is how open a vertex is to the sky. An instance's custom data is
+// its tint and a random number.
 shader_type spatial;
 
 #include "common.gdshaderinc"
