@@ -102,7 +102,7 @@ Command ExplainCommand() {
       .name = "explain",
       .summary = "Show what each rule of a species or surface lets through, at a place or over an area",
       .examples =
-          "  terrane explain --species farmhouse --area -2000,-2000:2000,2000\n"
+          "  terrane explain --species iron_ore --area -2000,-2000:2000,2000\n"
           "  terrane explain --surface snow --at 120,-45\n"
           "  terrane explain --at 120,-45 --world my.toml    every species and surface of a recipe file",
       .options = {Repeated({"--species", "NAME", "Repeat it for more; --json then gives one object a line"}),

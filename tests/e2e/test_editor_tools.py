@@ -357,7 +357,8 @@ def test_walking_is_at_eye_level_up_a_ramp_and_stops_at_a_wall(pages, meadow):
 def test_a_village_is_added_moved_and_forbidden(editor, meadow, tmp_path):
     def published():
         editor.publish()
-        return [(one["name"], one["x"], one["z"]) for one in cli(meadow, "find", "--kind", "settlement", "--near", "0,0")]
+        found = cli(meadow, "find", "--kind", "settlement", "--near", "0,0")
+        return [(one["name"], one["x"], one["z"]) for one in found]
 
     editor["#tool-village"].click()
     editor["#villages [value=hamlet]"].click()
@@ -369,11 +370,11 @@ def test_a_village_is_added_moved_and_forbidden(editor, meadow, tmp_path):
     assert 50 < published()[0][1] < 120
 
     # One that the land chose keeps its name when it is moved.
-    put(meadow, tmp_path, MEADOW + '[[settlement]]\nname = "camp"\nwhere.circle.radius = 80\n')
+    put(meadow, tmp_path, MEADOW + '[[settlement]]\nname = "camp"\nspacing = 1000\nwhere.circle.radius = 80\n')
     eventually(lambda: editor["#names"].text.endswith("Camp"))
     [camp] = cli(meadow, "find", "--kind", "settlement", "--near", "0,0")
     editor["#tool-village"].click()
-    editor.drag("#markers .move[r='8']", -100, 0)
+    editor.drag("#markers :not(.handles) > .move", -100, 0)
     [(name, x, _)] = published()
     assert name == camp["name"] and x < camp["x"] - 40
     editor.settle()

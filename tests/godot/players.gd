@@ -28,8 +28,6 @@ var _other: Player
 
 
 func play() -> void:
-	_chat.name = "Chat"
-	root.add_child(_chat)
 	var game := await _join(2)
 	var site := await world.questions.probe(_me.position)
 	report({"site": [site.details.slope, site.details.water_depth]})
@@ -65,6 +63,8 @@ func travel() -> void:
 
 
 func _join(players: int) -> Game:
+	_chat.name = "Chat"
+	root.add_child(_chat)
 	var game: Game = (preload("res://sample/game.tscn") as PackedScene).instantiate()
 	root.add_child(game)
 	world.free()

@@ -68,6 +68,15 @@ std::vector<Found> Nearest(Generator& generator, Point near, uint32_t count) {
   return generator.Run(FindStep(generator.world(), {query}))->results[0].found;
 }
 
+Point NearestVillage(Generator& generator) {
+  for (const Found& one : Nearest(generator, {}, 8)) {
+    for (const Shown& shown : FeaturesIn(generator, Box::Around({one.x, one.z}, 0), 5)) {
+      if (shown.id == one.id && shown.type == "village") return {one.x, one.z};
+    }
+  }
+  throw std::runtime_error("there are only hamlets");
+}
+
 // The length of the first agent's way, or infinity if it has none.
 double Drive(Generator& generator, Point from, Point to) {
   const NavPath path = *generator.Run(FindPathStep(generator.world(), from, to, ""));
@@ -83,10 +92,12 @@ INSTANTIATE_TEST_SUITE_P(Settlements, Seeds, testing::Values(1, 2, 3));
 
 TEST_P(Seeds, RoadsAndBuildingsAreSound) {
   Generator generator(Hills(GetParam(), "{ type = 'erosion' }"));
-  const Found village = Nearest(generator, {}, 1).at(0);
+  const Point village = NearestVillage(generator);
+  const GridSpec& grid = generator.world()->info.grid;
+  const Point corner = grid.Corner(*grid.TileAt(village, 5));
   Inspection found;
-  InspectWorks(generator, Box::Around({village.x, village.z}, 900), 8, found);
-  InspectNetwork(generator, Box::Around({2048, 2048}, 1980), found);
+  InspectWorks(generator, Box::Around(village, 800), 8, found);
+  InspectNetwork(generator, Box::Around({corner.x + 2048, corner.z + 2048}, 1980), found);
   EXPECT_THAT(found.faults, IsEmpty());
   EXPECT_GT(found.seen["road"], 1000);
   EXPECT_GT(found.seen["building"], 10);
