@@ -20,7 +20,9 @@ std::span<const MaskType> MaskTypes() {
        "range", ReadAspectMask},
       {"curvature", "How much the gradient falls in 100 m: above 0 on crests, below 0 in hollows.", "range",
        ReadCurvatureMask},
-      {"flow", "How much water passes: 0 on crests, 0.5 below 0.1 km², 1 below 1,000 km². Needs erosion.",
+      {"flow",
+       "How much water passes: 0 on crests, 0.5 where 0.1 km² drains through, and 1 where 1,000 km² does. "
+       "Needs erosion.",
        "range", ReadFlowMask},
       {"wetness", "How much water lingers, 0 to 1: high on level ground that much drains to. Needs erosion.",
        "range", ReadWetnessMask},

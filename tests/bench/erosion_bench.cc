@@ -9,7 +9,7 @@ namespace terrane {
 void ErodedBlockBench(const Bench& bench) {
   constexpr Rect kTiles{-16, -16, 32, 32};
   for (const std::string_view name : {"continent", "alpine", "archipelago", "canyons", "fjords"}) {
-    const WorldPtr world = WorldFrom(BundledRecipe(name));
+    const WorldPtr world = WorldFrom(WildRecipe(name));
     const auto cold_block = [&] {
       Scheduler scheduler({.threads = 1});
       return ProcessSeconds([&] {
@@ -27,7 +27,7 @@ void ErodedBlockBench(const Bench& bench) {
 
 void FirstTileBench(const Bench& bench) {
   for (const std::string_view name : {"continent", "alpine", "archipelago", "canyons", "fjords"}) {
-    const WorldPtr world = WorldFrom(BundledRecipe(name));
+    const WorldPtr world = WorldFrom(WildRecipe(name));
     const auto first_tile = [&](int lod, int threads) {
       return [=] {
         Scheduler scheduler({.threads = threads});

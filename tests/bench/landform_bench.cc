@@ -82,8 +82,8 @@ void RealismBench(const Bench& bench) {
   };
   report("alpine", BundledRecipe("alpine"), {}, false);
   report("alpine-far", BundledRecipe("alpine"), {1e6, -2e6}, false);
-  report("continent-hills", BundledRecipe("continent"), {60000, -30000}, false);
-  report("continent-range", BundledRecipe("continent"), {-10000, -18000}, false);
+  report("continent-hills", WildRecipe("continent"), {60000, -30000}, false);
+  report("continent-range", WildRecipe("continent"), {-10000, -18000}, false);
   report("fjords", BundledRecipe("fjords"), {}, false);
   report("generator-1", ReleasedRecipe("alpine"), {}, true);
   report("plain-noise",

@@ -28,8 +28,7 @@ double JoinSeconds(const std::string& recipe, std::string_view profile, Point at
 
 void SettledJoinBench(const Bench& bench) {
   const std::string settled = BundledRecipe("continent");
-  // The rest of the recipe is the settlements, their roads, and what grows in their fields.
-  const std::string wild = settled.substr(0, settled.find("[[settlement]]"));
+  const std::string wild = WildRecipe("continent");
   for (const char* profile : {"pc", "mobile"}) {
     double with = 0;
     double without = 0;

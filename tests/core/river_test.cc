@@ -130,7 +130,7 @@ TEST(Rivers, EndInALakeInAClosedBowl) {
 }
 
 TEST(Rivers, LieInTheirBedsBetweenBanksThatHoldThem) {
-  Generator generator(BundledRecipe("continent"));
+  Generator generator(WildRecipe("continent"));
   int points = 0;
   int dry = 0;
   int shore = 0;

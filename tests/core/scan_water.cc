@@ -23,7 +23,7 @@ int ScanWater(const std::vector<std::string>& arguments) {
   }
   if (recipes.empty()) {
     for (const char* name : {"alpine", "archipelago", "canyons", "continent", "fjords"})
-      recipes[name] = BundledRecipe(name);
+      recipes[name] = WildRecipe(name);
   }
   std::array<int, WaterFault::kNames.size()> found{};
   int tiles = 0;

@@ -73,7 +73,7 @@ TEST_P(ScannedWorld, HasNoFaultsAlongItsRivers) {
   const std::string name = GetParam();
   for (const int seed : {3, 6}) {
     const bool released = seed == 3 && name != "fjords";
-    Generator generator(Reseeded(released ? ReleasedRecipe(name) : BundledRecipe(name), seed + 10));
+    Generator generator(Reseeded(released ? ReleasedRecipe(name) : WildRecipe(name), seed + 10));
     const std::vector<TileAddress> tiles = TilesOnRivers(generator, seed, 30);
     EXPECT_GE(tiles.size(), 20);
     for (const TileAddress& tile : tiles) {

@@ -148,7 +148,7 @@ def test_in_the_sample_one_players_changes_reach_the_others_collision_and_their_
 def test_in_the_sample_a_player_walks_from_one_village_to_the_next(play, bundled):
     [walk] = play.launch(ROOT / "scripts/godot-sample", 1, *HEADLESS, "--script", SCRIPTS / "players.gd",
                          "--", "travel", TERRANE_BIN=str(BIN), SAMPLE_PORT=str(free_ports(1)[0])).reports
-    villages = cli(bundled, "find", "--kind", "settlement", "--near", "0,0", "--count", 2)
+    villages = cli(bundled, "find", "--kind", "settlement", "--near={},{}".format(*walk["trail"][0][::2]), "--count", 2)
     assert walk["names"] == [one["name"] for one in villages] and walk["failures"] == []
     for end, village, within in zip([walk["trail"][0], walk["trail"][-1]], villages, [70, 3]):
         assert np.linalg.norm(np.subtract(end, [village[axis] for axis in "xyz"])) < within

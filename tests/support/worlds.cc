@@ -79,6 +79,11 @@ std::string BundledRecipe(std::string_view name) {
   return ReadFileBytes(SourceDir() / "worlds" / (std::string(name) + ".toml"));
 }
 
+std::string WildRecipe(std::string_view name) {
+  const std::string recipe = BundledRecipe(name);
+  return recipe.substr(0, recipe.find("[[settlement]]"));
+}
+
 std::string ReleasedRecipe(std::string_view name) {
   return ReadFileBytes(SourceDir() / "tests/promises/0.1/recipes" / (std::string(name) + ".toml"));
 }

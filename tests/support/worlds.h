@@ -23,6 +23,8 @@ WorldPtr WorldFrom(std::string_view recipe, Files files = {});
 // recipe.
 WorldPtr Edited(const WorldPtr& world, std::string_view edits, bool proves = true);
 std::string BundledRecipe(std::string_view name);
+// The same up to its first settlement: the land alone.
+std::string WildRecipe(std::string_view name);
 // A bundled recipe as the first release had it, with generator 1.
 std::string ReleasedRecipe(std::string_view name);
 
