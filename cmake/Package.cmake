@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The C++ client, the headers, the .proto files and a CMake package.")
 string(JOIN ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
   "libterrane1 (= ${PROJECT_VERSION})" libabsl-dev libcurl4-openssl-dev libgrpc++-dev libprotobuf-dev libssl-dev
-  libzstd-dev protobuf-compiler-grpc)
+  libzstd-dev protobuf-compiler-grpc zlib1g-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS librecast-dev)
 
 include(CPack)

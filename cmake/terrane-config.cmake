@@ -1,7 +1,7 @@
 # find_package(terrane [COMPONENTS c client live_navmesh]). With no components, it is `c` and `client`.
 #
 #   c             terrane::c, which needs no other package
-#   client        terrane::client and terrane::editor, which need gRPC, Protobuf, Abseil, curl, OpenSSL and zstd
+#   client        terrane::client and terrane::editor, which need gRPC, Protobuf, Abseil, curl, OpenSSL, zlib and zstd
 #   live_navmesh  those and terrane::live_navmesh, which also needs Detour
 include(CMakeFindDependencyMacro)
 
@@ -20,6 +20,7 @@ if("client" IN_LIST terrane_FIND_COMPONENTS OR "live_navmesh" IN_LIST terrane_FI
   find_dependency(CURL)
   find_dependency(gRPC CONFIG)
   find_dependency(OpenSSL)
+  find_dependency(ZLIB)
   find_dependency(zstd)
   include("${CMAKE_CURRENT_LIST_DIR}/Zstd.cmake")
   include("${CMAKE_CURRENT_LIST_DIR}/client-targets.cmake")

@@ -40,7 +40,8 @@ absl::StatusOr<std::vector<Point>> ReadRoute(const Arguments& arguments, const G
 
 absl::StatusOr<client::ViewSettings> ReadSettings(const Arguments& arguments, const WorldInfo& world,
                                                   Point start) {
-  client::ViewSettings settings = {.world = world.name, .profile = arguments.Text("--profile")};
+  client::ViewSettings settings = {
+      .world = world.name, .profile = arguments.Text("--profile"), .compact = arguments.Has("--compact")};
   TERRANE_ASSIGN_OR_RETURN(const TileAddress first, world.grid.TileAt(start, 0));
   TERRANE_ASSIGN_OR_RETURN(std::vector<client::TileKind> kinds, ReadKinds(arguments));
   if (std::ranges::count(kinds, client::TileKind::kHeight) == 0) kinds.push_back(client::TileKind::kHeight);
@@ -155,6 +156,7 @@ Command FlyCommand() {
       {"--kinds", "KIND,...", "Height, and any of " + KindChoices(), "height,splat,vegetation"},
       {"--view-distance", "METRES", "By default that of --profile"},
       {"--detail-distance", "METRES", "How far LOD 0 reaches (default: one tile)"},
+      {"--compact", "", "Ask for compact tiles, as the viewer, Godot and Unity do"},
       {"--budget", "SIZE", "For the tiles of each stream", "1GB"},
       {"--cache", "DIR", "Keep up to 1 GB of tiles here between runs"},
       {"--baked", "DIR|URL", "Stream what `terrane bake -o` wrote, in place of a server"},

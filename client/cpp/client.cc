@@ -34,7 +34,7 @@ Request StartRequest(const ReadOptions& options) {
 v1::GetTilesRequest MakeRequest(std::span<const TileQuery> queries, std::span<const size_t> wanted,
                                 const ReadOptions& options) {
   auto request = StartRequest<v1::GetTilesRequest>(options);
-  request.set_encoding(options.packed ? v1::ENCODING_PACKED : v1::ENCODING_PLAIN);
+  request.set_encoding(EncodingOf(options));
   request.set_headers_only(options.headers_only);
   for (const size_t index : wanted) *request.add_tiles() = terrane::ToProto(queries[index]);
   return request;

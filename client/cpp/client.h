@@ -61,6 +61,7 @@ struct ReadOptions {
   bool bulk = false;                 // Gives way to players.
   bool headers_only = false;         // The server makes and caches the tiles, but sends no data.
   std::chrono::milliseconds patience = kUsualPatience;
+  bool compact = false;  // Far fewer bytes, and a small error above LOD 0: see docs/packing.md.
 };
 
 struct Tile {

@@ -15,6 +15,13 @@ TERRANE_SAME_FIELDS(Tile, v1::TileHeader, kind, address, revision, key)
 
 inline Revision Read(const v1::Revision& message) { return CopyAs<Revision>(message); }
 
+// Of ReadOptions or ViewSettings.
+template <class Options>
+v1::Encoding EncodingOf(const Options& options) {
+  if (options.compact) return v1::ENCODING_COMPACT;
+  return options.packed ? v1::ENCODING_PACKED : v1::ENCODING_PLAIN;
+}
+
 absl::StatusOr<WorldDescription> ToDescription(const v1::World& world);
 
 // From all of one tile's messages, in order. The tile's own error, or DataLoss if they do not make a tile.

@@ -25,7 +25,7 @@ v1::ViewSettings ToProto(const ViewSettings& settings) {
     sent_feed.set_reach(feed.reach);
     sent_feed.set_without_skirts(feed.without_skirts);
   }
-  sent.set_encoding(settings.packed ? v1::ENCODING_PACKED : v1::ENCODING_PLAIN);
+  sent.set_encoding(EncodingOf(settings));
   sent.set_priority(settings.bulk ? v1::PRIORITY_BULK : v1::PRIORITY_PLAYER);
   return sent;
 }

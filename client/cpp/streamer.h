@@ -48,6 +48,7 @@ struct ViewSettings {
   uint64_t budget_bytes = 0;  // For all decoded tiles, polled or not. By default kDefaultBudgetBytes.
   bool packed = true;
   bool bulk = false;
+  bool compact = false;  // A third of the bytes, and a small error above LOD 0: see docs/packing.md.
 };
 
 struct Viewer {

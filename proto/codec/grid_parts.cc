@@ -5,6 +5,8 @@
 
 #include "core/base/status_macros.h"
 #include "core/ray/ray_index.h"
+#include "core/tile/compact_format.h"
+#include "core/tile/gzip.h"
 #include "core/tile/packing.h"
 #include "proto/codec/fields.h"
 #include "proto/codec/parts.h"
@@ -76,15 +78,24 @@ std::span<T> Band(T* values, const v1::Rows& rows, int channels = 1) {
   return {values + rows.first() * row_size, rows.count() * row_size};
 }
 
+// Bands are sized for plain values, which noise can exceed in the compact formats.
+template <class T>
+std::string IfSmaller(std::string packed, std::span<const T> band) {
+  return packed.size() < band.size_bytes() ? std::move(packed) : "";
+}
+
 void Write(std::span<const float> band, int width, v1::Encoding encoding, Floats* plain,
            std::string* packed) {
   if (encoding == v1::ENCODING_PACKED) *packed = PackHeights(band, width).value_or("");
+  if (encoding == v1::ENCODING_COMPACT)
+    *packed = IfSmaller(compact::WriteHeights(band, width).value_or(""), band);
   if (!packed->empty()) return;
   plain->Reserve(static_cast<int>(band.size()));
   std::ranges::copy(band, plain->AddNAlreadyReserved(static_cast<int>(band.size())));
 }
 
 absl::Status Read(const Floats& plain, const std::string& packed, int width, std::span<float> band) {
+  if (compact::IsGzip(packed)) return compact::ReadHeights(packed, width, band);
   if (!packed.empty()) return UnpackHeights(packed, width, band);
   if (static_cast<size_t>(plain.size()) != band.size()) return Mismatch();
   std::copy_n(plain.data(), band.size(), band.begin());
@@ -94,19 +105,19 @@ absl::Status Read(const Floats& plain, const std::string& packed, int width, std
 template <class Byte>
 void Write(std::span<const Byte> band, int width, int channels, v1::Encoding encoding, std::string* plain,
            std::string* packed) {
-  if (encoding == v1::ENCODING_PACKED) {
-    *packed = PackSamples({reinterpret_cast<const uint8_t*>(band.data()), band.size()}, width, channels);
-  } else {
-    plain->assign(reinterpret_cast<const char*>(band.data()), band.size());
-  }
+  const std::span bytes(reinterpret_cast<const uint8_t*>(band.data()), band.size());
+  if (encoding == v1::ENCODING_PACKED) *packed = PackSamples(bytes, width, channels);
+  if (encoding == v1::ENCODING_COMPACT)
+    *packed = IfSmaller(compact::WriteSamples(bytes, width, channels), band);
+  if (packed->empty()) plain->assign(reinterpret_cast<const char*>(band.data()), band.size());
 }
 
 template <class Byte>
 absl::Status Read(const std::string& plain, const std::string& packed, int width, int channels,
                   std::span<Byte> band) {
-  if (!packed.empty()) {
-    return UnpackSamples(packed, width, channels, {reinterpret_cast<uint8_t*>(band.data()), band.size()});
-  }
+  const std::span bytes(reinterpret_cast<uint8_t*>(band.data()), band.size());
+  if (compact::IsGzip(packed)) return compact::ReadSamples(packed, width, channels, bytes);
+  if (!packed.empty()) return UnpackSamples(packed, width, channels, bytes);
   if (plain.size() != band.size()) return Mismatch();
   std::memcpy(band.data(), plain.data(), band.size());
   return absl::OkStatus();

@@ -1,7 +1,10 @@
 // Tiles that are lists, cut between their items.
+#include <algorithm>
 #include <string_view>
 
 #include "core/base/status_macros.h"
+#include "core/tile/compact_format.h"
+#include "core/tile/gzip.h"
 #include "core/tile/packing.h"
 #include "proto/codec/fields.h"
 #include "proto/codec/parts.h"
@@ -25,9 +28,29 @@ void Flush(Part& part, size_t& bytes, EncodedTile& tile) {
   bytes = 0;
 }
 
+EncodedTile CompactParts(std::span<const Instance> instances) {
+  EncodedTile encoded;
+  for (size_t first = 0; first < instances.size(); first += compact::kMaxInstances) {
+    v1::VegetationPart part;
+    part.set_packed_instances(compact::WriteInstances(
+        instances.subspan(first, std::min(compact::kMaxInstances, instances.size() - first))));
+    encoded.parts.push_back(part.SerializeAsString());
+  }
+  return encoded;
+}
+
+// Returns its size as it is sent.
+size_t AddDetourPiece(std::string_view piece, v1::Encoding encoding, v1::NavPart& part) {
+  if (encoding == v1::ENCODING_PACKED) return (*part.add_packed_detour_tiles() = PackBytes(piece)).size();
+  if (encoding == v1::ENCODING_COMPACT)
+    return (*part.add_packed_detour_tiles() = compact::Gzip({&piece, 1}, compact::Repeats::kAnywhere)).size();
+  return (*part.add_detour_tiles() = piece).size();
+}
+
 }  // namespace
 
-EncodedTile EncodeParts(const VegetationTile& tile, v1::Encoding /*encoding*/) {
+EncodedTile EncodeParts(const VegetationTile& tile, v1::Encoding encoding) {
+  if (encoding == v1::ENCODING_COMPACT && !tile.instances.empty()) return CompactParts(tile.instances);
   EncodedTile encoded;
   v1::VegetationPart part;
   size_t bytes = 0;
@@ -43,7 +66,11 @@ EncodedTile EncodeParts(const VegetationTile& tile, v1::Encoding /*encoding*/) {
 
 absl::StatusOr<VegetationTile> DecodeParts(Parts<v1::VegetationPart> parts, const TileAddress& /*address*/) {
   VegetationTile tile;
-  for (const v1::VegetationPart* part : parts) Copy(part->instances(), tile.instances);
+  for (const v1::VegetationPart* part : parts) {
+    Copy(part->instances(), tile.instances);
+    if (!part->packed_instances().empty())
+      TERRANE_RETURN_IF_ERROR(compact::ReadInstances(part->packed_instances(), tile.instances));
+  }
   return tile;
 }
 
@@ -82,10 +109,7 @@ EncodedTile EncodeParts(const NavTile& tile, v1::Encoding encoding) {
     while (true) {
       const std::string_view piece = rest.substr(0, kPartPayloadBytes);
       rest.remove_prefix(piece.size());
-      std::string& sent =
-          encoding == v1::ENCODING_PACKED ? *part.add_packed_detour_tiles() : *part.add_detour_tiles();
-      sent = encoding == v1::ENCODING_PACKED ? PackBytes(piece) : std::string(piece);
-      bytes += sent.size() + kItemOverhead;
+      bytes += AddDetourPiece(piece, encoding, part) + kItemOverhead;
       if (rest.empty()) break;
       part.set_continues(true);
       Flush(part, bytes, encoded);
@@ -105,7 +129,9 @@ absl::StatusOr<NavTile> DecodeParts(Parts<v1::NavPart> parts, const TileAddress&
   for (const v1::NavPart* part : parts) {
     for (const std::string& piece : part->detour_tiles()) add(piece);
     for (const std::string& packed : part->packed_detour_tiles()) {
-      TERRANE_ASSIGN_OR_RETURN(const std::string piece, UnpackBytes(packed, kMaxPartBytes));
+      TERRANE_ASSIGN_OR_RETURN(
+          const std::string piece,
+          (compact::IsGzip(packed) ? compact::Ungzip : UnpackBytes)(packed, kMaxPartBytes));
       add(piece);
     }
     cut = part->continues() && !tile.detour_tiles.empty();

@@ -17,8 +17,9 @@ absl::StatusOr<ReplyStreamPtr> StartTiles(TileCall call, Service& service, const
         fmt::format("the request has {} tiles; the limit is {}", request.tiles_size(), kMaxTilesPerRequest));
   }
   if (!v1::Encoding_IsValid(request.encoding())) {
-    return absl::InvalidArgumentError(fmt::format("encoding is {}; allowed: ENCODING_PLAIN, ENCODING_PACKED",
-                                                  static_cast<int>(request.encoding())));
+    return absl::InvalidArgumentError(
+        fmt::format("encoding is {}; allowed: ENCODING_PLAIN, ENCODING_PACKED, ENCODING_COMPACT",
+                    static_cast<int>(request.encoding())));
   }
   TERRANE_ASSIGN_OR_RETURN(RequestContext context, WithPriority(given, request.priority()));
   TERRANE_ASSIGN_OR_RETURN(Snapshot snapshot,

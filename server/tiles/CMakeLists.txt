@@ -1,1 +1,1 @@
-terrane_library(tile_kinds SOURCES *.cc PUBLIC terrane::codec terrane::pipeline)
+terrane_library(tile_kinds SOURCES *.cc PUBLIC terrane::codec terrane::pipeline PRIVATE terrane::packing)

@@ -10,6 +10,7 @@
 #include "core/pipeline/nav_steps.h"
 #include "core/pipeline/ray_steps.h"
 #include "core/pipeline/tile_steps.h"
+#include "core/tile/compact_rounding.h"
 #include "proto/codec/mesh_codec.h"
 #include "proto/codec/world_codec.h"
 
@@ -36,10 +37,24 @@ std::shared_ptr<const GeometryTile> ProductToEncode(const Step<GeometryTile>& st
   return std::static_pointer_cast<const GeometryTile>(step.run(context).value);
 }
 
+// It gets a key of its own even where it is exact, so no cache hands it to a reader that did not ask for it.
 template <class T>
-absl::StatusOr<TilePlan> PlanEncoding(absl::StatusOr<Source<T>> source, v1::Encoding encoding,
-                                      size_t expected_bytes) {
+void MakeCompact(Source<T>& source, const v1::TileQuery& query, const GridSpec& grid) {
+  const int lod = query.address().lod();
+  source.key = MakeKey("compact", source.key, grid.cell_size, lod);
+  if constexpr (requires(T tile) { compact::Rounded(tile, {}); }) {
+    if (lod == 0 || query.kind() == v1::TILE_KIND_CONTROL) return;
+    source.finish = [rounding = compact::RoundingAt(grid.cell_size, lod)](const T& exact) {
+      return compact::Rounded(exact, rounding);
+    };
+  }
+}
+
+template <class T>
+absl::StatusOr<TilePlan> PlanEncoding(absl::StatusOr<Source<T>> source, const v1::TileQuery& query,
+                                      const GridSpec& grid, v1::Encoding encoding, size_t expected_bytes) {
   if (!source.ok()) return source.status();
+  if (encoding == v1::ENCODING_COMPACT) MakeCompact(*source, query, grid);
   const Key key = source->key;
   const StepInfo info = {
       .key = MakeKey("encode", key, encoding == v1::ENCODING_PACKED),
@@ -134,7 +149,7 @@ absl::StatusOr<TilePlan> PlanTile(const WorldPtr& world, const v1::TileQuery& qu
   const Asked asked = {FromProto(query.address()), query};
 #define TERRANE_PLAN(Name, name, NAME, number, Data, ...) \
   case TileKind::k##Name:                                 \
-    return PlanEncoding<Data>(Name##Step(world, asked), encoding, bytes);
+    return PlanEncoding<Data>(Name##Step(world, asked), query, world->info.grid, encoding, bytes);
   switch (info->kind) { TERRANE_TILE_KINDS(TERRANE_PLAN) }
   return absl::InternalError("a kind has no row");
 }

@@ -13,7 +13,7 @@ namespace terrane {
 
 // Costs a few hashes to make, so a tile's key is known without the tile.
 struct TilePlan {
-  Key key;  // The content key, which the encoding does not change.
+  Key key;  // The content key. Plain and packed tiles share it, and compact ones have another.
   Step<EncodedTile> step;
   size_t expected_bytes = 0;
 };

@@ -1,3 +1,4 @@
+find_library(LERC Lerc REQUIRED)
 find_library(LIBNOISE noise REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -18,6 +19,7 @@ terrane_executable(terrane-bench
     nav_bench.cc
     nav_region_bench.cc
     noise_bench.cc
+    packing_bench.cc
     path_bench.cc
     program.cc
     ray_bench.cc
@@ -30,7 +32,7 @@ terrane_executable(terrane-bench
     yardstick.cc
   PRIVATE terrane::nav_oracles terrane::scheduler terrane::test_worlds
           gRPC::grpc++ terrane::client terrane::codec terrane::recipe_files terrane::store terrane::editor terrane::memory_world_store terrane::rpc
-          terrane::ray_oracles
-          nlohmann_json::nlohmann_json ${LIBNOISE} ${CMAKE_DL_LIBS})
+          terrane::packing terrane::ray_oracles
+          nlohmann_json::nlohmann_json ${LERC} ${LIBNOISE} ${CMAKE_DL_LIBS})
 set_source_files_properties(../edits/postgres_server.cc cluster_bench.cc PROPERTIES
   COMPILE_DEFINITIONS "TERRANE_CLUSTER_SCRIPT=\"${PROJECT_SOURCE_DIR}/scripts/cluster\"")

@@ -39,8 +39,8 @@ struct Cost {
 Cost Travel(const ServerProgram& server, const std::string& profile, int players, double metres,
             double speed) {
   const double before = server.CpuSeconds();
-  Program fly({"terrane", "fly", "--server", server.address(), "--json", "--profile", profile, "--spread",
-               "0", fmt::format("--route={},0:{},0", kForestX, kForestX + metres),
+  Program fly({"terrane", "fly", "--server", server.address(), "--json", "--compact", "--profile", profile,
+               "--spread", "0", fmt::format("--route={},0:{},0", kForestX, kForestX + metres),
                fmt::format("--viewers={}", players), fmt::format("--speed={}", speed)});
   const double bytes = nlohmann::json::parse(fly.ReadLine()).at("received_bytes");
   return {bytes / 1e6 / players, (server.CpuSeconds() - before) / players};

@@ -5,13 +5,11 @@
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/support/sync_stream.h>
 
-#include <algorithm>
-#include <array>
 #include <stdexcept>
 
 #include "server/rpc/rpc_server.h"
-#include "server/tiles/tile_kinds.h"
 #include "terrane/v1/stream_service.pb.h"
+#include "terrane/v1/tile_service.pb.h"
 #include "tests/bench/bench.h"
 #include "tests/support/memory_world_store.h"
 #include "tests/support/worlds.h"
@@ -140,33 +138,6 @@ void ThroughputBench(const Bench& bench) {
     view.mutable_settings()->add_feeds()->mutable_query()->set_kind(v1::TILE_KIND_HEIGHT);
     compare("view/" + name, "/terrane.v1.StreamService/StreamView", view, 1,
             /*target=*/0);  // It also plans a quadtree.
-  }
-}
-
-void PackingBench(const Bench& bench) {
-  Generator generator(BundledRecipe("continent"));
-  for (const int lod : {0, 2, 4}) {
-    size_t plain = 0;
-    size_t packed = 0;
-    double worst = 0;
-    ForEachPoint({-2, -2, 5, 5}, [&](int64_t x, int64_t z) {
-      const TileAddress address = {(16 >> lod) * x, (16 >> lod) * z, lod};  // 4 km apart.
-      const HeightTile tile = {generator.Heights(address)};
-      const std::string bytes = EncodeParts(tile, v1::ENCODING_PACKED).parts.at(0);
-      v1::HeightPart part;
-      part.ParseFromString(bytes);
-      const std::array<const v1::HeightPart*, 1> parts = {&part};
-      if (!std::ranges::equal(DecodeParts(Parts<v1::HeightPart>(parts), address)->heights, tile.heights)) {
-        throw std::runtime_error("packing changed a height");
-      }
-      plain += ByteSize(tile);
-      packed += bytes.size();
-      worst = std::max(worst, static_cast<double>(bytes.size()) / static_cast<double>(ByteSize(tile)));
-    });
-    bench.report({fmt::format("packing/lod{}", lod), "float32",
-                  static_cast<double>(plain) / static_cast<double>(packed), 3,
-                  fmt::format("{} KB a tile over 25 tiles; the worst is {:.0f}% of its plain size",
-                              packed / 25 >> 10, 100 * worst)});
   }
 }
 

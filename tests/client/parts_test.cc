@@ -58,7 +58,8 @@ class PartsTest : public testing::TestWithParam<v1::Encoding> {
     return ValueOf(Decoded(parts));
   }
 };
-INSTANTIATE_TEST_SUITE_P(Encodings, PartsTest, testing::Values(v1::ENCODING_PLAIN, v1::ENCODING_PACKED));
+INSTANTIATE_TEST_SUITE_P(Encodings, PartsTest,
+                         testing::Values(v1::ENCODING_PLAIN, v1::ENCODING_PACKED, v1::ENCODING_COMPACT));
 
 TEST_P(PartsTest, HeightsSurviveEvenIfTheyCannotBePacked) {
   for (const float scale : {1.0f / 1024, 0.0003f}) {

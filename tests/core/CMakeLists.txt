@@ -4,7 +4,7 @@ target_compile_options(golden_test PRIVATE -O0)
 gtest_discover_tests(golden_test DISCOVERY_MODE PRE_TEST)
 
 terrane_test(foundation_test
-  SOURCES address_test.cc math_test.cc packing_test.cc step_test.cc
+  SOURCES address_test.cc compact_test.cc math_test.cc packing_test.cc step_test.cc
   PRIVATE absl::strings terrane::packing terrane::step terrane::tile)
 
 terrane_test(terrain_test

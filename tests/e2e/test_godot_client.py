@@ -14,7 +14,7 @@ from callers import ADMIN, WITH_TOKENS, class_of
 from harness import FLAT, HILLS, SLOW, add, cli, fetch, run
 from listener import as_if_remote, listener
 from terrane.v1 import edit_service_pb2, navigation_service_pb2, site_service_pb2, stream_service_pb2
-from test_recorded_streams import EXPECTED, STREAMS, with_digest
+from test_recorded_streams import EXPECTED, NEVER_SENT, STREAMS, with_digest
 
 PINE = '=pine, "old"'
 RAISE = 'height = { type = "constant", height = 60 }'
@@ -35,20 +35,21 @@ def near(expected):
 
 
 def test_the_reader_gives_the_recorded_outcomes(play, tmp_path):
-    for name in EXPECTED:
+    names = [name for name in EXPECTED if not name.startswith(NEVER_SENT["godot"])]
+    for name in names:
         (tmp_path / name).write_bytes(gzip.decompress((STREAMS / f"recorded/{name}.stream.gz").read_bytes()))
-    game = play.start(None, "replay.replay", [str(tmp_path / name) for name in EXPECTED])
+    game = play.start(None, "replay.replay", [str(tmp_path / name) for name in names])
     game.tolerated.append("Decompression failed")
-    for name, lines in zip(EXPECTED, game.reports, strict=True):
+    for name, lines in zip(names, game.reports, strict=True):
         assert list(map(with_digest, lines)) == EXPECTED[name], name
 
 
 @pytest.mark.parametrize("cells", [64, 512])
-def test_over_a_network_tiles_come_packed_and_hold_the_same(play, serve, cells):
+def test_compact_tiles_of_lod_0_hold_the_same(play, serve, cells):
     server = serve(recipes=[HILLS.replace("= 64", f"= {cells}")])
-    [plain] = play(server, "streaming.digest_tiles")
-    [packed] = play(None, "streaming.digest_tiles", TERRANE_HTTP_SERVER=as_if_remote(f"http://{server.http_address}"))
-    assert packed["tiles"] == plain["tiles"] and len(plain["tiles"]) >= 6 and packed["bytes"] < plain["bytes"] / 3
+    [plain] = play(server, "streaming.digest_tiles", "PACKED")
+    [compact] = play(server, "streaming.digest_tiles", "COMPACT")
+    assert compact["tiles"] == plain["tiles"] and len(plain["tiles"]) >= 6 and compact["bytes"] < plain["bytes"] / 3
 
 
 def fill(message, dice):

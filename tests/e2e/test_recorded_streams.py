@@ -15,9 +15,9 @@ EXPECTED = {name: lines.splitlines()
             for name, lines in re.findall(r"^\[(\w+)\]\n([^[]*?)\n*(?=^\[|\Z)", (STREAMS / "expected.txt").read_text(),
                                           re.M)}
 EVENTS = ("drop", "show", "refuse", "hold")
-# The C# client never asks for packed tiles, nor the viewer for meshes.
-NEVER_SENT = {"csharp": "packed", "typescript": "mesh"}
-NOT_DRAWN = r"(depths|flow_.) |\w+ (splat|mesh|collision|nav_geometry|control) "
+# Only the C++ client asks for packed tiles, and the viewer asks for no meshes.
+NEVER_SENT = {"cpp": (), "csharp": ("packed",), "typescript": ("packed", "mesh"), "godot": ("packed",)}
+NOT_DRAWN = r"(depths|flow_.) |\w+ (mesh|collision|nav_geometry|control) "
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_every_recording_has_an_outcome():
 
 
 @pytest.mark.parametrize("reader, name", [(reader, name) for reader in ["cpp", "csharp", "typescript"]
-                                          for name in EXPECTED if name.split("_")[0] != NEVER_SENT.get(reader)])
+                                          for name in EXPECTED if not name.startswith(NEVER_SENT[reader])])
 def test_a_reader_gives_the_expected_outcome(request, reader, name):
     stream = gzip.decompress((STREAMS / f"recorded/{name}.stream.gz").read_bytes())
     printed = subprocess.check_output(request.getfixturevalue(reader), input=stream, timeout=120).decode()

@@ -21,7 +21,7 @@ def test_changes_to_a_recipe_keep_the_rest_of_its_text():
 
 
 @pytest.mark.parametrize("cells", [64, 512])
-def test_packed_tiles_decode_as_plain_ones_do(serve, cells):
+def test_compact_tiles_decode_as_plain_ones_do(serve, cells):
     run_in_node("unpack", f"http://{serve(recipes=[HILLS.replace('= 64', f'= {cells}')]).http_address}/")
 
 

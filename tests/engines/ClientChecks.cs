@@ -106,7 +106,7 @@ internal static class ClientChecks
         while (file.BaseStream.Position < file.BaseStream.Length)
             rays.Add(new WorldRay { From = next(), To = next(), Water = file.ReadDouble() > 0 });
         Print("asked", client.CastRaysAsync(rays).Result.SelectMany(Numbers));
-        var streamer = new Streamer(client, new ViewSettings { Feeds = { new Feed(TileKind.Rays) } });
+        var streamer = new Streamer(client, new ViewSettings { Feeds = { new Feed(TileKind.Rays) }, Compact = true });
         streamer.SetViewers(At(0, 0));
         Settle(streamer);
         Print("streamed", rays.SelectMany(ray => Numbers(streamer.CastRay(ray).Value)));
@@ -429,8 +429,8 @@ internal static class ClientChecks
 
     private static void Terrains()
     {
-        var streamer = new TerrainStreamer(client, new ViewSettings { ViewDistance = 500, Profile = "mobile" },
-                                           new HeightRange(5, 6));
+        var streamer = new TerrainStreamer(
+            client, new ViewSettings { ViewDistance = 500, Profile = "mobile", Compact = true }, new HeightRange(5, 6));
         var ranges = new Dictionary<TileAddress, HeightRange>();
         var skirts = new Dictionary<TileAddress, TerrainMesh>();
         var heights = new Dictionary<TileAddress, float[,]>();

@@ -1,7 +1,10 @@
-// Packed tiles, and the parts that carry every kind of tile. An input is a choice of decoder and its bytes.
+// Packed and compact tiles, and the parts that carry every kind of tile. An input is a choice of decoder and
+// its bytes.
 #include <cstring>
 
+#include "core/tile/compact_format.h"
 #include "core/tile/detour_format.h"
+#include "core/tile/gzip.h"
 #include "core/tile/packing.h"
 #include "proto/codec/parts.h"
 #include "tests/fuzz/fuzz.h"
@@ -37,6 +40,9 @@ void TryRoundTrip(std::string_view input) {
   Expect(UnpackHeights(*packed, width, unpacked).ok() &&
              std::memcmp(heights.data(), unpacked.data(), 4 * heights.size()) == 0,
          "heights come back");
+  Expect(compact::ReadHeights(*compact::WriteHeights(heights, width), width, unpacked).ok() &&
+             std::memcmp(heights.data(), unpacked.data(), 4 * heights.size()) == 0,
+         "compact heights come back");
 
   const std::vector<uint8_t> samples(input.begin(),
                                      input.end() - input.size() % (size_t{1} * width * channels));
@@ -45,6 +51,24 @@ void TryRoundTrip(std::string_view input) {
   Expect(
       UnpackSamples(PackSamples(samples, width, channels), width, channels, again).ok() && again == samples,
       "samples come back");
+  Expect(compact::ReadSamples(compact::WriteSamples(samples, width, channels), width, channels, again).ok() &&
+             again == samples,
+         "compact samples come back");
+}
+
+// Nor can it forge gzip's, so these bytes are a size and then what the member holds.
+void TryCompact(std::string_view input) {
+  const int width = 1 + Choose(input, 8);
+  const int channels = 1 + Choose(input, 5);
+  std::vector<float> heights(static_cast<size_t>(width * (1 + Choose(input, 8))));
+  std::vector<uint8_t> samples(heights.size() * channels);
+  std::vector<Instance> instances;
+  const std::string member = compact::Gzip({&input, 1});
+  for (const absl::Status& read :
+       {compact::ReadHeights(member, width, heights), compact::ReadSamples(member, width, channels, samples),
+        compact::ReadInstances(member, instances)}) {
+    Expect(read.ok() || absl::IsDataLoss(read), "bad members are lost data");
+  }
 }
 
 constexpr std::string_view kNextPart = "\n--\n";
@@ -80,7 +104,8 @@ constexpr std::array kDecoders = {TryResiduals,
                                   TryParts<v1::ImagePart>,
                                   TryParts<v1::NavPart>,
                                   TryParts<v1::MeshPart>,
-                                  TryParts<v1::GeometryPart>};
+                                  TryParts<v1::GeometryPart>,
+                                  TryCompact};
 
 }  // namespace
 
@@ -100,7 +125,7 @@ std::vector<std::string> Seeds() {
 
   std::vector<std::string> seeds = {std::string{0, 4} + std::string(200, '\1'),
                                     std::string{1, 4, 2} + std::string(200, 'a'), '\2' + detour_tile};
-  for (const v1::Encoding encoding : {v1::Encoding{}, v1::ENCODING_PACKED}) {
+  for (const v1::Encoding encoding : {v1::Encoding{}, v1::ENCODING_PACKED, v1::ENCODING_COMPACT}) {
     char choice = 3;
     const auto add = [&](const auto&... tiles) {
       (seeds.push_back(choice++ + EncodeParts(tiles, encoding).parts[0]), ...);
@@ -112,6 +137,12 @@ std::vector<std::string> Seeds() {
         MeshTile{corners, corners, std::vector<float>(6), std::vector<uint8_t>(12), {0, 1, 2}},
         GeometryTile{corners, {0, 1, 2}, {0}, {Obstacle{}}});
   }
+  // Four rows of four samples of one channel, as heights, a palette and planes, and an instance.
+  const std::string compact = {kDecoders.size() - 1, 3, 0, 3};
+  seeds.insert(seeds.end(),
+               {compact + std::string(23, '\x7F') + '\xFE' + "bend",
+                compact + std::string{2, 0, 7, 9} + std::string(15, '\3') + std::string{'\xFF', 1, 0},
+                compact + std::string(18, '\0'), compact + std::string(52, '\1')});
   return seeds;
 }
 

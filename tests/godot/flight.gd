@@ -37,7 +37,7 @@ func fly() -> void:
 	camera.far = 20000
 	world.drawing = TerraneWorld.Drawing.ALWAYS
 	world.profile = OS.get_environment("TERRANE_FLIGHT_PROFILE")
-	world.packing = TerraneWorld.Packing.ALWAYS if _setting("TERRANE_FLIGHT_PACKED", 0) else TerraneWorld.Packing.NEVER
+	world.compact = not _setting("TERRANE_FLIGHT_PLAIN", 0)
 	root.add_child(Mark.new(-1000, _start))
 	root.add_child(Mark.new(1000, _stop))
 	await land(camera, -1000, 1500)

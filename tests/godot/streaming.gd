@@ -51,7 +51,6 @@ func fly_within(megabytes: int) -> void:
 func load_with_cache(megabytes: int) -> void:
 	world.disk_cache = megabytes
 	world.view_distance = 500
-	world.packing = TerraneWorld.Packing.ALWAYS
 	await land(Node3D.new(), 10, 10)
 	await until(world.is_complete)
 	report([world.stream.received_bytes, world.height_at(Vector3(10, 0, 10))])
@@ -91,12 +90,12 @@ func misname(profile: String, agent: String) -> void:
 
 
 # TerraneWorld picks the encoding, and a stream of the test's own then takes the same.
-func digest_tiles() -> void:
+func digest_tiles(encoding: String) -> void:
 	world.collision_distance = 0
 	world.navigation_distance = 0
 	await land(Node3D.new(), 30, 30)
 	var settings := TerraneV1.ViewSettings.new()
-	settings.encoding = world.encoding()
+	settings.encoding = TerraneV1.Encoding[encoding]
 	settings.view_distance = 20
 	for kind: String in ["HEIGHT", "WATER", "SPLAT", "COLOR", "RAYS", "NAV"]:
 		settings.feeds.append(TerraneV1.Feed.new())
@@ -113,6 +112,6 @@ func digest_tiles() -> void:
 		var step := stream.take_step()
 		for tile: TerraneTile in step.show if step else []:
 			if tile.lod == 0:
-				digests[tile.key] = tile.part.to_bytes().hex_encode().sha256_text()
+				digests["%s %s" % [tile.feed, tile.address()]] = tile.part.to_bytes().hex_encode().sha256_text()
 		OS.delay_msec(3)
 	report({"tiles": digests, "bytes": stream.received_bytes})

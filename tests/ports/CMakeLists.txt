@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 project(ports LANGUAGES C CXX)
 
 foreach(library absl::status absl::statusor absl::strings CURL::libcurl gRPC::grpc++ OpenSSL::Crypto
-                protobuf::libprotobuf Recast::Detour zstd::libzstd_static)
+                protobuf::libprotobuf Recast::Detour ZLIB::ZLIB zstd::libzstd_static)
   add_library(${library} INTERFACE IMPORTED)
 endforeach()
 include_directories(SYSTEM "${HEADERS}" "${HEADERS}/recastnavigation")

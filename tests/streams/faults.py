@@ -1,6 +1,7 @@
 """Broken streams, made from recorded ones. In each, the last message is the first that a reader can know is wrong."""
 
 import copy
+import gzip
 from collections.abc import Callable
 from typing import Any
 
@@ -42,11 +43,13 @@ def broken_parts(messages: list[Any]) -> dict[str, list[Any]]:
     }.items()}
 
 
+def tile(source: list[Any], feed: str, field: str, change: Callable[[Any], Any]) -> list[Any]:
+    """The world, and the feed's first tile with one field changed."""
+    return [source[0], changed(of_feed(source, feed)[0], f"tile.content.{field}", change)]
+
+
 def broken_values(messages: list[Any], packed: list[Any]) -> dict[str, list[Any]]:
     """From streams of every kind, in tiles of one part."""
-    def tile(source: list[Any], feed: str, field: str, change: Callable[[Any], Any]) -> list[Any]:
-        return [source[0], changed(of_feed(source, feed)[0], f"tile.content.{field}", change)]
-
     other_values = of_feed(packed, "color")[0].tile.content.color.packed_pixels
     return {
         "heights_cut_short": tile(messages, "height", "height.heights", lambda values: list(values[:-1])),
@@ -57,6 +60,25 @@ def broken_values(messages: list[Any], packed: list[Any]) -> dict[str, list[Any]
         "mesh_normals_cut_short": tile(messages, "mesh", "mesh.normals", lambda values: list(values[:-3])),
         "packed_heights_cut_short": tile(packed, "height", "height.packed_heights", lambda values: values[:-9]),
         "packed_mask_of_another_size": tile(packed, "mask", "mask.packed_values", lambda _: other_values),
+    }
+
+
+def broken_compact(messages: list[Any]) -> dict[str, list[Any]]:
+    """From a compact stream of every kind, in tiles of one part."""
+    def inside(feed: str, field: str, change: Callable[[bytes], bytes]) -> list[Any]:
+        return tile(messages, feed, f"{feed}.packed_{field}",
+                    lambda member: gzip.compress(change(gzip.decompress(member)), mtime=0))
+
+    count = of_feed(messages, "mask")[0].tile.content.mask.rows.width ** 2
+    one_entry = b"\1\0\7"
+    return {
+        "compact_heights_cut_short": tile(messages, "height", "height.packed_heights", lambda member: member[:-9]),
+        "compact_large_bend_missing": inside("height", "heights", lambda data: data[:8] + b"\xfe" * count),
+        "compact_heights_too_many": inside("height", "heights", lambda data: data + bytes(4)),
+        "compact_planes_too_few": inside("mask", "values", lambda data: data[:-1]),
+        "compact_entry_out_of_range": inside("mask", "values", lambda _: one_entry + b"\2" * (count - 1) + b"\3"),
+        "compact_nothing_to_the_north": inside("mask", "values", lambda _: one_entry + b"\2" + bytes(count - 1)),
+        "compact_instance_cut_short": inside("vegetation", "instances", lambda data: data[:-1]),
     }
 
 

@@ -1,6 +1,7 @@
 """Records the streams in this folder again, from the programs in the folder that is its argument."""
 
 import contextlib
+import copy
 import gzip
 import importlib
 import struct
@@ -11,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from faults import broken_order, broken_parts, broken_values, of_feed
+from compact import make_plain
+from faults import broken_compact, broken_order, broken_parts, broken_values, of_feed
 from outcomes import outcome
 
 HERE = Path(__file__).resolve().parent
@@ -33,21 +35,32 @@ sea_level = 0
 grid.cells = 512
 height = [{ type = "stamp", image = "ramp.r32", pixels = [2, 2], center = [0, 0], size = 4096, falloff = 0 }]
 """
+# It has cliffs, and more mixtures of surfaces than a palette's short symbols can name.
+ROUGH = """
+name = "rough"
+grid.cells = 128
+height = [{ type = "noise", wavelength = 200, amplitude = 40, octaves = 1 }, { type = "terrace", step = 30 }]
+surface = [{ name = "grass" }, { name = "rock", where = { noise = { wavelength = 90 } } },
+           { name = "sand", where = { noise = { wavelength = 70 } } },
+           { name = "mud", where = { noise = { wavelength = 50 } } }]
+"""
 CRATER = '[[height]]\ntype = "stamp"\nshape = "crater"\ncenter = [16, 48]\nsize = 8\nheight = 2\n'
 KINDS = "height splat vegetation water mask nav mesh collision nav_geometry cover control color"
+PACKED_KINDS = KINDS.replace("mesh collision nav_geometry", "")
 CLOSE_KINDS = ["vegetation", "nav", "collision", "nav_geometry", "cover"]
 
 
 class Call:
     """One call of StreamView over a WebSocket, with all that it has brought."""
 
-    def __init__(self, address: str, world: str, kinds: str, encoding: str = "ENCODING_PLAIN") -> None:
+    def __init__(self, address: str, world: str, kinds: str, encoding: str = "ENCODING_PLAIN",
+                 min_lod: int = 0) -> None:
         self.api = importlib.import_module("terrane.v1.stream_service_pb2")
         self.socket = importlib.import_module("websocket").create_connection(
             f"ws://{address}/v1/terrane.v1.StreamService/StreamView", timeout=60, http_no_proxy=["127.0.0.1"])
         feeds = [{"query": {"kind": f"TILE_KIND_{kind.upper()}", "mask": "high" if kind == "mask" else ""},
                   "reach": 2 if kind in CLOSE_KINDS else 0} for kind in kinds.split()]
-        self.settings = {"world": world, "feeds": feeds, "view_distance": 2, "encoding": encoding}
+        self.settings = {"world": world, "feeds": feeds, "view_distance": 2, "encoding": encoding, "min_lod": min_lod}
         self.messages: list[Any] = []
         self.sequence = 0
 
@@ -70,8 +83,8 @@ class Call:
 def serving(programs: Path) -> Iterator[tuple[str, str]]:
     """The gRPC and HTTP addresses of a server of the recipes in the current folder."""
     with subprocess.Popen([programs / "terrane-server", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data",
-                           "data", "--world", "small.toml", "--world", "large.toml"], stdout=subprocess.PIPE,
-                          text=True) as server:
+                           "data", "--world", "small.toml", "--world", "large.toml", "--world", "rough.toml"],
+                          stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout is not None
         try:
             words = server.stdout.readline().split()
@@ -81,13 +94,17 @@ def serving(programs: Path) -> Iterator[tuple[str, str]]:
 
 
 def record(programs: Path) -> dict[str, list[Any]]:
-    for name, text in {"small": SMALL + MASK, "large": LARGE, "crater": CRATER, "maskless": SMALL}.items():
+    recipes = {"small": SMALL + MASK, "large": LARGE, "rough": ROUGH, "crater": CRATER, "maskless": SMALL}
+    for name, text in recipes.items():
         Path(f"{name}.toml").write_text(text)
     Path("ramp.r32").write_bytes(struct.pack("<4f", -40, -40, 30, 30))
     with serving(programs) as (grpc, http):
         streams = {"every_kind": Call(http, "small", KINDS).settle(-16, 48),
-                   "packed": Call(http, "small", KINDS.replace("mesh collision nav_geometry", ""),
-                                  "ENCODING_PACKED").settle(-16, 48),
+                   "packed": Call(http, "small", PACKED_KINDS, "ENCODING_PACKED").settle(-16, 48),
+                   "compact": Call(http, "small", PACKED_KINDS, "ENCODING_COMPACT").settle(-16, 48),
+                   "compact_and_coarse": Call(http, "rough", "height splat color control", "ENCODING_COMPACT",
+                                              min_lod=1).settle(99, 99),
+                   "compact_in_parts": Call(http, "large", "height water", "ENCODING_COMPACT").settle(256, 256),
                    "tiles_in_parts": Call(http, "large", "height water").settle(256, 256)}
         walk = Call(http, "small", "height mask")
         walk.settle(-16, 48)
@@ -99,9 +116,12 @@ def record(programs: Path) -> dict[str, list[Any]]:
 
 
 def save(sound: dict[str, list[Any]]) -> None:
-    plain = [message for name, messages in sound.items() if name != "packed" for message in messages]
+    plain = [copy.deepcopy(message) for name, messages in sound.items() if name != "packed" for message in messages]
+    for content in (message.tile.content for message in plain if message.HasField("tile")):
+        make_plain(getattr(content, content.WhichOneof("result")))
     in_parts, walk = sound["tiles_in_parts"], sound["moves_edits_and_errors"]
-    broken = {**broken_parts(in_parts), **broken_values(sound["every_kind"], sound["packed"]), **broken_order(walk)}
+    broken = {**broken_parts(in_parts), **broken_values(sound["every_kind"], sound["packed"]), **broken_order(walk),
+              **broken_compact(sound["compact"])}
     sound["ends_within_a_tile"] = [in_parts[0], *of_feed(in_parts, "water")[:2]]
     unknown = b"\xc0\x3e\x01"  # Field 1000, from some later server.
     sound["unknown_fields"] = [message.FromString(message.SerializeToString() + unknown)

@@ -4,7 +4,7 @@ import type { Season } from "terrane/v1/common_pb";
 import type { FeedSchema, ViewSettingsSchema } from "terrane/v1/stream_service_pb";
 import { Encoding, TileKind } from "terrane/v1/tiles_pb";
 import type { World } from "terrane/v1/world_service_pb";
-import type { Vector3 } from "three";
+import { MathUtils, type Vector3 } from "three";
 import { tileSize } from "./api/tiles";
 import { GRASS_DISTANCE } from "./scene/grass";
 import { MATERIAL_DISTANCE } from "./scene/materials";
@@ -40,7 +40,11 @@ export function viewSettings(
     { query: { kind: TileKind.WATER } },
     { query: { kind: TileKind.COLOR, season } },
     { query: { kind: TileKind.VOLUME } },
-    { query: { kind: TileKind.FEATURES }, reach: DECK_DISTANCE },
+    // Further from the air, for the names of settlements.
+    {
+      query: { kind: TileKind.FEATURES },
+      reach: DECK_DISTANCE * 2 ** MathUtils.clamp(Math.floor(Math.log2(altitude / 250)), 0, 3),
+    },
   ];
   if (detail.plants > 0) {
     feeds.push({ query: { kind: TileKind.VEGETATION }, reach: detail.plants * 1.25 * world.profiles[0].treeDistance });
@@ -66,6 +70,6 @@ export function viewSettings(
     viewDistance: viewDistance(world, altitude),
     // Small tiles get the detail of a 256-cell grid's, as far as their number allows.
     detailDistance: detail.finestTiles * size * Math.sqrt(256 / world.grid!.cells),
-    encoding: Encoding.PACKED,
+    encoding: Encoding.COMPACT,
   };
 }

@@ -14,11 +14,21 @@ function show(tile) {
     if (!values?.length) return;
     log(name, nameOf(tile), Buffer.from(values.buffer, values.byteOffset, values.byteLength).toString("base64"));
   };
-  const { message = "", heights, levels, pixels, values, detourTiles = [], instances = [], rivers = [] } = tile.data;
+  const {
+    message = "",
+    heights,
+    levels,
+    pixels,
+    values,
+    weights,
+    detourTiles = [],
+    instances = [],
+    rivers = [],
+  } = tile.data;
   log("show", nameOf(tile));
   if (!message.startsWith("the viewer cannot draw")) print("error", Buffer.from(message));
   print("heights", heights ?? levels);
-  print("samples", pixels ?? values);
+  print("samples", pixels ?? values ?? weights);
   for (const bytes of detourTiles) print("detour", bytes);
   print("ids", BigUint64Array.from(instances.map(({ id }) => id)));
   print("instances", numbers(instances, INSTANCE));

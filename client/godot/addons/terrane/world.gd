@@ -27,8 +27,6 @@ signal failed(error: TerraneError)
 
 ## [constant Drawing.AUTO] draws unless Godot is headless.
 enum Drawing { AUTO, ALWAYS, NEVER }
-## [constant Packing.AUTO] packs unless the server is on loopback.
-enum Packing { AUTO, ALWAYS, NEVER }
 
 const _Bodies := preload("scene/bodies.gd")
 const _Context := preload("scene/context.gd")
@@ -130,8 +128,8 @@ const _SAME_VIEW_METRES := 32.0
 @export_range(16, 8192, 1, "suffix:MB") var memory_budget := 512
 ## Tiles are kept in user://terrane. 0 for none.
 @export_range(0, 65536, 1, "suffix:MB") var disk_cache := 1024
-## Packed tiles spare the network, but a script is slow to unpack them. On a fast local network, turn it off.
-@export var packing := Packing.AUTO
+## Compact tiles take a small share of the bytes. The finest ground and collision are exact, and the rest nearly so.
+@export var compact := true
 ## How long each frame may spend on making nodes, once the first view is complete.
 @export_range(0.1, 16, 0.1, "suffix:ms") var frame_budget := 0.9
 ## A link that has been silent for this long is given up, and another is made.
@@ -278,12 +276,6 @@ func draws() -> bool:
 	if drawing == Drawing.AUTO:
 		return DisplayServer.get_name() != "headless"
 	return drawing == Drawing.ALWAYS
-
-
-## How it asks for tiles, by [member packing].
-func encoding() -> TerraneV1.Encoding:
-	var packs := not client.endpoint().is_loopback() if packing == Packing.AUTO else packing == Packing.ALWAYS
-	return TerraneV1.Encoding.PACKED if packs else TerraneV1.Encoding.PLAIN
 
 
 ## Where a position of the scene is on the world's map, in 64-bit metres.

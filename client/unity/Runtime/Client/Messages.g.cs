@@ -352,6 +352,7 @@ namespace Terrane.V1 {
     public sealed class HeightPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public float[] Heights => GetFloats(2);
+        public byte[] PackedHeights => GetBlob(3);
     }
     public sealed class HeightPatch : ProtoMessage {
         public Point Corner { get => GetMessage(1, () => new Point()); set => SetMessage(1, value); }
@@ -370,6 +371,7 @@ namespace Terrane.V1 {
     public sealed class ImagePart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public byte[] Pixels => GetBlob(2);
+        public byte[] PackedPixels => GetBlob(3);
     }
     public sealed class Instance : ProtoMessage {
         public ulong Id => GetFixed64(1);
@@ -393,6 +395,7 @@ namespace Terrane.V1 {
     public sealed class MaskPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public byte[] Values => GetBlob(2);
+        public byte[] PackedValues => GetBlob(3);
     }
     public sealed class MeshOptions : ProtoMessage {
         public float MaxError { get => GetFloat(1); set => SetFloat(1, value); }
@@ -533,8 +536,11 @@ namespace Terrane.V1 {
     public sealed class RaysPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public float[] Heights => GetFloats(2);
+        public byte[] PackedHeights => GetBlob(3);
         public byte[] Marks => GetBlob(4);
+        public byte[] PackedMarks => GetBlob(5);
         public float[] Levels => GetFloats(6);
+        public byte[] PackedLevels => GetBlob(7);
         public double CellSize => GetDouble(8);
         public RaySolid[] Solids => GetMessages(9, () => new RaySolid());
         public RaySlab[] Slabs => GetMessages(10, () => new RaySlab());
@@ -601,6 +607,7 @@ namespace Terrane.V1 {
     public sealed class SplatPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public byte[] Weights => GetBlob(3);
+        public byte[] PackedWeights => GetBlob(4);
     }
     public sealed class StreamViewRequest : ProtoMessage {
         public ViewSettings Settings { get => GetMessage(1, () => new ViewSettings()); set => SetMessage(1, value); }
@@ -672,6 +679,7 @@ namespace Terrane.V1 {
     }
     public sealed class VegetationPart : ProtoMessage {
         public Instance[] Instances => GetMessages(1, () => new Instance());
+        public byte[] PackedInstances => GetBlob(2);
     }
     public sealed class VerifyStoreRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
@@ -734,9 +742,13 @@ namespace Terrane.V1 {
     public sealed class WaterPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public float[] Levels => GetFloats(2);
+        public byte[] PackedLevels => GetBlob(3);
         public float[] Depths => GetFloats(4);
+        public byte[] PackedDepths => GetBlob(5);
         public byte[] FlowX => GetBlob(6);
+        public byte[] PackedFlowX => GetBlob(7);
         public byte[] FlowZ => GetBlob(8);
+        public byte[] PackedFlowZ => GetBlob(9);
         public River[] Rivers => GetMessages(10, () => new River());
     }
     public sealed class World : ProtoMessage {

@@ -7,6 +7,14 @@ namespace Terrane
     /// <summary>Joins the messages of one tile after another, trusting nothing in them.</summary>
     internal sealed class TileParts
     {
+        /// <summary>One part's rows of a grid, in either of its forms.</summary>
+        private struct Band<T>
+        {
+            public V1.Rows Rows;
+            public T[] Plain;
+            public byte[] Packed;
+        }
+
         private readonly List<V1.GetTilesResponse> replies = new List<V1.GetTilesResponse>();
 
         /// <summary>No tile is under way.</summary>
@@ -49,20 +57,38 @@ namespace Terrane
         }
 
         /// <summary>The bands of rows must follow each other, and cover the tile once.</summary>
-        private static T[] JoinGrid<TPart, T>(List<TPart> parts, Func<TPart, V1.Rows> rowsOf, Func<TPart, T[]> valuesOf,
-                                              int width, int channels = 1)
+        private static T[] JoinGrid<T>(IEnumerable<Band<T>> bands, int width, int channels,
+                                       Func<byte[], int, T[]> unpack)
         {
-            List<T[]> bands = parts.ConvertAll(part => valuesOf(part));
+            var pieces = new List<T[]>();
             int next = 0;
-            for (int i = 0; i < parts.Count; ++i)
+            foreach (Band<T> band in bands)
             {
-                V1.Rows rows = rowsOf(parts[i]);
-                Require(bands[i].Length == (long)rows.Count * width * channels);
+                V1.Rows rows = band.Rows;
+                Require(rows.Count >= 0 && rows.Count <= width - next);
                 Require(rows.Count == 0 || (rows.First == next && rows.Width == width));
+                T[] values = band.Packed.Length > 0 ? unpack(band.Packed, rows.Count) : band.Plain;
+                Require(values.Length == rows.Count * width * channels);
+                pieces.Add(values);
                 next += rows.Count;
             }
             Require(next == width);
-            return Join(bands);
+            return Join(pieces);
+        }
+
+        private static float[] JoinGrid(IEnumerable<Band<float>> bands, int width) =>
+            JoinGrid(bands, width, 1, (packed, rows) => CompactFormat.Heights(packed, width, rows));
+
+        private static byte[] JoinGrid(IEnumerable<Band<byte>> bands, int width, int channels = 1) =>
+            JoinGrid(bands, width, channels, (packed, rows) => CompactFormat.Samples(packed, width, rows, channels));
+
+        private static Band<T> BandOf<T>(V1.Rows rows, T[] plain,
+                                         byte[] packed) => new Band<T> { Rows = rows, Plain = plain, Packed = packed };
+
+        private static IEnumerable<Instance> InstancesOf(V1.VegetationPart part)
+        {
+            byte[] packed = part.PackedInstances;
+            return packed.Length > 0 ? CompactFormat.Instances(packed) : part.Instances.Select(ReadInstance);
         }
 
         private static Instance ReadInstance(V1.Instance sent) => new Instance {
@@ -76,25 +102,29 @@ namespace Terrane
 
         private static void FillWater(Tile tile, List<V1.WaterPart> parts, int width)
         {
-            tile.Heights = JoinGrid(parts, part => part.Rows, part => part.Levels, width);
-            tile.Depths = JoinGrid(parts, part => part.Rows, part => part.Depths, width);
-            tile.FlowX = Array.ConvertAll(JoinGrid(parts, part => part.Rows, part => part.FlowX, width), x => (sbyte)x);
-            tile.FlowZ = Array.ConvertAll(JoinGrid(parts, part => part.Rows, part => part.FlowZ, width), z => (sbyte)z);
+            tile.Heights = JoinGrid(parts.Select(part => BandOf(part.Rows, part.Levels, part.PackedLevels)), width);
+            tile.Depths = JoinGrid(parts.Select(part => BandOf(part.Rows, part.Depths, part.PackedDepths)), width);
+            tile.FlowX = Array.ConvertAll(
+                JoinGrid(parts.Select(part => BandOf(part.Rows, part.FlowX, part.PackedFlowX)), width), x => (sbyte)x);
+            tile.FlowZ = Array.ConvertAll(
+                JoinGrid(parts.Select(part => BandOf(part.Rows, part.FlowZ, part.PackedFlowZ)), width), z => (sbyte)z);
             tile.Rivers = Join(parts.Select(part => part.Rivers));
         }
 
         private static void FillRays(Tile tile, List<V1.RaysPart> parts, int width)
         {
-            tile.Heights = JoinGrid(parts, part => part.Rows, part => part.Heights, width);
-            bool hasWater = parts[0].Levels.Length > 0;
+            tile.Heights = JoinGrid(parts.Select(part => BandOf(part.Rows, part.Heights, part.PackedHeights)), width);
+            bool hasWater = parts[0].Levels.Length + parts[0].PackedLevels.Length > 0;
             RaySlab[] slabs = parts.SelectMany(part => part.Slabs).Select(RaySlab.Read).ToArray();
             Require(width % 4 == 1 && parts[0].CellSize == tile.World.CellSize &&
                     slabs.All(slab => slab.Corners.Length == 12));
-            tile.Rays = new RaysTile(width - 1, parts[0].CellSize, tile.Heights,
-                                     JoinGrid(parts, part => part.Rows, part => part.Marks, width),
-                                     hasWater ? JoinGrid(parts, part => part.Rows, part => part.Levels, width) : null,
-                                     parts.SelectMany(part => part.Solids).Select(RaySolid.Read).ToArray(), slabs,
-                                     JoinVolume(parts.ConvertAll(part => part.Volume), width - 1, false));
+            tile.Rays = new RaysTile(
+                width - 1, parts[0].CellSize, tile.Heights,
+                JoinGrid(parts.Select(part => BandOf(part.Rows, part.Marks, part.PackedMarks)), width),
+                hasWater ? JoinGrid(parts.Select(part => BandOf(part.Rows, part.Levels, part.PackedLevels)), width)
+                         : null,
+                parts.SelectMany(part => part.Solids).Select(RaySolid.Read).ToArray(), slabs,
+                JoinVolume(parts.ConvertAll(part => part.Volume), width - 1, false));
         }
 
         /// <summary>Unless it is for drawing, it has only the arrays that a rays tile holds.</summary>
@@ -129,8 +159,8 @@ namespace Terrane
             bool cut = false;
             foreach (V1.NavPart part in parts)
             {
-                Require(part.PackedDetourTiles.Length == 0);
-                foreach (byte[] piece in part.DetourTiles)
+                IEnumerable<byte[]> unpacked = part.PackedDetourTiles.Select(piece => CompactFormat.Inflate(piece));
+                foreach (byte[] piece in part.DetourTiles.Concat(unpacked))
                 {
                     if (cut)
                         tiles[tiles.Count - 1] = Join(new[] { tiles[tiles.Count - 1], piece });
@@ -180,24 +210,29 @@ namespace Terrane
             switch (tile.Kind)
             {
             case TileKind.Height:
-                tile.Heights = JoinGrid(Parts(reply => reply.Height), part => part.Rows, part => part.Heights, width);
+                tile.Heights = JoinGrid(
+                    Parts(reply => reply.Height).Select(part => BandOf(part.Rows, part.Heights, part.PackedHeights)),
+                    width);
                 break;
             case TileKind.Splat:
-                tile.Samples = JoinGrid(Parts(reply => reply.Splat), part => part.Rows, part => part.Weights, width,
-                                        tile.World.Surfaces.Length);
+                tile.Samples = JoinGrid(
+                    Parts(reply => reply.Splat).Select(part => BandOf(part.Rows, part.Weights, part.PackedWeights)),
+                    width, tile.World.Surfaces.Length);
                 break;
             case TileKind.Mask:
             case TileKind.Cover:
-                tile.Samples = JoinGrid(Parts(reply => tile.Kind == TileKind.Mask ? reply.Mask : reply.Cover),
-                                        part => part.Rows, part => part.Values, width);
+                tile.Samples = JoinGrid(Parts(reply => tile.Kind == TileKind.Mask ? reply.Mask : reply.Cover)
+                                            .Select(part => BandOf(part.Rows, part.Values, part.PackedValues)),
+                                        width);
                 break;
             case TileKind.Control:
             case TileKind.Color:
-                tile.Samples = JoinGrid(Parts(reply => tile.Kind == TileKind.Color ? reply.Color : reply.Control),
-                                        part => part.Rows, part => part.Pixels, width, 4);
+                tile.Samples = JoinGrid(Parts(reply => tile.Kind == TileKind.Color ? reply.Color : reply.Control)
+                                            .Select(part => BandOf(part.Rows, part.Pixels, part.PackedPixels)),
+                                        width, 4);
                 break;
             case TileKind.Vegetation:
-                tile.Instances = replies.SelectMany(reply => reply.Vegetation.Instances).Select(ReadInstance).ToArray();
+                tile.Instances = replies.SelectMany(reply => InstancesOf(reply.Vegetation)).ToArray();
                 break;
             case TileKind.Water:
                 FillWater(tile, Parts(reply => reply.Water), width);

@@ -41,6 +41,8 @@ namespace Terrane
         public double UnloadDistance;
         public double DetailDistance;
         public int MinLod;
+        /// <summary>A small share of the bytes, for a small error above LOD 0: see docs/packing.md.</summary>
+        public bool Compact;
         /// <summary>For the values of all the tiles in the streamer, polled or not.</summary>
         public long BudgetBytes = 512L << 20;
         /// <summary>A link that has not answered for this long is given up, and another is made.</summary>
@@ -54,6 +56,7 @@ namespace Terrane
             UnloadDistance = UnloadDistance,
             DetailDistance = DetailDistance,
             MinLod = MinLod,
+            Encoding = Compact ? V1.Encoding.Compact : V1.Encoding.Plain,
             BudgetBytes = (ulong)BudgetBytes,
         };
     }

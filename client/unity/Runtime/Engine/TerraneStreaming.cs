@@ -20,6 +20,8 @@ namespace Terrane
         [Tooltip("0 for the profile's.")]
         public float viewDistance = 4000;
         public int budgetMegabytes = 512;
+        [Tooltip("Tiles take a small share of the bytes. The finest Terrains are exact, and the rest nearly so.")]
+        public bool compact = true;
         [Tooltip("The place in the world, east and south, that the scene's zero starts at.")]
         public double startX;
         public double startZ;
@@ -62,7 +64,7 @@ namespace Terrane
                 enabled = false;
                 return;
             }
-            var settings = new ViewSettings { Profile = profile, ViewDistance = viewDistance,
+            var settings = new ViewSettings { Profile = profile, ViewDistance = viewDistance, Compact = compact,
                                               BudgetBytes = (long)budgetMegabytes << 20 };
             Bake = null;
             if (!string.IsNullOrEmpty(baked))

@@ -1,9 +1,8 @@
 // Joins a tile's parts into plain arrays.
-import { decompress } from "fzstd";
 import type { GetTilesResponse } from "terrane/v1/tile_service_pb";
 import type { Feature, Instance, NavPart, RaySlab, RaySolid, River, Rows, VolumePart } from "terrane/v1/tiles_pb";
 import type { World } from "terrane/v1/world_service_pb";
-import { unpackHeights, unpackSamples } from "./unpack";
+import { inflate, unpackHeights, unpackInstances, unpackSamples } from "./unpack";
 
 export interface Address {
   x: number;
@@ -87,7 +86,7 @@ function joinDetourTiles(parts: NavPart[]): Uint8Array[] {
   if (parts.at(-1)!.continues) throw new Error("a nav tile lacks its last part");
   const tiles: Uint8Array[] = [];
   parts.forEach((part, index) => {
-    const pieces = [...part.detourTiles, ...part.packedDetourTiles.map((frame) => decompress(frame))];
+    const pieces = [...part.detourTiles, ...part.packedDetourTiles.map((member) => inflate(member))];
     if (parts[index - 1]?.continues) pieces[0] = Uint8Array.from([...tiles.pop()!, ...pieces[0]]);
     tiles.push(...pieces);
   });
@@ -176,7 +175,12 @@ export function decodeTile(messages: GetTilesResponse[]): TileData {
         ),
       };
     case "vegetation":
-      return { kind: "vegetation", instances: like(first.value).flatMap((part) => part.instances) };
+      return {
+        kind: "vegetation",
+        instances: like(first.value).flatMap((part) =>
+          part.packedInstances.length > 0 ? unpackInstances(part.packedInstances) : part.instances,
+        ),
+      };
     case "features":
       return { kind: "features", features: like(first.value).flatMap((part) => part.features) };
     case "volume":

@@ -8,7 +8,7 @@ const _PLACE := &"_terrane_place"
 
 # TerraneWorld's settings of the same names. They do not change, so any thread may read them.
 var draws: bool
-var encoding := TerraneV1.Encoding.UNSPECIFIED
+var compact: bool
 var profile: String
 var palette: TerranePalette
 var model_distance: float
@@ -37,11 +37,10 @@ var jobs: Array[Callable]
 func _init(settings: TerraneWorld) -> void:
 	for setting: StringName in [
 		&"profile", &"palette", &"model_distance", &"texture_distance", &"collision_distance", &"collision_layer",
-		&"navigation_distance", &"navigation_agent", &"origin_x", &"origin_z"
+		&"navigation_distance", &"navigation_agent", &"origin_x", &"origin_z", &"compact"
 	]:
 		set(setting, settings.get(setting))
 	draws = settings.draws()
-	encoding = settings.encoding()
 	palette = palette if palette else TerranePalette.new()
 
 

@@ -281,7 +281,7 @@ func _settings(with_layers: bool) -> TerraneV1.ViewSettings:
 		settings.profile = context.profile_of(context.world).name if context.profile else ""
 		settings.detail_distance = maxf(context.world.grid.cells * context.world.grid.cell_size, context.saved_distance)
 	settings.feeds = feeds
-	settings.encoding = context.encoding
+	settings.encoding = TerraneV1.Encoding.COMPACT if context.compact else TerraneV1.Encoding.PLAIN
 	settings.view_distance = context.view_distance
 	if context.view_distance == 0 and not context.draws:
 		settings.view_distance = maxf(2 * context.collision_distance, 64)

@@ -79,9 +79,12 @@ func stop() -> void:
 	connected = false
 
 
-## Tiles whose feed and key stay the same are kept. Do not change the message afterwards.
+## Tiles whose feed and key stay the same are kept. Do not change the message afterwards. A script is slow to read
+## [constant TerraneV1.Encoding.PACKED], so those tiles come plain, with the same values.
 func set_settings(settings: TerraneV1.ViewSettings) -> void:
 	settings.world = settings.world if settings.world else _client.world
+	if settings.encoding == TerraneV1.Encoding.PACKED:
+		settings.encoding = TerraneV1.Encoding.PLAIN
 	_link.shared.lock.lock()
 	_link.shared.settings = settings
 	_link.shared.sequence += 1

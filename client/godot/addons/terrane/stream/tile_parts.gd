@@ -18,9 +18,8 @@ const _GRIDS: Dictionary[int, Dictionary] = {
 }
 
 
-# Gives the tile its part or its error. False if the replies do not make exactly one tile. `unpacked` gets the grids
-# that came packed, and any that it has already are not unpacked again.
-static func fill(tile: TerraneTile, replies: Array[TerraneV1.GetTilesResponse], unpacked: Dictionary) -> bool:
+# Gives the tile its part or its error. False if the replies do not make exactly one tile.
+static func fill(tile: TerraneTile, replies: Array[TerraneV1.GetTilesResponse]) -> bool:
 	if replies[0].error:
 		tile.error = TerraneError.new(replies[0].error.code, replies[0].error.message)
 		return true
@@ -30,7 +29,7 @@ static func fill(tile: TerraneTile, replies: Array[TerraneV1.GetTilesResponse], 
 		if part is not TerraneMessage:
 			return false
 		parts.append(part)
-		if not _unpack(tile, parts[-1], unpacked):
+		if not _unpack(tile, parts[-1]):
 			return false
 	if _GRIDS.has(tile.kind) and not _rows_fit(tile, parts):
 		return false
@@ -40,7 +39,12 @@ static func fill(tile: TerraneTile, replies: Array[TerraneV1.GetTilesResponse], 
 	return _is_whole(tile.part)
 
 
-static func _unpack(tile: TerraneTile, part: TerraneMessage, unpacked: Dictionary) -> bool:
+static func _unpack(tile: TerraneTile, part: TerraneMessage) -> bool:
+	if part is TerraneV1.VegetationPart:
+		var plants := part as TerraneV1.VegetationPart
+		var sound := plants.packed_instances.is_empty() or Packing.add_instances(plants.packed_instances, plants.instances)
+		plants.packed_instances.clear()
+		return sound
 	if part is TerraneV1.NavPart:
 		var nav := part as TerraneV1.NavPart
 		nav.detour_tiles.append_array(nav.packed_detour_tiles.map(Packing.detour_tile))
@@ -55,13 +59,10 @@ static func _unpack(tile: TerraneTile, part: TerraneMessage, unpacked: Dictionar
 			if rows.count < 1 or rows.count > tile.width():
 				return false
 			part.set(name, PackedByteArray())
-			var key := "%s %d" % [plain, rows.first]
-			if not unpacked.has(key) and part.get(plain) is PackedFloat32Array:
-				unpacked[key] = Packing.heights(packed, tile.width(), rows.count)
-			elif not unpacked.has(key):
-				unpacked[key] = Packing.samples(packed, tile.width(), rows.count, _channels(tile, plain))
-			@warning_ignore("unsafe_method_access")
-			part.set(plain, unpacked[key].duplicate())
+			if part.get(plain) is PackedFloat32Array:
+				part.set(plain, Packing.heights(packed, tile.width(), rows.count))
+			else:
+				part.set(plain, Packing.samples(packed, tile.width(), rows.count, _channels(tile, plain)))
 			if not part.get(plain):
 				return false
 	return true

@@ -89,16 +89,14 @@ func _read_part(part: TerraneV1.ViewTile, message: PackedByteArray) -> TerraneEr
 	if _parts.size() < header.part_count:
 		return null
 	var whole := _new_tile(part)
-	var unpacked := {}
 	if header.unchanged:
 		if cache == null or not _fill_from_cache(whole):
 			if cache:
 				cache.remove(header.key)
 			return TerraneError.broken("a tile without its values, which the disk cache lacks")
-	elif not _fill(whole, _parts, unpacked):
+	elif not _fill(whole, _parts):
 		return TerraneError.broken("a tile whose parts do not fit together")
 	elif cache and whole.error == null:
-		_part_messages.append(var_to_bytes(unpacked))  # Unpacking is far slower than the disk.
 		cache.put(whole.key, whole.bytes, _part_messages)
 	_parts.clear()
 	_part_messages.clear()
@@ -124,25 +122,20 @@ func _new_tile(part: TerraneV1.ViewTile) -> TerraneTile:
 
 
 func _fill_from_cache(whole: TerraneTile) -> bool:
-	var messages := cache.take(whole.key)
-	var stored: Variant = bytes_to_var(messages[-1]) if messages else null
-	if stored is not Dictionary:
-		return false
-	var unpacked: Dictionary = stored
 	var parts: Array[TerraneV1.ViewTile]
-	for message: PackedByteArray in messages.slice(0, -1):
+	for message in cache.take(whole.key):
 		var response := TerraneV1.StreamViewResponse.new()
 		if not response.read(message) or response.tile == null:
 			return false
 		parts.append(response.tile)
-	return _fill(whole, parts, unpacked)
+	return _fill(whole, parts)
 
 
-static func _fill(whole: TerraneTile, parts: Array[TerraneV1.ViewTile], unpacked: Dictionary) -> bool:
+static func _fill(whole: TerraneTile, parts: Array[TerraneV1.ViewTile]) -> bool:
 	var replies: Array[TerraneV1.GetTilesResponse]
 	for part in parts:
 		replies.append(part.content)
-	return not replies.is_empty() and TileParts.fill(whole, replies, unpacked)
+	return not replies.is_empty() and TileParts.fill(whole, replies)
 
 
 func _read_update(update: TerraneV1.ViewUpdate) -> TerraneError:
