@@ -92,8 +92,10 @@ class RpcCall : public Reactor {
   void Send(Reply reply) {
     if (reply.message) buffer_ = ToBuffer(*std::move(reply.message));
     if (!reply.end) {
-      // Not with set_buffer_hint, which can stall a call in gRPC 1.51.
-      this->StartWrite(&buffer_);
+      // Never the first: gRPC would hold back the call's metadata with it, and then wait for that to be sent.
+      grpc::WriteOptions options;
+      if (std::exchange(has_written_, true) && reply.more_is_ready) options.set_buffer_hint();
+      this->StartWrite(&buffer_, options);
       return;
     }
     BeforeFinish();
@@ -124,6 +126,7 @@ class RpcCall : public Reactor {
   const grpc::CallbackServerContext& context_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   grpc::ByteBuffer buffer_;
+  bool has_written_ = false;
   absl::StatusCode code_ = absl::StatusCode::kUnknown;
 };
 

@@ -26,6 +26,8 @@ namespace {
 // Lets the last replies and a GOAWAY reach clients before their connections close.
 constexpr auto kGoodbyeTime = std::chrono::milliseconds(500);
 constexpr size_t kMaxTransportBytes = size_t{512} << 20;
+// Messages that are ready go out together up to this size, which spares each its own write and wake-up.
+constexpr int kWriteTogetherBytes = 1 << 20;
 
 // One gRPC service, put together as generated code does it but from the table of methods. On the wire a unary
 // reply is a stream of one message, so one handler serves both.
@@ -119,6 +121,7 @@ class GrpcServer final : public RpcServer {
     for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP})
       builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
     builder.SetResourceQuota(grpc::ResourceQuota("terrane").Resize(kMaxTransportBytes));
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_WRITE_BUFFER_SIZE, kWriteTogetherBytes);
     // By default a second server would share the port in silence, and take half of the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     // Find clients that have vanished, and let clients look for us as often as games do.

@@ -24,6 +24,8 @@ struct ReplyMessage {
 struct Reply {
   std::optional<ReplyMessage> message;
   std::optional<absl::Status> end;
+  // The next reply is waiting already, so a transport may hold this message back and send the two together.
+  bool more_is_ready = false;
 };
 
 // Thread-safe. Never blocks.

@@ -48,6 +48,10 @@ void ReplyBuffer::Deliver(std::unique_lock<std::mutex>& lock) {
   Reply reply = std::move(replies_.front());
   replies_.pop_front();
   bytes_ -= SizeOf(reply);
+  // What a transport holds back is also in the way of an edit's tiles.
+  run_bytes_ += SizeOf(reply);
+  reply.more_is_ready = !replies_.empty() && run_bytes_ < kRoomBytes / 2;
+  if (!reply.more_is_ready) run_bytes_ = 0;
   const auto receive = std::exchange(receive_, nullptr);
   lock.unlock();
   receive(std::move(reply));

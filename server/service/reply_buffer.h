@@ -28,6 +28,7 @@ class ReplyBuffer {
   std::mutex mutex_;
   std::deque<Reply> replies_;
   size_t bytes_ = 0;
+  size_t run_bytes_ = 0;  // Delivered since the last reply that a transport could not hold back.
   bool maker_waits_ = false;
   std::function<void(Reply)> receive_;
 };

@@ -61,7 +61,7 @@ class TileStream final : public ReplyStream, public std::enable_shared_from_this
   // time acts and the others only leave word. That keeps actions in order, and the stack flat.
   void Pump(std::unique_lock<std::mutex>& lock) {
     if (std::exchange(pumping_, true)) return;
-    while (DropWork(lock) || Answer(lock) || StartTile(lock)) {
+    while (DropWork(lock) || StartTile(lock) || Answer(lock)) {
     }
     pumping_ = false;
   }
@@ -83,6 +83,7 @@ class TileStream final : public ReplyStream, public std::enable_shared_from_this
       if (stop_.ok()) reply.message = TakeMessage();
     }
     if (!stop_.ok() || AllSent()) reply.end = stop_;
+    reply.more_is_ready = !ready_.empty();
     const auto receive = std::exchange(receive_, nullptr);
     lock.unlock();
     receive(std::move(reply));
@@ -93,6 +94,9 @@ class TileStream final : public ReplyStream, public std::enable_shared_from_this
   bool StartTile(std::unique_lock<std::mutex>& lock) {
     const size_t ahead = making_.size() + ready_.size();
     if (!stop_.ok() || started_ == request_.tiles_size() || ahead >= max_ahead_) return false;
+    // With only cached tiles ahead, this can wait for the next Next. Work that goes on after an answer makes
+    // gRPC wake another thread to ask for the next.
+    if (!receive_ && making_.empty() && !ready_.empty()) return false;
     if (std::chrono::system_clock::now() > context_.deadline) {
       stop_ = absl::DeadlineExceededError("the deadline passed");
       return true;

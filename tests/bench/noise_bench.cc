@@ -33,8 +33,8 @@ void NoiseBench(const Bench& bench) {
     int warp = 0;
   };
   for (const Case& one : {Case{"perlin", "Perlin", 2000, 8}, Case{"perlin", "Perlin", 256, 2},
-                          Case{"simplex", "Simplex", 2000, 1}, Case{"cellular", "CellularDistance", 2000, 1},
-                          Case{"perlin", "Perlin", 2000, 1, 300}}) {
+                          Case{"simplex", "Simplex", 2000, 2}, Case{"cellular", "CellularDistance", 2000, 1},
+                          Case{"perlin", "Perlin", 2000, 2, 300}}) {
     const std::string name = fmt::format("noise/{}/{}", one.warp > 0 ? "warped" : one.basis, one.wavelength);
     Generator generator(NoiseWorld(one.basis, one.wavelength, one.warp));
     std::vector<std::function<double()>> contenders{[&] {

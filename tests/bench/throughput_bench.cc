@@ -137,7 +137,7 @@ void ThroughputBench(const Bench& bench) {
     view.mutable_settings()->set_detail_distance(1000);
     view.mutable_settings()->add_feeds()->mutable_query()->set_kind(v1::TILE_KIND_HEIGHT);
     compare("view/" + name, "/terrane.v1.StreamService/StreamView", view, 1,
-            /*target=*/0);  // It also plans a quadtree.
+            /*target=*/0.7);  // It also plans a quadtree.
   }
 }
 
