@@ -1,5 +1,5 @@
-// Each kind of noise within one lattice cell. Hash takes what depends on the cell alone, and At gives the
-// noise at (u, v), from 0 to 1 across it. Once gives the same bits without keeping anything.
+// Each kind of noise within one lattice cell. Hash takes what depends on the cell alone, and PlaceOf what
+// depends only on (u, v), from 0 to 1 across it. At gives the noise there.
 #if defined(TERRANE_NOISE_BASES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERRANE_NOISE_BASES_INL_H_
 #undef TERRANE_NOISE_BASES_INL_H_
@@ -11,6 +11,10 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace terrane::HWY_NAMESPACE {
+
+struct Position {
+  Floats u, v;
+};
 
 struct Slope {
   Floats along_u, along_v;
@@ -36,15 +40,13 @@ struct Corners {
   }
 };
 
-template <class Cell>
-HWY_INLINE Floats HashAndRead(Words u_term, Words v_term, Floats u, Floats v) {
-  Cell cell{};
-  cell.Hash(u_term, v_term);
-  return cell.At(u, v);
-}
-
 struct PerlinCell : Corners {
-  HWY_INLINE Floats At(Floats u, Floats v) const {
+  using Place = Position;
+
+  static HWY_INLINE Place PlaceOf(Floats u, Floats v) { return {u, v}; }
+
+  HWY_INLINE Floats At(const Place& place) const {
+    const auto [u, v] = place;
     const Floats u_back = u - Splat(1);
     const Floats v_back = v - Splat(1);
     const Floats fade = Fade(u);
@@ -54,27 +56,31 @@ struct PerlinCell : Corners {
     far = far + (last.Dot(u_back, v_back) - far) * fade;
     return (near + (far - near) * Fade(v)) * Splat(kPerlinScale);
   }
-
-  static HWY_INLINE Floats Once(Words u_term, Words v_term, Floats u, Floats v) {
-    return HashAndRead<PerlinCell>(u_term, v_term, u, v);
-  }
 };
 
 struct SimplexCell : Corners {
-  HWY_INLINE Floats At(Floats u, Floats v) const {
-    const auto u_first = u > v;
-    const Slope middle{hn::IfThenElse(u_first, next_u.along_u, next_v.along_u),
-                       hn::IfThenElse(u_first, next_u.along_v, next_v.along_v)};
-    return InTriangle(first, middle, last, u, v);
+  static constexpr float kUnskew = 0.21132487f;  // (3 - sqrt(3)) / 6
+  static constexpr float kScale = 97.2f;         // To -1..1.
+
+  struct Place {
+    Floats x, y;
+    Floats lead;  // Negative in the triangle where u is greater.
+  };
+
+  static HWY_INLINE Place PlaceOf(Floats u, Floats v) {
+    const Floats unskew = (u + v) * Splat(kUnskew);
+    return {u - unskew, v - unskew, v - u};
   }
 
-  static HWY_INLINE Floats Once(Words u_term, Words v_term, Floats u, Floats v) {
-    const Words u_next = u_term + SplatWord(kStepU);
-    const Words v_next = v_term + SplatWord(kStepV);
-    const auto u_first = hn::RebindMask(WordTag(), u > v);
-    const Slope middle =
-        SlopeAt(hn::IfThenElse(u_first, u_next, u_term), hn::IfThenElse(u_first, v_term, v_next));
-    return InTriangle(SlopeAt(u_term, v_term), middle, SlopeAt(u_next, v_next), u, v);
+  HWY_INLINE Floats At(const Place& place) const {
+    const Floats x = place.x, y = place.y;
+    const Slope middle{hn::IfNegativeThenElse(place.lead, next_u.along_u, next_v.along_u),
+                       hn::IfNegativeThenElse(place.lead, next_u.along_v, next_v.along_v)};
+    const Floats stepped = Splat(kUnskew - 1);
+    const Floats second = Corner(middle, x + hn::IfNegativeThenElse(place.lead, stepped, Splat(kUnskew)),
+                                 y + hn::IfNegativeThenElse(place.lead, Splat(kUnskew), stepped));
+    const Floats third = Corner(last, x + Splat(2 * kUnskew - 1), y + Splat(2 * kUnskew - 1));
+    return (Corner(first, x, y) + second + third) * Splat(kScale);
   }
 
   static HWY_INLINE Floats Corner(const Slope& slope, Floats x, Floats y) {
@@ -82,26 +88,15 @@ struct SimplexCell : Corners {
     const Floats square = falloff * falloff;
     return square * square * slope.Dot(x, y);
   }
-
-  static HWY_INLINE Floats InTriangle(const Slope& start, const Slope& middle, const Slope& end, Floats u,
-                                      Floats v) {
-    constexpr float kUnskew = 0.21132487f;  // (3 - sqrt(3)) / 6
-    constexpr float kScale = 97.2f;         // To -1..1.
-    const Floats unskew = (u + v) * Splat(kUnskew);
-    const Floats x = u - unskew;
-    const Floats y = v - unskew;
-    const auto u_first = u > v;
-    const Floats stepped = Splat(kUnskew - 1);
-    const Floats second = Corner(middle, x + hn::IfThenElse(u_first, stepped, Splat(kUnskew)),
-                                 y + hn::IfThenElse(u_first, Splat(kUnskew), stepped));
-    const Floats third = Corner(end, x + Splat(2 * kUnskew - 1), y + Splat(2 * kUnskew - 1));
-    return (Corner(start, x, y) + second + third) * Splat(kScale);
-  }
 };
 
 // Worley's distance to the nearest of one point a cell, moved so that its mean is near zero.
 struct CellularCell {
+  using Place = Position;
+
   Floats shift_u[3][3], shift_v[3][3];
+
+  static HWY_INLINE Place PlaceOf(Floats u, Floats v) { return {u, v}; }
 
   HWY_INLINE void Hash(Words u_term, Words v_term) {
     constexpr float kJitter = 0.43f;  // Small enough that the nearest point is always in the nine cells.
@@ -118,7 +113,8 @@ struct CellularCell {
     }
   }
 
-  HWY_INLINE Floats At(Floats u, Floats v) const {
+  HWY_INLINE Floats At(const Place& place) const {
+    const auto [u, v] = place;
     Floats nearest = Splat(0.86f);  // Caps the result at 1.
     for (int j = 0; j < 3; ++j) {
       for (int i = 0; i < 3; ++i) {
@@ -128,10 +124,6 @@ struct CellularCell {
       }
     }
     return hn::Sqrt(nearest) * Splat(2) - Splat(0.855f);
-  }
-
-  static HWY_INLINE Floats Once(Words u_term, Words v_term, Floats u, Floats v) {
-    return HashAndRead<CellularCell>(u_term, v_term, u, v);
   }
 };
 
