@@ -16,7 +16,7 @@ constexpr double kLeastStep = 2 / kHeightStepsPerMetre;
 constexpr double kGreatestStep = 2;
 // An edit finds an instance by a place that is right to within 1 m.
 constexpr float kGreatestPlaceStep = 0.5f;
-constexpr int kLastLodOfFineWeights = 2;
+constexpr int kLastLodOfFineWeights = 3;
 constexpr int kColorStep = 4;
 
 // std::floor is a call on CPUs before SSE4, which would keep these loops from vectorising.
@@ -89,7 +89,7 @@ void RoundWeights(std::span<Run> surfaces, uint8_t step, std::vector<Run>& remai
 
 Rounding RoundingAt(double cell_size, int lod) {
   const double most = std::clamp(std::ldexp(cell_size, lod) / kStepsPerCell, kLeastStep, kGreatestStep);
-  return {.step = std::ldexp(1.0f, std::ilogb(most)), .weight_step = lod <= kLastLodOfFineWeights ? 16 : 32};
+  return {.step = std::ldexp(1.0f, std::ilogb(most)), .weight_step = lod <= kLastLodOfFineWeights ? 32 : 64};
 }
 
 HeightTile Rounded(HeightTile tile, const Rounding& rounding) {

@@ -94,8 +94,8 @@ RC_GTEST_PROP(CompactRounding, WeightsKeepTheirErrorTheirSumAndTheirEdges, (uint
       Rounded(AnySplat(seed, {0, 0, 17, 17}, surfaces), level.rounding).weights;
   for (size_t i = 0; i < north.size(); ++i) {
     RC_ASSERT(std::abs(north[i] - exact.weights[i]) <= (exact.weights[i] == 0 ? 0
-                                                        : level.lod <= 2      ? 16
-                                                                              : 32));
+                                                        : level.lod <= 3      ? 32
+                                                                              : 64));
     if (i % surfaces == 0) RC_ASSERT(std::accumulate(&north[i], &north[i] + surfaces, 0) == 255);
   }
   RC_ASSERT(std::equal(north.end() - ptrdiff_t{17} * surfaces, north.end(), south.begin()));

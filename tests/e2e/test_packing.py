@@ -86,7 +86,7 @@ def test_compact_tiles_that_are_exact(hills, kind, lod):
     assert plain.ByteSize() > 100 and compact.SerializeToString() == plain.SerializeToString()
 
 
-@pytest.mark.parametrize("lod, height, weight", [(1, 1 / 32, 16), (3, 1 / 8, 32), (6, 1, 32)])
+@pytest.mark.parametrize("lod, height, weight", [(1, 1 / 32, 32), (3, 1 / 8, 32), (6, 1, 64)])
 def test_compact_tiles_have_the_stated_errors(hills, lod, height, weight):
     for kind, field, most in [("height", "heights", height), ("water", "depths", 2 * height),
                               ("splat", "weights", weight), ("color", "pixels", 2)]:
