@@ -39,7 +39,10 @@ def samples(member: bytes, width: int, rows: int, channels: int) -> bytes:
     late = struct.iter_unpack("<H", data[start + count:])
     chosen: list[int] = []
     for symbol in data[start:start + count]:
-        chosen.append(chosen[-1 if symbol else -width] if symbol < 2 else next(late)[0] if symbol == 255 else symbol - 2)
+        if symbol < 2:
+            chosen.append(chosen[-1 if symbol else -width])
+        else:
+            chosen.append(next(late)[0] if symbol == 255 else symbol - 2)
     return b"".join(data[entry * channels:(entry + 1) * channels] for entry in chosen)
 
 

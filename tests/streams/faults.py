@@ -69,7 +69,7 @@ def broken_compact(messages: list[Any]) -> dict[str, list[Any]]:
         return tile(messages, feed, f"{feed}.packed_{field}",
                     lambda member: gzip.compress(change(gzip.decompress(member)), mtime=0))
 
-    count = of_feed(messages, "mask")[0].tile.content.mask.rows.width ** 2
+    count: int = of_feed(messages, "mask")[0].tile.content.mask.rows.width ** 2
     one_entry = b"\1\0\7"
     return {
         "compact_heights_cut_short": tile(messages, "height", "height.packed_heights", lambda member: member[:-9]),

@@ -42,9 +42,9 @@ static func fill(tile: TerraneTile, replies: Array[TerraneV1.GetTilesResponse]) 
 static func _unpack(tile: TerraneTile, part: TerraneMessage) -> bool:
 	if part is TerraneV1.VegetationPart:
 		var plants := part as TerraneV1.VegetationPart
-		var sound := plants.packed_instances.is_empty() or Packing.add_instances(plants.packed_instances, plants.instances)
-		plants.packed_instances.clear()
-		return sound
+		var member := plants.packed_instances
+		plants.packed_instances = PackedByteArray()
+		return member.is_empty() or Packing.add_instances(member, plants.instances)
 	if part is TerraneV1.NavPart:
 		var nav := part as TerraneV1.NavPart
 		nav.detour_tiles.append_array(nav.packed_detour_tiles.map(Packing.detour_tile))
