@@ -1,6 +1,5 @@
 #include "core/tile/gzip.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <cstdint>
@@ -16,7 +15,7 @@ constexpr int kMemoryLevel = 8;
 constexpr size_t kBlockOverhead = 16;
 
 void PointAtInput(z_stream& stream, std::string_view input) {
-  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));  // zlib only reads it.
   stream.avail_in = static_cast<uInt>(input.size());
 }
 
