@@ -157,10 +157,34 @@ void Summarise(Surfaces& surfaces, double cell_size) {
 
 constexpr std::string_view kPlainSurface = "ground";
 
+bool PaintsRoads(const Value& table) {
+  const Value* where = table.Find("where");
+  const Value* road = where != nullptr && where->is_table() ? where->Find("road") : nullptr;
+  return road != nullptr && (road->kind != Value::Kind::kFlag || road->integer != 0);
+}
+
+void AddStockSurfaces(Section& root, std::span<const Value> stock, size_t most,
+                      std::vector<TableGroup>& groups) {
+  size_t order = SIZE_MAX / 2;
+  const bool has_roads = std::ranges::any_of(
+      groups, [](const TableGroup& group) { return PaintsRoads(group.members.front().table.table()); });
+  for (const Value& table : stock) {
+    if (has_roads && PaintsRoads(table)) continue;
+    const std::string& name = table.Find("name")->text;
+    const auto own = std::ranges::find(groups, name, &TableGroup::name);
+    if (own == groups.end()) {
+      if (groups.size() < most)
+        groups.push_back({name, {{root.Child(table, "surface"), std::nullopt, order++}}});
+    } else if (own != groups.begin() && !own->in_biomes() && !own->members.front().table.Has("where")) {
+      own->members.front().table = root.Child(table, "surface");
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, Surfaces& surfaces,
-                                     RecipeContext& recipe) {
+std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, std::span<const Value> stock,
+                                     Surfaces& surfaces, RecipeContext& recipe) {
   std::vector<TableGroup> groups = tables.Group(root, {"surface", "What covers the ground."}, kMaxSurfaces,
                                                 {"where", "breakup", "breakup_size"});
   // The recipe's first surface lies under the biomes', unless it has a rule. Failing that, a plain one does
@@ -173,6 +197,7 @@ std::vector<TableGroup> NameSurfaces(Section& root, BiomeTables& tables, Surface
                          std::ranges::count(groups, kPlainSurface, &TableGroup::name) == 0)) {
     surfaces.info.push_back({std::string(kPlainSurface), ColorFor(kPlainSurface)});
   }
+  AddStockSurfaces(root, stock, kMaxSurfaces - surfaces.info.size(), groups);
   for (size_t i = 0; i < groups.size(); ++i) {
     recipe.surfaces.Define(groups[i].table(), groups[i].name,
                            [&surfaces, index = i + surfaces.info.size(), cell_size = recipe.grid.cell_size] {

@@ -21,7 +21,7 @@ internal static class ClientChecks
             = Layouts, ["sculpt"] = Sculpt, ["calls"] = Calls, ["crowd"] = Crowd, ["budget"] = Budget,
                        ["resume"] = Resume, ["terrains"] = Terrains, ["guarded"] = Guarded, ["replicas"] = Replicas,
                        ["waiting"] = Waiting, ["tool"] = Tool, ["questions"] = Questions, ["silence"] = Silence,
-                       ["meshes"] = Meshes, ["layers"] = Layers, ["tunnel"] = Tunnel,
+                       ["meshes"] = Meshes, ["layers"] = Layers, ["tunnel"] = Tunnel, ["village"] = Village,
         }
         [arguments[0]]
         ();
@@ -106,7 +106,7 @@ internal static class ClientChecks
         while (file.BaseStream.Position < file.BaseStream.Length)
             rays.Add(new WorldRay { From = next(), To = next(), Water = file.ReadDouble() > 0 });
         Print("asked", client.CastRaysAsync(rays).Result.SelectMany(Numbers));
-        var streamer = new Streamer(client, new ViewSettings { Feeds = { new Feed(TileKind.Rays) } });
+        var streamer = new Streamer(client, new ViewSettings { Feeds = { new Feed(TileKind.Rays) }, Compact = true });
         streamer.SetViewers(At(0, 0));
         Settle(streamer);
         Print("streamed", rays.SelectMany(ray => Numbers(streamer.CastRay(ray).Value)));
@@ -387,6 +387,18 @@ internal static class ClientChecks
         Print("slabs", Faces(terrain.Slabs).SelectMany(face => face));
     }
 
+    private static void Village()
+    {
+        TerrainUpdate terrain = Fetch(0, new Dictionary<TileAddress, string[]>())[0].Update;
+        TerrainSettlement village = terrain.Settlements.Single();
+        Check(village.Name == "Weston" && village.Type == "west", "it has its name");
+        Print("center", new[] { village.Position.X, village.Position.Y, village.Position.Z });
+        TerrainMesh.OfBuildings(terrain, species => species.Name == "hall", out TerrainMesh walls,
+                                out TerrainMesh roofs);
+        Print("faces", Faces(walls).Concat(Faces(roofs)).SelectMany(face => face));
+        Print("ridge", new[] { roofs.Vertices[1].X, roofs.Vertices[1].Z, roofs.Vertices[2].X, roofs.Vertices[2].Z });
+    }
+
     private static void Tunnel()
     {
         var ends = new[] { new WorldPosition(10, 1, 20), new WorldPosition(30, -9, 20) };
@@ -417,8 +429,8 @@ internal static class ClientChecks
 
     private static void Terrains()
     {
-        var streamer = new TerrainStreamer(client, new ViewSettings { ViewDistance = 500, Profile = "mobile" },
-                                           new HeightRange(5, 6));
+        var streamer = new TerrainStreamer(
+            client, new ViewSettings { ViewDistance = 500, Profile = "mobile", Compact = true }, new HeightRange(5, 6));
         var ranges = new Dictionary<TileAddress, HeightRange>();
         var skirts = new Dictionary<TileAddress, TerrainMesh>();
         var heights = new Dictionary<TileAddress, float[,]>();

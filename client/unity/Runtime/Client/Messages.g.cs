@@ -7,8 +7,8 @@ namespace Terrane {
     public enum PathOutcome { None = 0, Complete = 1, Unreachable = 2, LimitReached = 3, StartBlocked = 4, GoalBlocked = 5, Partial = 6 }
 }
 namespace Terrane.V1 {
-    public enum Encoding { None = 0, Plain = 1, Packed = 2 }
-    public enum FeatureKind { None = 0, Road = 1, Channel = 2, River = 3, Platform = 4, Bridge = 5, Waterfall = 6, Rapids = 7, Pool = 8, CaveMouth = 9, CavePassage = 10, CaveChamber = 11, Arch = 12, Overhang = 13, SeaCave = 14, Tunnel = 15 }
+    public enum Encoding { None = 0, Plain = 1, Packed = 2, Compact = 3 }
+    public enum FeatureKind { None = 0, Road = 1, Channel = 2, River = 3, Platform = 4, Bridge = 5, Waterfall = 6, Rapids = 7, Pool = 8, CaveMouth = 9, CavePassage = 10, CaveChamber = 11, Arch = 12, Overhang = 13, SeaCave = 14, Tunnel = 15, Settlement = 16, Plot = 17, Field = 18, Ford = 19 }
     public enum SpeciesKind { None = 0, Building = 1, Resource = 2, Rock = 3, Tree = 4, Bush = 5 }
     public enum CarveMode { None = 0, Dig = 1, Fill = 2 }
     public enum MeshVolumes { Unspecified = 0, Joined = 1, Holes = 2, None = 3 }
@@ -162,6 +162,10 @@ namespace Terrane.V1 {
         public ulong Road => GetFixed64(8);
         public ulong Cave => GetFixed64(9);
         public bool Walkable => GetBool(10);
+        public string Type => GetText(11);
+        public ulong From => GetFixed64(12);
+        public ulong To => GetFixed64(13);
+        public ulong Settlement => GetFixed64(14);
     }
     public sealed class FeaturesPart : ProtoMessage {
         public Feature[] Features => GetMessages(1, () => new Feature());
@@ -348,6 +352,7 @@ namespace Terrane.V1 {
     public sealed class HeightPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public float[] Heights => GetFloats(2);
+        public byte[] PackedHeights => GetBlob(3);
     }
     public sealed class HeightPatch : ProtoMessage {
         public Point Corner { get => GetMessage(1, () => new Point()); set => SetMessage(1, value); }
@@ -366,6 +371,7 @@ namespace Terrane.V1 {
     public sealed class ImagePart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public byte[] Pixels => GetBlob(2);
+        public byte[] PackedPixels => GetBlob(3);
     }
     public sealed class Instance : ProtoMessage {
         public ulong Id => GetFixed64(1);
@@ -389,6 +395,7 @@ namespace Terrane.V1 {
     public sealed class MaskPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public byte[] Values => GetBlob(2);
+        public byte[] PackedValues => GetBlob(3);
     }
     public sealed class MeshOptions : ProtoMessage {
         public float MaxError { get => GetFloat(1); set => SetFloat(1, value); }
@@ -529,8 +536,11 @@ namespace Terrane.V1 {
     public sealed class RaysPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public float[] Heights => GetFloats(2);
+        public byte[] PackedHeights => GetBlob(3);
         public byte[] Marks => GetBlob(4);
+        public byte[] PackedMarks => GetBlob(5);
         public float[] Levels => GetFloats(6);
+        public byte[] PackedLevels => GetBlob(7);
         public double CellSize => GetDouble(8);
         public RaySolid[] Solids => GetMessages(9, () => new RaySolid());
         public RaySlab[] Slabs => GetMessages(10, () => new RaySlab());
@@ -597,6 +607,7 @@ namespace Terrane.V1 {
     public sealed class SplatPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public byte[] Weights => GetBlob(3);
+        public byte[] PackedWeights => GetBlob(4);
     }
     public sealed class StreamViewRequest : ProtoMessage {
         public ViewSettings Settings { get => GetMessage(1, () => new ViewSettings()); set => SetMessage(1, value); }
@@ -668,6 +679,7 @@ namespace Terrane.V1 {
     }
     public sealed class VegetationPart : ProtoMessage {
         public Instance[] Instances => GetMessages(1, () => new Instance());
+        public byte[] PackedInstances => GetBlob(2);
     }
     public sealed class VerifyStoreRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
@@ -730,9 +742,13 @@ namespace Terrane.V1 {
     public sealed class WaterPart : ProtoMessage {
         public Rows Rows => GetMessage(1, () => new Rows());
         public float[] Levels => GetFloats(2);
+        public byte[] PackedLevels => GetBlob(3);
         public float[] Depths => GetFloats(4);
+        public byte[] PackedDepths => GetBlob(5);
         public byte[] FlowX => GetBlob(6);
+        public byte[] PackedFlowX => GetBlob(7);
         public byte[] FlowZ => GetBlob(8);
+        public byte[] PackedFlowZ => GetBlob(9);
         public River[] Rivers => GetMessages(10, () => new River());
     }
     public sealed class World : ProtoMessage {
