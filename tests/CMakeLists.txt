@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-# Test files repeat the names of their helpers, and are changed one at a time.
+# Only the test programs are compiled several files at a time.
+set(unity_tests ${TERRANE_UNITY})
 set(TERRANE_UNITY OFF)
 
 # terrane_test(NAME SOURCES file... [PRIVATE dependency...])
@@ -13,6 +14,7 @@ function(terrane_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PRIVATE" ${ARGN})
   terrane_executable(${name} SOURCES ${ARG_SOURCES} PRIVATE terrane::test_support ${ARG_PRIVATE})
   target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${unity_tests} UNITY_BUILD_BATCH_SIZE 6)
   target_precompile_headers(${name} REUSE_FROM terrane_test_support)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()

@@ -31,9 +31,10 @@ void FindSites(const Species& species, uint32_t index, const Box& square, double
   };
   std::vector<Hopeful> hopefuls;
   const Rect cells = species.sites.CellsIn(square.Grown(species.margin));
+  const SpacedPoints::Table candidates = species.sites.Tabulate(cells);
   hopefuls.reserve(cells.area());
   ForEachPoint(cells, [&](int64_t x, int64_t z) {
-    const auto candidate = species.sites.CandidateIn(x, z);
+    const auto& candidate = candidates.at(x, z);
     if (!candidate) return;
     const auto [at, id] = *candidate;
     const Point inside{at.x - square.min.x, at.z - square.min.z};
@@ -69,7 +70,9 @@ void FindSites(const Species& species, uint32_t index, const Box& square, double
     const auto banned = [&](const Grid<float>* ban) {
       return reader.ExtremesNear(*ban, site.at, body).most > 0;
     };
-    if (std::ranges::any_of(bans, banned) || !species.sites.Stands(hopeful.cell_x, hopeful.cell_z)) continue;
+    if (std::ranges::any_of(bans, banned) ||
+        !species.sites.Stands(hopeful.cell_x, hopeful.cell_z, candidates))
+      continue;
     if (species.max_relief) {
       const auto [lowest, highest] = reader.ExtremesNear(reader.heights(), site.at, body);
       if (highest - lowest > *species.max_relief) continue;

@@ -60,12 +60,22 @@ Rect SpacedPoints::CellsIn(const Box& box) const {
                         FloorToInt(padded.max.x / cell_), FloorToInt(padded.max.z / cell_));
 }
 
-bool SpacedPoints::Stands(int64_t x, int64_t z) const {
-  return Judge(x, z, *CandidateIn(x, z), kRounds) == Verdict::kStands;
+SpacedPoints::Table SpacedPoints::Tabulate(const Rect& cells) const {
+  Table table(cells);
+  auto* next = table.begin();
+  ForEachPoint(cells, [&](int64_t x, int64_t z) { *next++ = CandidateIn(x, z); });
+  return table;
 }
 
-SpacedPoints::Verdict SpacedPoints::Judge(int64_t x, int64_t z, const Candidate& candidate,
-                                          int rounds) const {
+bool SpacedPoints::Stands(int64_t x, int64_t z) const { return Stands(x, z, {}); }
+
+bool SpacedPoints::Stands(int64_t x, int64_t z, const Table& known) const {
+  const Candidate own = *(known.rect().Contains(x, z) ? known.at(x, z) : CandidateIn(x, z));
+  return Judge(x, z, own, kRounds, known) == Verdict::kStands;
+}
+
+SpacedPoints::Verdict SpacedPoints::Judge(int64_t x, int64_t z, const Candidate& candidate, int rounds,
+                                          const Table& known) const {
   if (rounds == 0) return Verdict::kOpen;
   // A rival in the next cell is at least as far as the side between them.
   const double in_x = candidate.at.x - static_cast<double>(x) * cell_;
@@ -76,14 +86,15 @@ SpacedPoints::Verdict SpacedPoints::Judge(int64_t x, int64_t z, const Candidate&
     for (int64_t column = x - (in_x < reach ? 1 : 0); column <= x + (cell_ - in_x < reach ? 1 : 0);
          ++column) {
       if (column == x && row == z) continue;
-      const std::optional<Candidate> found = CandidateIn(column, row);
+      const std::optional<Candidate> found =
+          known.rect().Contains(column, row) ? known.at(column, row) : CandidateIn(column, row);
       if (!found) continue;
       const Candidate& rival = *found;
       const double dx = rival.at.x - candidate.at.x;
       const double dz = rival.at.z - candidate.at.z;
       // The hash's top bits, which do not place it, are the priority.
       if (rival.hash < candidate.hash || dx * dx + dz * dz >= spacing_ * spacing_) continue;
-      const Verdict theirs = Judge(column, row, rival, rounds - 1);
+      const Verdict theirs = Judge(column, row, rival, rounds - 1, known);
       if (theirs == Verdict::kStands) return Verdict::kDisplaced;
       if (theirs == Verdict::kOpen) verdict = Verdict::kOpen;
     }

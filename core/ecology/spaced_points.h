@@ -5,6 +5,7 @@
 
 #include "core/base/random.h"
 #include "core/tile/address.h"
+#include "core/tile/grid.h"
 
 namespace terrane {
 
@@ -47,6 +48,10 @@ class SpacedPoints {
   }
   // Whether the candidate of this cell is a point of the pattern. REQUIRES: it has one.
   bool Stands(int64_t x, int64_t z) const;
+  // The candidates of some cells, which make asking about many of those cells quicker.
+  using Table = Grid<std::optional<Candidate>>;
+  Table Tabulate(const Rect& cells) const;
+  bool Stands(int64_t x, int64_t z, const Table& known) const;
   // Candidates per square metre.
   double candidate_density() const { return (0.25 + 0.75 * kept_share_) / (cell_ * cell_); }
 
@@ -63,7 +68,7 @@ class SpacedPoints {
     const auto quarter = static_cast<int>((x & 1) + 2 * (z & 1));
     return static_cast<int>(dice & 3) == quarter || UnitDraw(Scramble(dice), quarter) < kept_share_;
   }
-  Verdict Judge(int64_t x, int64_t z, const Candidate& candidate, int rounds) const;
+  Verdict Judge(int64_t x, int64_t z, const Candidate& candidate, int rounds, const Table& known) const;
 
   uint64_t seed_;
   double spacing_;
