@@ -171,6 +171,8 @@ TEST_P(GoldenWorlds, EveryKind) {
     Generator world(BundledRecipe(GetParam()));
     std::string lines;
     for (const TileAddress& tile : kTiles) lines += DigestLines(world, tile, /*with_geometry=*/tile.x != 0);
+    if (GetParam() == "continent")
+      lines += DigestLines(world, {4, 1, 0}, /*with_geometry=*/false);  // Its village.
     ExpectRecorded(GetParam(), lines);
   }
 }

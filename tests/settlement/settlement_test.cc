@@ -24,6 +24,9 @@ name = "hamlet"
 spacing = 800
 [roads]
 reach = 2400
+[[mask]]
+name = "near"
+any = [{ settlement = "plot" }, { road_distance = [5, 9, 20, 40] }, { settlement_distance = [90, 100, 110, 120] }]
 )";
 
 // Once eroded, they have rivers, lakes and a coast.
@@ -122,6 +125,14 @@ TEST_P(Seeds, AreTheSameInAnyOrderAndFromAnyTile) {
     })) << one.type;
   }
   for (const int level : {0, 2}) {
+    const TileAddress tile = *first.world()->info.grid.TileAt({village.x, village.z}, level);
+    const Grid<uint8_t> own = first.Mask(tile, "near");
+    EXPECT_FALSE(AllEqual(own, 0));
+    for (const int64_t x : {tile.x - 1, tile.x + 1}) {
+      const Grid<uint8_t> other = second.Mask({x, tile.z, level}, "near");
+      const Rect edge = own.rect().Overlap(other.rect());
+      EXPECT_TRUE(std::ranges::equal(own.Cropped(edge), other.Cropped(edge)));
+    }
     const Rect whole = SquareAround({village.x, village.z}, 160, 1 << level);
     const Grid<float> all = first.GroundOver(whole, level).height;
     for (const Rect& part : {Rect{whole.x + 77, whole.z, 9, 160}, Rect{whole.x + 3, whole.z + 85, 150, 1}})
