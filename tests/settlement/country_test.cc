@@ -19,8 +19,7 @@ WorldPtr SettledContinent() {
 
 class Places : public testing::TestWithParam<Point> {};
 INSTANTIATE_TEST_SUITE_P(DISABLED_Deep, Places,
-                         testing::Values(Point{-61440, -20480}, Point{-45056, -36864},
-                                         Point{-20480, -53248}));
+                         testing::Values(Point{-61440, -20480}, Point{-45056, -36864}, Point{0, -1000}));
 
 TEST_P(Places, AreSound) {
   Generator generator(SettledContinent());
@@ -64,7 +63,7 @@ class Tour {
 
 TEST(DISABLED_DeepDrive, ACartGoesFromVillageToVillageFor50Km) {
   Generator generator(SettledContinent());
-  const std::vector<Point> stops = Tour(FeaturesIn(generator, {{-57000, -40000}, {-33000, -25000}}, 5)).stops;
+  const std::vector<Point> stops = Tour(FeaturesIn(generator, {{-57000, -57000}, {-33000, -33000}}, 5)).stops;
   double metres = 0;
   double on_road = 0;
   for (size_t stop = 1; stop < stops.size() && metres < 50000; ++stop) {

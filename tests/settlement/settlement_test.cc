@@ -127,7 +127,7 @@ TEST_P(Seeds, AreTheSameInAnyOrderAndFromAnyTile) {
   for (const int level : {0, 2}) {
     const TileAddress tile = *first.world()->info.grid.TileAt({village.x, village.z}, level);
     const Grid<uint8_t> own = first.Mask(tile, "near");
-    EXPECT_FALSE(AllEqual(own, 0));
+    EXPECT_GT(std::ranges::max(own), 0);
     for (const int64_t x : {tile.x - 1, tile.x + 1}) {
       const Grid<uint8_t> other = second.Mask({x, tile.z, level}, "near");
       const Rect edge = own.rect().Overlap(other.rect());
