@@ -41,12 +41,13 @@ absl::Status BakeToCache(const Arguments& arguments, const Session& session, con
         RunBakeTask(session, {selection.tiles, /*headers_only=*/true, queries_at}, calls, progress));
     seconds = progress.seconds();
   }
-  return Report(arguments,
-                {{"world", world.name},
-                 {"revision", session.world.revision.number},
-                 {"tiles", count},
-                 {"seconds", Rounded(seconds, 3)}},
-                fmt::format("Baked {} tiles of {} in {:.1f} s\n", count, world.name, seconds));
+  return Report(
+      arguments,
+      {{"world", world.name},
+       {"revision", session.world.revision.number},
+       {"tiles", count},
+       {"seconds", Rounded(seconds, 3)}},
+      fmt::format("Baked {} tile{} of {} in {:.1f} s\n", count, count == 1 ? "" : "s", world.name, seconds));
 }
 
 absl::Status Bake(const Arguments& arguments) {

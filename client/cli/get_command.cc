@@ -97,7 +97,7 @@ Command GetCommand() {
               "  terrane get vegetation --tile 0,0 -o trees.csv\n"
               "  terrane get color --tile 0,0 --lod 6 --season autumn -o minimap.png\n"
               "  terrane get water --tile 0,0 --lod 4 --format json -o -\n"
-              "  terrane get mask --mask cliffs --tile 0,0 -o cliffs.png\n"
+              "  terrane get mask --mask biome/forest --tile 0,0 -o forest.png\n"
               "  terrane get mesh --tile 0,0 --max-error 0.25 --coarser n,ne -o tile.glb\n"
               "  terrane get nav --tile 9000,0 --origin 9000,0 -o navmesh.bin",
           .options = std::move(options),

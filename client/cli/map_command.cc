@@ -168,7 +168,7 @@ Command MapCommand() {
           .examples =
               "  terrane map -o world.png\n"
               "  terrane map --tiles -2,-2:1,1 --lod 3 -o valleys.png\n"
-              "  terrane map --area -500,-500:500,500 --mask cliffs -o cliffs.png\n"
+              "  terrane map --area -500,-500:500,500 --mask biome/forest -o forest.png\n"
               "  terrane map --tiles 0,0:1,1 --nav --path 20,20:480,400 -o route.png",
           .options = std::move(options),
           .run = Map};

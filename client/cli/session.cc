@@ -87,7 +87,8 @@ std::vector<Option> SessionOptions() {
        "Send the token beyond loopback without TLS, since a tunnel encrypts its way (default: "
        "$TERRANE_TLS_ENDS_ELSEWHERE)"},
       {"--world", "NAME",
-       "The world to use (default: the server's first); for get, map, export and bake -o, also FILE.toml"},
+       "The world to use (default: the server's first); for get, map, explain, export and bake -o, also "
+       "FILE.toml"},
       {"--revision", "N", "Read the world as it was at this revision (default: the newest)"},
       {"--timeout", "SECONDS", "Give up on a call that takes longer"},
       {"--json", "", "Report in JSON"},
