@@ -176,8 +176,8 @@ std::vector<Site> HeadsNear(const CountryPtr& country, const Box& box, StepConte
                     std::back_inserter(heads));
       });
   std::ranges::sort(heads, {}, &Site::id);
-  const auto repeats = std::ranges::unique(heads, {}, &Site::id);
-  heads.erase(repeats.begin(), repeats.end());
+  const auto same = [](const Site& a, const Site& b) { return a.id == b.id; };
+  heads.erase(std::unique(heads.begin(), heads.end(), same), heads.end());
   return heads;
 }
 
