@@ -37,6 +37,9 @@ function(terrane_configure target)
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                                            -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
+  # Loops that must not branch join their conditions with & and |.
+  target_compile_options(${target} PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical;-Wno-bitwise-conditional-parentheses>")
   if(TERRANE_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
