@@ -77,7 +77,8 @@ void GrowRooms(const CaveRules& rules, Dice& dice, CaveNetwork& network) {
   for (int tries = 0; tries < kTriesForEach * rules.chambers && chambers < rules.chambers; ++tries) {
     const size_t count = network.room_count();
     // The newest rooms are favoured, which takes the cave far and deep.
-    const size_t parent = std::max(dice.Below(count), dice.Chance(0.6) ? count - 1 : dice.Below(count));
+    const size_t newer = dice.Chance(0.6) ? count - 1 : dice.Below(count);
+    const size_t parent = std::max(dice.Below(count), newer);
     const bool is_chamber = dice.Chance(0.6) || count > 2 * static_cast<size_t>(chambers) + 1;
     const bool by_shaft = chambers >= on_foot && network.IsWalkable(parent);
     if (network.AddRoom(parent, is_chamber, by_shaft, dice) && is_chamber) ++chambers;

@@ -31,8 +31,8 @@ void CaveNetwork::Furnish(const Room& chamber, bool has_pool, Dice& dice, Format
     }
   }
   const auto place = [&](double radius, double furthest) -> std::optional<Point> {
-    const Point at =
-        Stepped(room.at, Heading(dice.Between(0, 360)), room.radius * dice.Between(0.3, furthest));
+    const double out = room.radius * dice.Between(0.3, furthest);
+    const Point at = Stepped(room.at, Heading(dice.Between(0, 360)), out);
     const auto is_near = [&](const Knot& other) {
       return MetresApart(at, other.at) < 1.4 * radius + other.radius;
     };

@@ -43,7 +43,8 @@ CaveNetwork::Room CaveNetwork::MakeRoom(Room::Kind kind, Point at, double floor,
     room.shapes = {Lobe(at, floor, knot.radius, knot.height)};
     return room;
   }
-  knot.radius = sizes_.size * (1.5 + 1.5 * dice.Between(0, 1) * dice.Between(0.3, 1));
+  const double most = 1.5 * dice.Between(0, 1);
+  knot.radius = sizes_.size * (1.5 + most * dice.Between(0.3, 1));
   knot.height = std::max(knot.radius * dice.Between(0.6, 1.1), knot.height);
   room.shapes = {Lobe(at, floor, 0.75 * knot.radius, 0.8 * knot.height)};
   double yaw = dice.Between(0, 360);
@@ -143,7 +144,8 @@ std::optional<CaveNetwork::Passage> CaveNetwork::Wind(const Knot& from, const Kn
   constexpr std::tuple<double, double, float> kSections[] = {
       {1, 1.1, 0.6f}, {0.85, 1.7, -1}, {1.45, 0.85, 1}};
   const auto [wide, tall, corners] = kSections[dice.Below(3)];
-  const Point skew = Stepped({}, Heading(dice.Between(0, 360)), dice.Between(0.15, 0.3));
+  const double skewness = dice.Between(0.15, 0.3);
+  const Point skew = Stepped({}, Heading(dice.Between(0, 360)), skewness);
   Passage passage{
       .corners = corners, .skew_x = static_cast<float>(skew.x), .skew_z = static_cast<float>(skew.z)};
   for (int i = 0; i <= count; ++i) {
