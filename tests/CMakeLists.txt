@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-# Only the test programs are compiled several files at a time.
+# Only the test and benchmark programs are compiled several files at a time.
 set(unity_tests ${TERRANE_UNITY})
 set(TERRANE_UNITY OFF)
 

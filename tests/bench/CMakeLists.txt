@@ -34,5 +34,6 @@ terrane_executable(terrane-bench
           gRPC::grpc++ terrane::client terrane::codec terrane::recipe_files terrane::store terrane::editor terrane::memory_world_store terrane::rpc
           terrane::packing terrane::ray_oracles
           nlohmann_json::nlohmann_json ${LERC} ${LIBNOISE} ${CMAKE_DL_LIBS})
+set_target_properties(terrane-bench PROPERTIES UNITY_BUILD ${unity_tests} UNITY_BUILD_BATCH_SIZE 8)
 set_source_files_properties(../edits/postgres_server.cc cluster_bench.cc PROPERTIES
   COMPILE_DEFINITIONS "TERRANE_CLUSTER_SCRIPT=\"${PROJECT_SOURCE_DIR}/scripts/cluster\"")

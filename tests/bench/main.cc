@@ -64,7 +64,7 @@ constexpr std::pair<std::string_view, Benchmark*> kBenchmarks[] = {
     {"cluster/player", PlayerCostBench},
 };
 
-int Usage(std::FILE* stream) {
+int PrintUsage(std::FILE* stream) {
   fmt::print(stream,
              "Usage: scripts/bench [NAME] [--json] [--fastnoise2 PATH]\n"
              "PATH, or $TERRANE_FASTNOISE2, is FastNoise2's shared library. NAME is the start of any of:\n");
@@ -91,7 +91,7 @@ int Main(std::span<char*> arguments) {
     } else if (argument == "--fastnoise2" && i + 1 < arguments.size()) {
       bench.fastnoise2 = arguments[++i];
     } else if (argument.starts_with('-') || !wanted.empty()) {
-      return Usage(argument == "--help" ? stdout : stderr);
+      return PrintUsage(argument == "--help" ? stdout : stderr);
     } else {
       wanted = argument;
     }
@@ -116,7 +116,7 @@ int Main(std::span<char*> arguments) {
     found = true;
     run(bench);
   }
-  if (!found) return Usage(stderr);
+  if (!found) return PrintUsage(stderr);
   if (json) fmt::print("{}\n", rows.dump(2));
   return 0;
 }

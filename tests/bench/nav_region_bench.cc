@@ -21,15 +21,15 @@ height = [{ type = "noise", wavelength = 3000, amplitude = 400, octaves = 10 }, 
 species = [{ name = "pine", density = 150, spacing = 3, radius = 0.4, where = { slope = [0, 40] } }]
 )";
 
-struct Usage {
+struct BakeUsage {
   double wall_seconds = 0;
   double cpu_seconds = 0;
   double megabytes = 0;
 };
 
-Usage BakeSquare(const fs::path& folder, int metres) {
+BakeUsage BakeSquare(const fs::path& folder, int metres) {
   ServerProgram server({"--world", folder / "woods.toml", "--memory-cache", "128MB"});
-  Usage usage;
+  BakeUsage usage;
   usage.wall_seconds = WallSeconds([&] {
     Program({"terrane", "bake", "--server", server.address(), "--kinds", "nav", "--area",
              fmt::format("0,0:{0},{0}", metres)})
@@ -48,7 +48,7 @@ void NavRegionBench(const Bench& bench) {
   std::ofstream(folder / "woods.toml") << kRecipe;
   double half_size_seconds = 0;
   for (const int metres : {2048, 4096, 8192}) {
-    const Usage usage = BakeSquare(folder, metres);
+    const BakeUsage usage = BakeSquare(folder, metres);
     const std::string time =
         fmt::format("{:.1f} s, and {:.1f} s of CPU", usage.wall_seconds, usage.cpu_seconds);
     bench.report({fmt::format("nav/region/{}/memory", metres), "512 MB", 512 / usage.megabytes, 1,

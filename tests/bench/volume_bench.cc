@@ -20,11 +20,11 @@ namespace terrane {
 namespace {
 
 // Each part reads the earlier ones of the tiles around.
-enum Part { kGround, kVolume, kPlants, kCollision, kNavmesh, kParts };
+enum Part { kHeights, kVolume, kPlants, kCollision, kNavmesh, kParts };
 
 void Make(Generator& world, int part, const TileAddress& tile) {
   const WorldPtr& own = world.world();
-  if (part == kGround) {
+  if (part == kHeights) {
     world.Run(HeightStep(own, tile));
     world.Run(SplatStep(own, tile));
     world.Run(WaterStep(own, tile));
