@@ -139,12 +139,7 @@ func cast_ray(from: Vector3, to: Vector3, water := false) -> Hit:
 func find(species: PackedStringArray, near: Vector3, within: float, count := 1) -> Instances:
 	var query := TerraneV1.FindQuery.new()
 	query.species = species
-	query.near = _world.to_map(near)
-	query.within = within
-	query.count = count
-	var request := TerraneV1.FindRequest.new()
-	request.queries.append(query)
-	var reply := await _world.client.find(request)
+	var reply := await _find_near(query, near, within, count)
 	var answer := Instances.new()
 	var world := await _describe(reply, answer)
 	if answer.failure == null:
@@ -164,12 +159,7 @@ func find(species: PackedStringArray, near: Vector3, within: float, count := 1) 
 func find_settlements(near: Vector3, within := 0.0, count := 1) -> Settlements:
 	var query := TerraneV1.FindQuery.new()
 	query.features.append(TerraneV1.FeatureKind.SETTLEMENT)
-	query.near = _world.to_map(near)
-	query.within = within
-	query.count = count
-	var request := TerraneV1.FindRequest.new()
-	request.queries.append(query)
-	var reply := await _world.client.find(request)
+	var reply := await _find_near(query, near, within, count)
 	var answer := Settlements.new()
 	answer.failure = reply.failure
 	if answer.failure == null:
@@ -290,3 +280,12 @@ static func _direction(vector: TerraneV1.Vector) -> Vector3:
 static func _name_in(items: Array, index: int) -> String:
 	var item: TerraneMessage = items[index] if index < items.size() else null
 	return item.get(&"name") if item else ""
+
+
+func _find_near(query: TerraneV1.FindQuery, near: Vector3, within: float, count: int) -> TerraneV1.FindResponse:
+	query.near = _world.to_map(near)
+	query.within = within
+	query.count = count
+	var request := TerraneV1.FindRequest.new()
+	request.queries.append(query)
+	return await _world.client.find(request)
