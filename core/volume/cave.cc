@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/field/filters.h"
 #include "core/mask/mask_reader.h"
 #include "core/volume/cave_network.h"
 
@@ -17,6 +18,7 @@ struct CaveRules {
   std::optional<Point> at;
   FieldPtr where;
   FieldPtr roads;
+  SettlementFields settlements;  // Those that its mouths keep away from.
   float sea_level = kNoWater;
 };
 
@@ -69,6 +71,17 @@ std::vector<MouthSite> FindMouthSites(const CaveRules& rules, const Plot& plot, 
   return apart;
 }
 
+// Metres to the nearest generated road or settlement, up to `limit`.
+Grid<float> MetresFromPeople(const SettlementFields& people, double limit, Scene& scene,
+                             const Region& region) {
+  if (!people.part) return {region.rect, static_cast<float>(limit)};
+  return Distance(limit, region, [&](const Region& around) {
+    Grid<float> taken = scene.Evaluate(*people.part(SettlementPart::kClearing, ""), around);
+    if (people.mark_roads) people.mark_roads(around, scene.context(), taken);
+    return taken;
+  });
+}
+
 // Each new room hangs from an earlier one, so all can be reached from the first mouth.
 void GrowRooms(const CaveRules& rules, Dice& dice, CaveNetwork& network) {
   constexpr int kTriesForEach = 60;
@@ -105,10 +118,14 @@ Formation MakeCave(const CaveRules& rules, const Plot& plot, Scene& scene) {
 
   const PlotLand land(scene, plot.box, 0, cell, rules.sea_level);
   const Values roads = scene.Read(*rules.roads, land.region());
+  // An entrance lies open for several sizes before it has a roof.
+  const double clear = 10 * rules.sizes.size;
+  const Grid<float> apart = MetresFromPeople(rules.settlements, 2 * clear, scene, coarse.region());
   if (scene.context().stopped()) return {};
   const CaveCover cover(land, roads, plot.box, [&](Point at) { return coarse.Nearest(chances, at) > 0; });
-  const std::vector<MouthSite> sites =
-      FindMouthSites(rules, plot, land, [&](Point at) { return coarse.Nearest(chances, at) > luck; });
+  const std::vector<MouthSite> sites = FindMouthSites(rules, plot, land, [&](Point at) {
+    return coarse.Nearest(chances, at) > luck && coarse.Nearest(apart, at) > clear;
+  });
 
   constexpr int kMostAttempts = 4;
   std::optional<CaveNetwork> best;
@@ -163,6 +180,7 @@ Sited ReadCave(Section& section, Scope& scope) {
   rules.pools = section.Number({"pools", "The share of the chambers that have a pool."}, 0.4, kShare);
   Sited sited = ReadSiting(section, scope, extent, 4, UsualCaveGround(recipe));
   rules.at = sited.at;
+  if (!sited.at) rules.settlements = recipe.settlements;
   rules.where = sited.where;
   sited.width = 0.7 * size;
   sited.make = [rules](const Plot& plot, Scene& scene) { return MakeCave(rules, plot, scene); };

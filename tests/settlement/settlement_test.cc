@@ -90,6 +90,25 @@ double Drive(Generator& generator, Point from, Point to) {
   return path.outcome == NavPath::Outcome::kComplete ? metres : kInfinity;
 }
 
+TEST(Settlements, CavesDoNotOpenInRoadsOrVillages) {
+  Generator generator(Plain(std::string(kPair) + "[[cave]]\ndensity = 20\nchambers = 2\n") +
+                      "\n[[height]]\ntype = 'noise'\nwavelength = 300\namplitude = 25\n");
+  const std::vector<Shown> features = FeaturesIn(generator, {{-1000, -250}, {1000, 250}}, 1);
+  const std::vector<Shown> mouths = OfKind(features, FeatureKind::kCaveMouth);
+  EXPECT_GE(mouths.size(), 5);
+  for (const FeatureKind kind : {FeatureKind::kRoad, FeatureKind::kPlot}) {
+    double nearest = kInfinity;
+    for (const Shown& built : OfKind(features, kind)) {
+      for (const auto& point : built.points) {
+        for (const Shown& mouth : mouths)
+          nearest = std::min(nearest, std::hypot(point.x - mouth.points[0].x, point.z - mouth.points[0].z));
+      }
+    }
+    EXPECT_GT(nearest, 35);
+    EXPECT_LT(nearest, 500);
+  }
+}
+
 class Seeds : public testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(Settlements, Seeds, testing::Values(1, 2, 3));
 
