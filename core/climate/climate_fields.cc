@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 #include "core/climate/climate.h"
 #include "core/field/filters.h"
+#include "core/field/sample_maps.h"
 #include "core/field/smooth_fields.h"
 #include "core/mask/mask_types.h"
 #include "core/noise/noise.h"
@@ -34,17 +35,25 @@ FieldPtr RegionalTemperature(const Climate& climate, uint64_t seed, int level) {
     }
     return values;
   };
-  return MakeField(
-      {.digest = MakeKey("regional_temperature", seed, level, climate.temperature, climate.belts,
-                         climate.belt_width, climate.latitude < 0, climate.temperature_variation,
-                         climate.region_size),
-       .evaluate = [=](Scene&, const Region& region) { return AtLevel(level, region, evaluate_here); },
-       .cost = 4,
-       .extremes =
-           [=](Scene&, const Region& region) {
-             return UpsampledExtremes(
-                 evaluate_here(region.level >= level ? region : region.Coarsened(level).Grown(1)));
-           }});
+  const Key digest =
+      MakeKey("regional_temperature", seed, level, climate.temperature, climate.belts, climate.belt_width,
+              climate.latitude < 0, climate.temperature_variation, climate.region_size);
+  const FieldPtr coarse =
+      MakeField({.digest = MakeKey("coarse", digest),
+                 .evaluate = [=](Scene&, const Region& region) { return evaluate_here(region); },
+                 .shared = true});
+  return MakeField({.digest = digest,
+                    .evaluate =
+                        [=](Scene& scene, const Region& region) {
+                          return AtLevel(level, region,
+                                         [&](const Region& here) { return scene.Evaluate(*coarse, here); });
+                        },
+                    .cost = 4,
+                    .extremes =
+                        [=](Scene& scene, const Region& region) {
+                          return UpsampledExtremes(scene.Evaluate(
+                              *coarse, region.level >= level ? region : region.Coarsened(level).Grown(1)));
+                        }});
 }
 
 FieldPtr Temperature(const FieldPtr& regional, float lapse, const RecipeContext& recipe) {
@@ -52,8 +61,8 @@ FieldPtr Temperature(const FieldPtr& regional, float lapse, const RecipeContext&
   const float lowest = recipe.sea_level.value_or(kNoWater);  // The air over the sea is at sea level.
   const auto evaluate = [=](Scene& scene, const Region& region) {
     Grid<float> values = scene.Evaluate(*regional, region);
-    const Grid<float> heights = scene.Heights(region);
-    for (size_t i = 0; i < values.size(); ++i) values[i] -= lapse * (Max(heights[i], lowest) - datum);
+    CombineWith(values, scene.GroundOver(region).height,
+                [=](float air, float height) { return air - lapse * (Max(height, lowest) - datum); });
     return values;
   };
   return MakeField({.digest = MakeKey("temperature", lapse, datum, lowest),
@@ -64,7 +73,7 @@ FieldPtr Temperature(const FieldPtr& regional, float lapse, const RecipeContext&
                     .cost = 2,
                     .shared = true,
                     .extremes = [=](Scene& scene, const Region& region) {
-                      const Extremes air = regional->extremes(scene, region);
+                      const Extremes air = *scene.Bounds(*regional, region);
                       const auto [low, high] = scene.HeightExtremes(region);
                       const float at_low = lapse * (Max(low, lowest) - datum);
                       const float at_high = lapse * (Max(high, lowest) - datum);
@@ -95,13 +104,16 @@ Grid<float> LookAlong(double bearing, double reach, float lowest, Scene& scene, 
     const int64_t east = FloorToInt(step * SinDegrees(bearing) + 0.5);
     const int64_t south = FloorToInt(0.5 - step * CosDegrees(bearing));
     const auto metres = static_cast<float>(step * region.spacing());
-    for (int64_t z = rect.z; z < rect.end_z(); ++z) {
-      const float* here = &heights.at(rect.x, z);
-      const float* there = &heights.at(rect.x + east, z + south);
-      float* __restrict to = &most.at(rect.x, z);
-      for (int i = 0; i < rect.width; ++i)
-        to[i] = Max(to[i], measure(Max(there[i], lowest) - Max(here[i], lowest), metres));
-    }
+    Vectorized([&heights, &most, rect, east, south, metres, lowest, measure] {
+      for (int64_t z = rect.z; z < rect.end_z(); ++z) {
+        const float* here = &heights.at(rect.x, z);
+        const float* there = &heights.at(rect.x + east, z + south);
+        float* to = &most.at(rect.x, z);
+        TERRANE_INDEPENDENT_LOOP
+        for (int i = 0; i < rect.width; ++i)
+          to[i] = Max(to[i], measure(Max(there[i], lowest) - Max(here[i], lowest), metres));
+      }
+    });
   }
   return most;
 }
@@ -203,8 +215,8 @@ FieldPtr Soil(const FieldPtr& broad, double cell_size) {
   const FieldPtr slope = SlopeField(cell_size);
   const auto evaluate = [=](Scene& scene, const Region& region) {
     Grid<float> values = scene.Evaluate(*broad, region);
-    const Grid<float> degrees = scene.Evaluate(*slope, region);
-    for (size_t i = 0; i < values.size(); ++i) values[i] *= SmoothStep(55, 38, degrees[i]);
+    CombineWith(values, *scene.Look(*slope, region),
+                [](float depth, float degrees) { return depth * SmoothStep(55, 38, degrees); });
     return values;
   };
   return MakeField(

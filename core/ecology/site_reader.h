@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -16,12 +17,14 @@ class SiteReader {
   SiteReader(Scene& scene, const Region& tile, const Rect& around)
       : scene_(scene), tile_(tile), around_(tile.With(around)), per_metre_(1 / tile.cell_size) {}
 
+  // A grid may be wider than `around`.
   const Values& Read(const Field& field, int level) {
-    const auto [known, is_new] = values_.try_emplace({field.digest, level});
-    if (is_new)
-      known->second = level == 0 ? scene_.Read(field, around_)
-                                 : Values::Settled(scene_.Evaluate(field, around_.Coarsened(level).Grown(1)));
-    return known->second;
+    std::shared_ptr<const Values>& known = values_[{field.digest, level}];
+    if (known) return *known;
+    known = level == 0 ? scene_.Look(field, around_)
+                       : std::make_shared<const Values>(
+                             Values::Settled(scene_.Evaluate(field, around_.Coarsened(level).Grown(1))));
+    return *known;
   }
 
   // Whether a liking is sure to score 1 everywhere, so that its field need not be made.
@@ -74,7 +77,7 @@ class SiteReader {
   Region tile_;
   Region around_;
   double per_metre_;
-  std::map<std::pair<Key, int>, Values> values_;
+  std::map<std::pair<Key, int>, std::shared_ptr<const Values>> values_;
 };
 
 }  // namespace terrane

@@ -13,6 +13,11 @@ namespace terrane {
 // Roughly the most that making one block holds.
 inline constexpr size_t kBlockWorkingBytes = size_t{1} << 20;
 
+inline StepInfo Quick(StepInfo info) {
+  info.quick = true;
+  return info;
+}
+
 template <class T>
 using BlockMaker = Grid<T> (*)(const ErosionPtr&, const Rect& block, StepContext&);
 

@@ -171,7 +171,7 @@ ErosionPtr ReadErosion(Section& section, Scope& scope, GroundSource base,
   model.river_level = model.top_level - 2;
   model.unit = model.Spacing(model.top_level) / kTunedTopSpacing;
   const double finest =
-      std::max(kFinestSpacing, model.passes.bent_windows ? kFinestCarved * model.detail_unit() : 0);
+      std::max(kFinestSpacing, model.passes.carved_valleys ? kFinestCarved * model.detail_unit() : 0);
   model.finest_level = std::min(LevelWithSpacing(finest, model.cell_size), model.river_level);
   const bool streams = model.passes.streams && model.Spacing(model.river_level) >= kLeastSpacingForStreams &&
                        model.river_level >= model.finest_level + 3;

@@ -1,5 +1,6 @@
 #include "core/erosion/geology.h"
 
+#include "core/erosion/sample_loops.h"
 #include "core/field/scene.h"
 #include "core/noise/noise.h"
 #include "core/noise/upsample.h"
@@ -41,7 +42,7 @@ RockShares RocksOver(const ErosionModel& model, const Region& region, StepContex
   const Grid<float> pair = regions("rock pair", kRockRegion);
   RockShares shares;
   for (Grid<float>& share : shares) share = Grid<float>(region.rect);
-  for (size_t i = 0; i < age.size(); ++i) {
+  ForEachIndex(region.rect, [&](size_t i) {
     const float old = SmoothStep(kRockBorder, -kRockBorder, age[i] + kMiddleRocks);
     const float young = SmoothStep(-kRockBorder, kRockBorder, age[i] - kMiddleRocks);
     const float second = SmoothStep(-kRockBorder, kRockBorder, pair[i]);
@@ -50,7 +51,7 @@ RockShares RocksOver(const ErosionModel& model, const Region& region, StepContex
       shares[2 * k][i] = pairs[k] * (1 - second);
       shares[2 * k + 1][i] = pairs[k] * second;
     }
-  }
+  });
   Scene scene(model.base, context);
   for (const PaintedRock& rock : model.rocks) {
     const Grid<float> paint =
@@ -68,12 +69,11 @@ Bedrock BedrockOver(const ErosionModel& model, const Region& fine, StepContext& 
   const Region region = level == fine.level ? fine : fine.Coarsened(level).Grown(kUpsampleReach);
   const RockShares shares = RocksOver(model, region, context);
   const auto mixed = [&](float RockTraits::*trait) {
-    Grid<float> sum(region.rect, 0.0f);
-    for (size_t kind = 0; kind < shares.size(); ++kind) {
-      const float value = kRockTraits[kind].*trait;
-      for (size_t i = 0; i < sum.size(); ++i) sum[i] += value * shares[kind][i];
-    }
-    return sum;
+    return Tabulated(region.rect, [&shares, trait](size_t i) {
+      float sum = 0;
+      for (size_t kind = 0; kind < shares.size(); ++kind) sum += kRockTraits[kind].*trait * shares[kind][i];
+      return sum;
+    });
   };
   Bedrock rock{mixed(&RockTraits::toughness), mixed(&RockTraits::hillslope), mixed(&RockTraits::bedding),
                mixed(&RockTraits::knobs)};
@@ -85,7 +85,7 @@ Bedrock BedrockOver(const ErosionModel& model, const Region& fine, StepContext& 
   const float scale = model.detail_unit() * (0.4f + 1.8f * model.rounding);
   for (size_t i = 0; i < patches.size(); ++i) rock.hillslope[i] *= scale * Square(Max(1 + patches[i], 0.4f));
   for (Grid<float>* trait : {&rock.toughness, &rock.hillslope, &rock.bedding, &rock.knobs})
-    *trait = AtLevel(level, fine, [&](const Region& read) { return trait->Cropped(read.rect); });
+    *trait = AtLevel(level, fine, [&](const Region& read) { return std::move(*trait).Cropped(read.rect); });
   return rock;
 }
 

@@ -16,7 +16,7 @@ constexpr int LinkOffset(int link, int width) { return kLinkZ[link] * width + kL
 
 // Scales the slope of each link at random, or water on an even slope would run along the lattice.
 constexpr float LinkWeight(uint64_t dice, int link) {
-  return 0.4f + static_cast<float>(dice >> (8 * link) & 255) * (1.0f / 255);
+  return 0.4f + static_cast<float>(static_cast<int>(dice >> (8 * link) & 255)) * (1.0f / 255);
 }
 
 // A number that sorts as the height does and then by `index`, so that ties break the same way everywhere.

@@ -33,7 +33,7 @@ Rect KeptBy(const Layout& layout, int64_t x, int64_t z) {
 }
 
 Step<Land> WindowStep(const ErosionPtr& model, int level, int64_t x, int64_t z) {
-  const size_t bytes_per_sample = model->passes.bent_windows ? 300 : 160;
+  const size_t bytes_per_sample = model->passes.carved_valleys ? 300 : 160;
   const Layout layout = LayoutAt(*model, level);
   const Rect kept = KeptBy(layout, x, z);
   const Region region = model->At(level, kept.Grown(layout.margin));
@@ -45,29 +45,36 @@ Step<Land> WindowStep(const ErosionPtr& model, int level, int64_t x, int64_t z) 
     const Grid<float> allowed = model->LeastAllowed(region, context);
     if (context.stopped()) return Land{};
     auto erode = ErodeWindow;
-    if (model->passes.bent_windows) erode = region.level < model->top_level ? CarveValleys : ErodeBent;
+    if (model->passes.carved_valleys) erode = region.level < model->top_level ? CarveValleys : ErodeBent;
     return FinishWindow(*model, erode(*model, std::move(window)), allowed, kept);
   });
 }
 
-}  // namespace
+using Lands = std::vector<std::shared_ptr<const Land>>;
 
-Grid<float> BlendWindows(const ErosionPtr& model, Channel channel, const Region& region,
-                         StepContext& context) {
+// None if the context is stopped.
+Lands WindowsOver(const ErosionPtr& model, const Region& region, StepContext& context) {
   const Layout layout = LayoutAt(*model, region.level);
+  const int shift = (layout.stride + layout.fade) / 2 - layout.fade;
+  const Rect& rect = region.rect;
+  const Rect shifted{rect.x + shift, rect.z + shift, rect.width + layout.fade, rect.height + layout.fade};
+  Lands lands;
+  ForEachPoint(shifted.Blocks(layout.stride), [&](int64_t x, int64_t z) {
+    lands.push_back(context.Need(WindowStep(model, region.level, x, z)));
+  });
+  if (context.stopped()) lands.clear();
+  return lands;
+}
+
+Grid<float> Blended(const Lands& lands, const Layout& layout, Channel channel, const Rect& rect) {
   const int side = layout.stride + layout.fade;
   std::vector<float> weights(side, 1.0f);
   for (int i = 0; i < layout.fade; ++i) {
     weights[i] = Ease((static_cast<float>(i) + 0.5f) / static_cast<float>(layout.fade));
     weights[layout.stride + i] = 1 - weights[i];
   }
-  const Rect& rect = region.rect;
-  const Rect shifted{rect.x + side / 2 - layout.fade, rect.z + side / 2 - layout.fade,
-                     rect.width + layout.fade, rect.height + layout.fade};
   Grid<float> sum(rect, 0.0f);
-  ForEachPoint(shifted.Blocks(layout.stride), [&](int64_t x, int64_t z) {
-    const auto land = context.Need(WindowStep(model, region.level, x, z));
-    if (context.stopped()) return;
+  for (const auto& land : lands) {
     const StoredChannel& stored = land->channels[channel];
     const Rect& kept = land->rect;
     const Rect shared = rect.Overlap(kept);
@@ -91,16 +98,23 @@ Grid<float> BlendWindows(const ErosionPtr& model, Channel channel, const Region&
     } else if (unit != 0) {
       add([unit](ptrdiff_t) { return unit; });
     }
-  });
+  }
   return sum;
 }
 
-Grid<float> ReadChannel(const ErosionPtr& model, Channel channel, const Region& region,
-                        StepContext& context) {
-  return AtLevel(model->finest_level, region, [&](const Region& eroded) {
-    if (channel == kChange && eroded.level == model->river_level)
-      return RiverLevelChange(model, eroded.rect, context);
-    return BlendWindows(model, channel, eroded, context);
+}  // namespace
+
+Grid<float> BlendWindows(const ErosionPtr& model, Channel channel, const Region& region,
+                         StepContext& context) {
+  return Blended(WindowsOver(model, region, context), LayoutAt(*model, region.level), channel, region.rect);
+}
+
+Grid<float> LandReader::Read(Channel channel) {
+  return AtLevel(model_->finest_level, region_, [&](const Region& eroded) {
+    if (channel == kChange && eroded.level == model_->river_level)
+      return RiverLevelChange(model_, eroded.rect, context_);
+    if (windows_.empty()) windows_ = WindowsOver(model_, eroded, context_);
+    return Blended(windows_, LayoutAt(*model_, eroded.level), channel, eroded.rect);
   });
 }
 

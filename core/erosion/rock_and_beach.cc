@@ -109,9 +109,9 @@ void KeepRiverFloors(std::span<const RiverCourse> courses, const Region& region,
   // Metres that ground may sink, and the gradient at which what is kept starts to fall away.
   constexpr float kSlack = 0.75f;
   constexpr float kFall = 0.08f;
-  bool dug = false;
-  for (size_t i = 0; i < heights.size(); ++i) dug |= heights[i] < smooth[i] - kSlack;
-  if (!dug) return;
+  int dug = 0;
+  for (size_t i = 0; i < heights.size(); ++i) dug |= heights[i] < smooth[i] - kSlack ? 1 : 0;
+  if (dug == 0) return;
   for (const RiverCourse& course : courses) {
     for (size_t i = 0; i + 1 < course.size(); ++i) {
       const float from = course[i].level;

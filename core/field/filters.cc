@@ -17,17 +17,21 @@ constexpr double kMaxRadiusInSamples = 16;
 Grid<float> Convolve(const Grid<float>& input, const Rect& rect, ptrdiff_t stride,
                      const std::vector<float>& taps) {
   Grid<float> result(rect, 0.0f);
-  for (int64_t z = rect.z; z < rect.end_z(); ++z) {
-    const float* from = &input.at(rect.x, z);
-    float* __restrict to = &result.at(rect.x, z);
-    ptrdiff_t offset = 0;
-    for (const float tap : taps) {
-      offset += stride;
-      for (int i = 0; i < rect.width; ++i)
-        to[i] += tap * ((from[i - offset] - from[i]) + (from[i + offset] - from[i]));
+  Vectorized([&input, &result, &taps, rect, stride] {
+    for (int64_t z = rect.z; z < rect.end_z(); ++z) {
+      const float* from = &input.at(rect.x, z);
+      float* to = &result.at(rect.x, z);
+      ptrdiff_t offset = 0;
+      for (const float tap : taps) {
+        offset += stride;
+        TERRANE_INDEPENDENT_LOOP
+        for (int i = 0; i < rect.width; ++i)
+          to[i] += tap * ((from[i - offset] - from[i]) + (from[i + offset] - from[i]));
+      }
+      TERRANE_INDEPENDENT_LOOP
+      for (int i = 0; i < rect.width; ++i) to[i] += from[i];
     }
-    for (int i = 0; i < rect.width; ++i) to[i] += from[i];
-  }
+  });
   return result;
 }
 
@@ -43,7 +47,9 @@ Grid<float> BlurHere(double radius, const Region& region, const GridSource& sour
   const int halo = static_cast<int>(taps.size());
   const Rect& rect = region.rect;
   const Rect tall{rect.x, rect.z - halo, rect.width, rect.height + 2 * halo};
-  return Convolve(Convolve(source(region.Grown(halo)), tall, 1, taps), rect, rect.width, taps);
+  const Grid<float> input = source(region.Grown(halo));
+  if (!input.empty() && AllEqual(input, input[0])) return {rect, input[0] + 0.0f};
+  return Convolve(Convolve(input, tall, 1, taps), rect, rect.width, taps);
 }
 
 // The disc is a stack of rows. Going from its top to its middle, each is a little wider than the last.

@@ -34,17 +34,26 @@ Extremes Scene::HeightExtremes(const Region& region) {
 
 Values Scene::Read(const Field& field, const Region& region) {
   if (!field.shared) return EvaluateInBounds(field, region);
-  const Values& kept = Keep(field, region).values;
+  const Values& kept = *Keep(field, region).values;
   return kept.is_uniform() ? kept : kept.grid.Cropped(region.rect);
+}
+
+std::shared_ptr<const Values> Scene::Look(const Field& field, const Region& region) {
+  if (field.shared) return Keep(field, region).values;
+  return std::make_shared<const Values>(EvaluateInBounds(field, region));
 }
 
 std::optional<Extremes> Scene::Bounds(const Field& field, const Region& region) {
   if (region.rect.empty()) return std::nullopt;
-  if (field.extremes) return field.extremes(*this, region);
+  if (field.extremes) {
+    auto& last = last_bounds_[{field.digest, region.level}];
+    if (last.first != region.rect) last = {region.rect, field.extremes(*this, region)};
+    return last.second;
+  }
   if (!field.shared) return std::nullopt;
   auto& [rect, values, extremes] = Keep(field, region);
-  if (values.is_uniform()) return Extremes{values.uniform, values.uniform};
-  if (!extremes) extremes = ExtremesOf(values.grid, rect);
+  if (values->is_uniform()) return Extremes{values->uniform, values->uniform};
+  if (!extremes) extremes = ExtremesOf(values->grid, rect);
   return extremes;
 }
 
@@ -53,7 +62,7 @@ Scene::Kept& Scene::Keep(const Field& field, const Region& region) {
   if (kept.rect.empty() || !kept.rect.Contains(region.rect)) {
     // Growing to hold both keeps two readers with different halos from undoing each other's work.
     const Rect rect = kept.rect.Overlap(region.rect).empty() ? region.rect : kept.rect.Union(region.rect);
-    kept = {rect, EvaluateInBounds(field, region.With(rect))};
+    kept = {rect, std::make_shared<const Values>(EvaluateInBounds(field, region.With(rect)))};
   }
   return kept;
 }

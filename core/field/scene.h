@@ -37,6 +37,9 @@ class Scene {
   Grid<float> Evaluate(const Field& field, const Region& region) {
     return Read(field, region).Over(region.rect);
   }
+  // For a reader that changes nothing: spares the copy of a shared field. A grid covers the region, and maybe
+  // more.
+  std::shared_ptr<const Values> Look(const Field& field, const Region& region);
   // Bounds on a field's values, if they come cheaply or the scene keeps the values anyway.
   std::optional<Extremes> Bounds(const Field& field, const Region& region);
 
@@ -55,7 +58,7 @@ class Scene {
  private:
   struct Kept {
     Rect rect;
-    Values values;
+    std::shared_ptr<const Values> values;
     std::optional<Extremes> extremes;
   };
 
@@ -67,7 +70,9 @@ class Scene {
   std::vector<std::pair<Region, const Ground*>> grounds_;
   std::list<Ground> owned_;
   std::vector<std::pair<Region, Extremes>> height_extremes_;
-  std::map<std::pair<Key, int>, Kept> kept_;  // By digest and level.
+  // These two are by digest and level.
+  std::map<std::pair<Key, int>, Kept> kept_;
+  std::map<std::pair<Key, int>, std::pair<Rect, Extremes>> last_bounds_;
   std::list<std::pair<Region, Overpaint>> overpaints_;
   std::unique_ptr<Scene> unedited_;
   std::span<const float> footings_;

@@ -21,7 +21,8 @@ Region BlockRegion(const Region& region, int64_t x, int64_t z) {
 StepInfo BlockInfo(std::string_view name, const Key& digest, const Region& block) {
   return {.key = MakeKey(name, digest, block.level, block.rect.x, block.rect.z),
           .name = name,
-          .working_bytes = 16 * sizeof(float) * block.rect.Grown(kMargin).area()};
+          .working_bytes = 16 * sizeof(float) * block.rect.Grown(kMargin).area(),
+          .quick = true};
 }
 
 Step<Grid<float>> BlockStep(const FieldPtr& field, const GroundSource& source, const Region& block) {

@@ -38,7 +38,7 @@ constexpr GeneratorVersion kVersions[] = {
                  .cliffs = 0.5f, .strata = 40, .beaches = 4, .rivers = 1, .river_width = 1, .lakes = 1,
                  .ice = 1, .meanders = 1},
      .climate = kClimate1,
-     .passes = {.valley_floors = true, .rock_bands = true, .streams = true, .bent_windows = true, .geology = true,
+     .passes = {.valley_floors = true, .rock_bands = true, .streams = true, .carved_valleys = true, .geology = true,
                 .glaciers = true, .alluvium = true, .river_forms = true, .far_outlets = true, .coasts = true,
                 .outcrops = true, .steady_species = true},
      .biomes = kBiomes1},

@@ -38,8 +38,8 @@ struct Passes {
   bool rock_bands = false;     // Cliffs and ledges on steep ground.
   bool streams = false;        // Those too small for the level at which rivers are routed.
   // The next eight share the channels of their windows, and so run together or not at all.
-  bool bent_windows = false;  // Erosion on a warped lattice, whose axes then do not show.
-  bool geology = false;       // Kinds of rock, and their beds.
+  bool carved_valleys = false;  // Valleys are drawn from lines, so the lattice's axes do not show.
+  bool geology = false;         // Kinds of rock, and their beds.
   bool glaciers = false;
   bool alluvium = false;        // Plains, and floors with terraces that end at a sharp break.
   bool river_forms = false;     // Meanders, oxbows, deltas, pools and waterfalls.

@@ -2,28 +2,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/field/sample_maps.h"
 #include "core/field/scene.h"
 #include "core/mask/mask_reader.h"
-#include "core/noise/simd.h"
 
 namespace terrane {
 namespace {
 
 // `combine` is symmetric, and leaves a mask as it is when given `neutral`.
 template <class Combine>
-Values Combined(Values a, Values b, float neutral, Combine combine) {
-  if (a.is_uniform()) std::swap(a, b);
-  if (a.is_uniform()) return Values::Uniform(combine(a.uniform, b.uniform));
-  if (b.Is(neutral)) return a;
-  if (b.Is(1 - neutral)) return b;
-  Vectorized([combine, to = std::span(a.grid), other = b.grid.data(), uniform = b.uniform] {
-    if (other == nullptr) {
-      for (float& value : to) value = combine(value, uniform);
-      return;
-    }
-    for (size_t i = 0; i < to.size(); ++i) to[i] = combine(to[i], other[i]);
-  });
-  return Values::Settled(std::move(a.grid));
+Values Combined(Values a, const Field& mask, Scene& scene, const Region& region, float neutral,
+                Combine combine) {
+  if (a.Is(neutral)) return scene.Read(mask, region);
+  const std::shared_ptr<const Values> b = scene.Look(mask, region);
+  if (b->Is(neutral)) return a;
+  if (b->Is(1 - neutral)) return *b;
+  if (a.is_uniform() && b->is_uniform()) return Values::Uniform(combine(a.uniform, b->uniform));
+  Grid<float> values = std::move(a).Over(region.rect);
+  CombineWith(values, *b, combine);
+  return Values::Settled(std::move(values));
 }
 
 // Stops as soon as the result is `settled` everywhere, when no further mask can change it.
@@ -34,7 +31,7 @@ FieldPtr Fold(std::string_view name, std::vector<FieldPtr> masks, float settled,
   const auto evaluate = [masks, settled, combine](Scene& scene, const Region& region) {
     Values result = scene.Read(*masks[0], region);
     for (size_t next = 1; next < masks.size() && !result.Is(settled); ++next)
-      result = Combined(std::move(result), scene.Read(*masks[next], region), 1 - settled, combine);
+      result = Combined(std::move(result), *masks[next], scene, region, 1 - settled, combine);
     return result;
   };
   return MakeField({.digest = MakeKey(name),
@@ -78,13 +75,11 @@ FieldPtr SumOf(std::vector<FieldPtr> masks) {
 FieldPtr Not(const FieldPtr& mask) {
   return MakeField({.digest = MakeKey("not"),
                     .inputs = {mask},
-                    .evaluate =
-                        [mask](Scene& scene, const Region& region) {
-                          Values values = scene.Read(*mask, region);
-                          values.uniform = 1 - values.uniform;
-                          for (float& value : values.grid) value = 1 - value;
-                          return values;
-                        },
+                    .evaluate = [mask](Scene& scene, const Region& region) -> Values {
+                      const std::shared_ptr<const Values> values = scene.Look(*mask, region);
+                      if (values->is_uniform()) return Values::Uniform(1 - values->uniform);
+                      return Mapped(values->grid, region.rect, [](float value) { return 1 - value; });
+                    },
                     .grain = kInfinity});
 }
 

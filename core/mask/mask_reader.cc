@@ -80,7 +80,7 @@ FieldPtr Filtered(const FieldPtr& mask, std::string_view name, decltype(Blur) fi
              Grid<float> values =
                  filter(radius, region, [&](const Region& in) { return scene.Evaluate(*mask, in); });
              for (float& value : values) value = Saturate(value);
-             return values;
+             return Values::Settled(std::move(values));
            },
        .reach = FilterReach(radius, cell_size),
        .cost = kFilterCost,
@@ -93,8 +93,9 @@ FieldPtr Curved(const FieldPtr& mask, const Curve& curve, const Key& digest) {
                     .inputs = {mask},
                     .evaluate =
                         [=](Scene& scene, const Region& region) {
-                          Grid<float> values = scene.Evaluate(*mask, region);
-                          for (float& value : values) value = Saturate(curve(value));
+                          Values values = scene.Read(*mask, region);
+                          values.uniform = Saturate(curve(values.uniform));
+                          for (float& value : values.grid) value = Saturate(curve(value));
                           return values;
                         },
                     .cost = 8,

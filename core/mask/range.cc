@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/field/sample_maps.h"
 #include "core/field/scene.h"
-#include "core/noise/simd.h"
 
 namespace terrane {
 namespace {
@@ -85,27 +85,23 @@ Range Range::Read(Section& section, Limits possible, float period, std::optional
   return range;
 }
 
-void Range::Apply(Grid<float>& values) const {
-  if (curve_) {
-    for (float& value : values) value = Saturate((*curve_)(value));
-    return;
-  }
+Grid<float> Range::Of(const Grid<float>& quantity, const Rect& rect) const {
+  if (curve_) return Mapped(quantity, rect, [this](float value) { return Saturate((*curve_)(value)); });
   if (plain_) {
     const auto low = static_cast<float>(plain_->min);
     const auto scale = static_cast<float>(1 / (plain_->max - plain_->min));
-    for (float& value : values) value = Saturate((value - low) * scale);
-    return;
+    return Mapped(quantity, rect, [low, scale](float value) { return Saturate((value - low) * scale); });
   }
   const float from = edges_[0];
   const float to = edges_[3];
-  if (period_ > 0 && to - from < kEndless) {
-    const float period = period_;
-    const float start = from + (to - from - period) / 2;
-    for (float& value : values) value -= period * std::floor((value - start) / period);
-  }
-  Vectorized([from, to, rise = Fade(edges_[1] - from), fall = Fade(to - edges_[2]), all = std::span(values)] {
-    for (float& value : all) value = Ease(Saturate(Min(rise.At(value - from), fall.At(to - value))));
-  });
+  const auto faded = [from, to, rise = Fade(edges_[1] - from), fall = Fade(to - edges_[2])](float value) {
+    return Ease(Saturate(Min(rise.At(value - from), fall.At(to - value))));
+  };
+  if (period_ == 0 || to - from >= kEndless) return Mapped(quantity, rect, faded);
+  return Mapped(quantity, rect,
+                [faded, period = period_, start = from + (to - from - period_) / 2](float value) {
+                  return faded(value - period * std::floor((value - start) / period));
+                });
 }
 
 std::optional<float> Range::UniformOver(const Extremes& quantity) const {
@@ -137,9 +133,11 @@ FieldPtr RangeMask(const Section& section, const Range& range, FieldPtr quantity
                           const std::optional<Extremes> bounds = scene.Bounds(*quantity, region);
                           if (const auto value = bounds ? range.UniformOver(*bounds) : std::nullopt)
                             return Values::Uniform(*value);
-                          Grid<float> values = scene.Evaluate(*quantity, region);
-                          range.Apply(values);
-                          return Values::Settled(std::move(values));
+                          const std::shared_ptr<const Values> values = scene.Look(*quantity, region);
+                          if (!values->is_uniform())
+                            return Values::Settled(range.Of(values->grid, region.rect));
+                          constexpr Rect kOne{0, 0, 1, 1};
+                          return Values::Uniform(range.Of({kOne, values->uniform}, kOne)[0]);
                         },
                     .cost = 2,
                     // Only noise has a grain, and it changes by about 1 in that distance.

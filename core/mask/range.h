@@ -16,7 +16,9 @@ class Range {
   // wrap, as from 315 to 45 degrees. With neither range nor curve, 0..1 is spread over `plain`, if given.
   static Range Read(Section& section, Limits possible, float period = 0, std::optional<Limits> plain = {});
 
-  void Apply(Grid<float>& values) const;
+  // The mask over `rect`, which the quantity covers.
+  Grid<float> Of(const Grid<float>& quantity, const Rect& rect) const;
+  void Apply(Grid<float>& values) const { values = Of(values, values.rect()); }
   // The mask's value, if it is the same for every quantity within these.
   std::optional<float> UniformOver(const Extremes& quantity) const;
   // The least change in the quantity that takes the mask from 0 to 1. 0 for a hard edge or a curve.

@@ -1,5 +1,6 @@
 // Masks that read drainage and water.
 #include "core/field/filters.h"
+#include "core/field/sample_maps.h"
 #include "core/field/scene.h"
 #include "core/mask/mask_types.h"
 #include "core/mask/range.h"
@@ -11,14 +12,13 @@ constexpr float kMaxWaterDistance = 1e5;
 
 Grid<float> WaterDepths(Scene& scene, const Region& region, float sea_level) {
   const Ground& ground = scene.GroundOver(region);
-  Grid<float> depths =
-      ground.water.empty() ? Grid<float>(region.rect, kNoWater) : ground.water.Cropped(region.rect);
-  const Rect rect = region.rect;
-  for (int64_t z = rect.z; z < rect.end_z(); ++z) {
-    const float* heights = &ground.height.at(rect.x, z);
-    float* __restrict row = &depths.at(rect.x, z);
-    for (int i = 0; i < rect.width; ++i) row[i] = Max(WaterLevel(row[i], sea_level) - heights[i], 0);
-  }
+  if (ground.water.empty())
+    return Mapped(ground.height, region.rect,
+                  [level = WaterLevel(kNoWater, sea_level)](float height) { return Max(level - height, 0); });
+  Grid<float> depths = ground.water.Cropped(region.rect);
+  CombineWith(depths, ground.height, [sea_level](float water, float height) {
+    return Max(WaterLevel(water, sea_level) - height, 0);
+  });
   return depths;
 }
 
@@ -49,8 +49,7 @@ FieldPtr WaterDistanceField(const RecipeContext& recipe, double limit) {
     return Values::Settled(Distance(limit, region, [&](const Region& around) {
       if (IsDry(scene, around, sea_level)) return scene.Evaluate(*rivers, around);
       Grid<float> wet = WaterDepths(scene, around, sea_level);
-      const Grid<float> near_river = scene.Evaluate(*rivers, around);
-      for (size_t i = 0; i < wet.size(); ++i) wet[i] += near_river[i];
+      CombineWith(wet, *scene.Look(*rivers, around), std::plus());
       return wet;
     }));
   };

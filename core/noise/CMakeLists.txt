@@ -1,6 +1,6 @@
 find_package(hwy REQUIRED)
 
-terrane_library(noise SOURCES *.cc PUBLIC terrane::recipe PRIVATE terrane::simd)
+terrane_library(noise SOURCES *.cc PUBLIC terrane::recipe PRIVATE absl::fixed_array terrane::simd)
 # These include themselves once for each instruction set.
 set_source_files_properties(grid_kernel.cc point_kernel.cc rounding.cc simd.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

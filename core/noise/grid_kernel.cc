@@ -5,13 +5,11 @@
 // where f is the fraction of the way from one row to the next, and p, q, r and s depend on the column alone.
 // So the kernel walks down strips one or two vectors wide with those four in registers, and hashes only when
 // it crosses a lattice row.
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <utility>
 
+#include "absl/container/fixed_array.h"
 #include "core/noise/kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -24,7 +22,7 @@ HWY_BEFORE_NAMESPACE();
 namespace terrane::HWY_NAMESPACE {
 namespace {
 
-// Every octave's view of a region, in two allocations.
+// Every octave's view of a region. For a small one it needs no allocation.
 class Tables {
  public:
   struct Octave {
@@ -41,8 +39,8 @@ class Tables {
   Tables(const OctavePlan& plan, const Region& region)
       : columns_(region.rect.width + kMaxLanes),
         rows_(region.rect.height + kMaxLanes),
-        words_(std::make_unique_for_overwrite<uint32_t[]>(plan.octaves.size() * (columns_ + rows_))),
-        floats_(std::make_unique_for_overwrite<float[]>(plan.octaves.size() * (columns_ + 3 * rows_))) {
+        words_(plan.octaves.size() * (columns_ + rows_)),
+        floats_(plan.octaves.size() * (columns_ + 3 * rows_)) {
     for (size_t i = 0; i < plan.octaves.size(); ++i) {
       uint32_t* words = &words_[i * (columns_ + rows_)];
       float* floats = &floats_[i * (columns_ + 3 * rows_)];
@@ -81,8 +79,8 @@ class Tables {
 
   size_t columns_;
   size_t rows_;
-  std::unique_ptr<uint32_t[]> words_;
-  std::unique_ptr<float[]> floats_;
+  absl::FixedArray<uint32_t, 2048> words_;
+  absl::FixedArray<float, 4096> floats_;
   std::array<Octave, kMaxOctaves> octaves_;
 };
 
@@ -205,13 +203,17 @@ void FillStrips(const OctavePlan& plan, const Region& region, float* out) {
   const size_t lanes = hn::Lanes(FloatTag());
   const size_t width = region.rect.width;
   const Tables tables(plan, region);
-  const auto scratch = hwy::AllocateAligned<float>(4 * lanes * region.rect.height);
+  struct alignas(64) Line {
+    float lanes[16];
+  };
+  absl::FixedArray<Line, 384> lines((4 * lanes * region.rect.height + 15) / 16);
+  auto* const scratch = reinterpret_cast<float*>(lines.data());
   size_t column = 0;
   // A tile's strip of more than 16 columns would not stay in the first-level cache.
   for (; lanes <= 8 && column + lanes < width; column += 2 * lanes)
-    FillStrip<kFractal, 2>(plan, tables, column, region.rect, scratch.get(), out);
+    FillStrip<kFractal, 2>(plan, tables, column, region.rect, scratch, out);
   for (; column < width; column += lanes)
-    FillStrip<kFractal, 1>(plan, tables, column, region.rect, scratch.get(), out);
+    FillStrip<kFractal, 1>(plan, tables, column, region.rect, scratch, out);
 }
 
 }  // namespace

@@ -24,33 +24,42 @@ GroundSource Rounded(const GroundSource& source) {
           source.rivers};
 }
 
-// Every kind of tile reads the same ground, each with its own halo, so costly ground is made once, in
-// blocks. They are offset by half a block, so that a tile with a halo needs no more of them than one without.
+struct Blocking {
+  std::string_view name;
+  int side = 0;
+  bool quick = false;
+};
+
+// Blocks are offset by half, so that a tile with a halo needs no more of them than one without.
+Ground FromBlocks(const GroundSource& source, const Blocking& blocking, const Region& region,
+                  StepContext& context) {
+  const int side = blocking.side;
+  const Rect& rect = region.rect;
+  Ground ground{Grid<float>(rect)};
+  const Rect blocks = Rect{rect.x + side / 2, rect.z + side / 2, rect.width, rect.height}.Blocks(side);
+  ForEachPoint(blocks, [&](int64_t x, int64_t z) {
+    const Region block = region.With({x * side - side / 2, z * side - side / 2, side, side});
+    const auto made = context.Need(MakeStep<Ground>(
+        {.key = MakeKey(blocking.name, source.digest, region.level, x, z),
+         .name = blocking.name,
+         .working_bytes = 16 * sizeof(float) * block.rect.area(),
+         .quick = blocking.quick},
+        [evaluate = source.evaluate, block](StepContext& inner) { return evaluate(block, inner); }));
+    if (!context.stopped()) ground.Paste(*made);
+  });
+  if (context.stopped()) std::ranges::fill(ground.height, 0.0f);
+  return ground;
+}
+
+// Every kind of tile reads the same ground, each with its own halo, so costly ground is made once, in blocks.
 GroundSource CachedInBlocks(const GroundSource& source, int coarsest) {
   constexpr int kSide = 128;
-  const auto block_step = [source](const Region& region, int64_t x, int64_t z) {
-    const Region block = region.With({x * kSide - kSide / 2, z * kSide - kSide / 2, kSide, kSide});
-    return MakeStep<Ground>(
-        {.key = MakeKey("ground", source.digest, region.level, x, z),
-         .name = "ground",
-         .working_bytes = 16 * sizeof(float) * block.rect.area()},
-        [source, block](StepContext& context) { return source.evaluate(block, context); });
-  };
   return {source.digest,
-          [source, coarsest, block_step](const Region& region, StepContext& context) {
+          [source, coarsest](const Region& region, StepContext& context) {
             // A glance at coarse ground is seldom repeated, and blocks would widen it by much.
             const bool glance = region.level > 0 && 2 * region.rect.area() < size_t{kSide} * kSide;
             if (glance || region.level > coarsest) return source.evaluate(region, context);
-            const Rect& rect = region.rect;
-            Ground ground{Grid<float>(rect)};
-            const Rect blocks =
-                Rect{rect.x + kSide / 2, rect.z + kSide / 2, rect.width, rect.height}.Blocks(kSide);
-            ForEachPoint(blocks, [&](int64_t x, int64_t z) {
-              const auto block = context.Need(block_step(region, x, z));
-              if (!context.stopped()) ground.Paste(*block);
-            });
-            if (context.stopped()) std::ranges::fill(ground.height, 0.0f);
-            return ground;
+            return FromBlocks(source, {.name = "ground", .side = kSide}, region, context);
           },
           source.rivers};
 }
@@ -68,8 +77,9 @@ GroundSource SmoothLayersCoarsely(const GroundSource& start, const std::vector<L
       std::make_shared<const HeightStack>(start, std::vector(layers.begin(), rest))->Top();
   const GroundSource upsampled{
       MakeKey("upsampled", smooth.digest), [=](const Region& region, StepContext& context) {
-        return Ground{AtLevel(level, region,
-                              [&](const Region& coarse) { return smooth.evaluate(coarse, context).height; })};
+        return Ground{AtLevel(level, region, [&](const Region& coarse) {
+          return FromBlocks(smooth, {.name = "base", .side = 64, .quick = true}, coarse, context).height;
+        })};
       }};
   return std::make_shared<const HeightStack>(upsampled, std::vector(rest, layers.end()))->Top();
 }

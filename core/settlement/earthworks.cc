@@ -28,12 +28,38 @@ struct Claims {
   bool is_pad = false;
 };
 
+// Few samples of a tile are near an earthwork, so only those have claims.
+class ClaimedSamples {
+ public:
+  struct Sample {
+    int64_t x;
+    int64_t z;
+    Claims claims;
+  };
+
+  explicit ClaimedSamples(const Rect& rect) : numbers_(rect, 0) {}
+
+  Claims& At(int64_t x, int64_t z) {
+    uint32_t& number = numbers_.at(x, z);
+    if (number == 0) {
+      samples_.push_back({x, z});
+      number = static_cast<uint32_t>(samples_.size());
+    }
+    return samples_[number - 1].claims;
+  }
+  const std::vector<Sample>& all() const { return samples_; }
+
+ private:
+  Grid<uint32_t> numbers_;  // From 1.
+  std::vector<Sample> samples_;
+};
+
 // The most that a bank rises over some metres.
 float Leeway(float metres, float bank) {
   return metres * Min(0.22f + 0.09f * metres, 0.75f) / Max(1 - Square(Square(metres / bank)), 1e-6f);
 }
 
-void Claim(const Earthwork& work, const Region& region, Grid<Claims>& claims) {
+void Claim(const Earthwork& work, const Region& region, ClaimedSamples& claimed) {
   const Point run = work.to - work.from;
   const auto length = static_cast<float>(Length(run.x, run.z));
   const Point way = Unit(run);
@@ -46,7 +72,7 @@ void Claim(const Earthwork& work, const Region& region, Grid<Claims>& claims) {
     const float out =
         work.is_pad ? Length(past, Max(aside - work.half_width, 0)) : Length(past, aside) - work.half_width;
     if (out >= work.bank) return;
-    Claims& claim = claims.at(x, z);
+    Claims& claim = claimed.At(x, z);
     // Read on past its ends, so that all the lengths of an even stretch agree.
     const float height = work.from_height + grade * Clamp(along, -work.half_width, length + work.half_width);
     if (work.bed == Bed::kFord && out < 1) claim.pool = Max(claim.pool, work.pool);
@@ -90,21 +116,25 @@ void Dig(std::span<const Earthwork> earthworks, const Grid<float>& spared, float
   Box extent = earthworks.front().Bounds();
   for (const Earthwork& work : earthworks) extent = extent.Union(work.Bounds());
   const Region part = region.Within(extent);
-  Grid<Claims> claims(part.rect, {});
-  for (const Earthwork& work : earthworks) Claim(work, part, claims);
+  ClaimedSamples claimed(part.rect);
+  for (const Earthwork& work : earthworks) Claim(work, part, claimed);
 
-  // The rim is judged by the ground as it was.
-  const Ground wild = ground;
-  ForEachPoint(part.rect, [&](int64_t x, int64_t z) {
-    const Claims& claim = claims.at(x, z);
+  // The rim is judged by the ground as it was, so nothing moves until all is worked out.
+  struct Dug {
+    size_t index;
+    float height;
+    float pool;
+  };
+  std::vector<Dug> dug;
+  for (const auto& [x, z, claim] : claimed.all()) {
     const bool is_surface = claim.weight > 0 || claim.is_pad;
     if ((!is_surface && Min(claim.most, claim.deck) == -kNoWater) ||
         (!spared.empty() && spared.at(x, z) > 0.5f))
-      return;
-    const float before = wild.height.at(x, z);
-    const bool is_wet = wild.LevelAt(x, z, sea_level) > before;
+      continue;
+    const float before = ground.height.at(x, z);
+    const bool is_wet = ground.LevelAt(x, z, sea_level) > before;
     const bool is_ford = claim.pool != kNoWater;
-    if (is_wet && !(is_ford && is_surface)) return;
+    if (is_wet && !(is_ford && is_surface)) continue;
     float height = claim.surface;
     if (!is_surface) {
       height =
@@ -112,13 +142,18 @@ void Dig(std::span<const Earthwork> earthworks, const Grid<float>& spared, float
       height =
           Clamp(height, claim.nearest - kSteepest * claim.leeway, claim.nearest + kSteepest * claim.leeway);
       height = Min(height, claim.deck);
-      if (height < before && !is_ford) height = Max(height, Min(before, RimAt(wild, x, z, sea_level)));
+      if (height < before && !is_ford) height = Max(height, Min(before, RimAt(ground, x, z, sea_level)));
     }
-    ground.height.at(x, z) = height = static_cast<float>(RoundedToStep(height));
-    if (is_wet || !is_ford || height >= claim.pool) return;
+    height = static_cast<float>(RoundedToStep(height));
+    dug.push_back(
+        {ground.height.IndexOf(x, z), height, !is_wet && height < claim.pool ? claim.pool : kNoWater});
+  }
+  for (const auto& [index, height, pool] : dug) {
+    ground.height[index] = height;
+    if (pool == kNoWater) continue;
     if (ground.water.empty()) ground.water = Grid<float>(ground.height.rect(), -kMaxHeight);
-    ground.water.at(x, z) = claim.pool;
-  });
+    ground.water[index] = pool;
+  }
 }
 
 }  // namespace terrane::settle

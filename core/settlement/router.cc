@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <queue>
 
 namespace terrane::settle {
@@ -65,10 +66,10 @@ class Router {
   FoundRoute Run() {
     const size_t start = land_.IndexAt(query_.start.at) * tiers_;
     labels_[start] = {0, query_.start.height, 0, static_cast<int8_t>(FirstMove())};
-    open_.emplace(0, start);
+    Open(start);
     const auto width = static_cast<size_t>(land_.region.rect.width);
     while (!open_.empty()) {
-      const size_t label = open_.top().second;
+      const size_t label = static_cast<uint32_t>(open_.top());
       const size_t at = label / tiers_;
       open_.pop();
       if (std::exchange(labels_[label].closed, true)) continue;
@@ -77,10 +78,10 @@ class Router {
           at + 2 * width >= land_.height.size())
         continue;
       const int last = labels_[label].move;
-      for (int move = 0; move < kMoves; ++move) {
-        const int turn = last < 0 ? 0 : std::min((move - last) & (kMoves - 1), (last - move) & (kMoves - 1));
-        if (turn <= kSharpestTurn) Try(at, label - at * tiers_, move, kTurnCosts[turn]);
-      }
+      const size_t tier = label - at * tiers_;
+      for (int move = 0; last < 0 && move < kMoves; ++move) Try(at, tier, move, 0);
+      for (int turn = -kSharpestTurn; last >= 0 && turn <= kSharpestTurn; ++turn)
+        Try(at, tier, (last + turn) & (kMoves - 1), kTurnCosts[std::abs(turn)]);
     }
     return {};
   }
@@ -105,6 +106,11 @@ class Router {
     return best;
   }
 
+  // By cost, whose bits are in the same order, and then by sample, so that ties fall the same way everywhere.
+  void Open(size_t label) {
+    open_.push(uint64_t{std::bit_cast<uint32_t>(labels_[label].cost)} << 32 | label);
+  }
+
   static float EarthworkCost(float depth) { return Min(depth * (0.25f + 0.13f * depth), kSpanCost); }
 
   void Try(size_t from, size_t tier, int number, float turn_cost) {
@@ -112,9 +118,11 @@ class Router {
     const size_t to = from + move.end;
     const size_t left = from + move.left;
     const size_t right = from + move.right;
+    if (tiers_ == 1 && labels_[to].closed) return;
     const Label& before = labels_[from * tiers_ + tier];
     const float toll = Max(query_.toll[to], Max(query_.toll[left], query_.toll[right]));
-    if ((tiers_ == 1 && labels_[to].closed) || toll == kBarred) return;
+    const float least_cost = before.cost + turn_cost + move.length * toll;
+    if ((tiers_ == 1 && least_cost >= labels_[to].cost) || toll == kBarred) return;
     if (left != to && std::max(query_.goal[left], query_.goal[right]) >= 0) return;
 
     const Wet wet = std::max({land_.wet[to], land_.wet[left], land_.wet[right]});
@@ -157,7 +165,7 @@ class Router {
     for (const float over : std::span(kTiers).first(tiers_ - 1)) slot += label.height - ground > over ? 1 : 0;
     if (labels_[slot].closed || label.cost >= labels_[slot].cost) return;
     labels_[slot] = label;
-    open_.emplace(label.cost, slot);
+    Open(slot);
   }
 
   FoundRoute Traced(size_t start, size_t end) const {
@@ -179,9 +187,7 @@ class Router {
   std::array<Move, kMoves> moves_{};
   size_t tiers_;
   std::vector<Label> labels_;  // By sample, and then by tier.
-  // By cost, and then by sample, so that ties fall the same way everywhere.
-  using Open = std::pair<float, size_t>;
-  std::priority_queue<Open, std::vector<Open>, std::greater<>> open_;
+  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> open_;
 };
 
 }  // namespace

@@ -8,22 +8,58 @@
 namespace terrane::settle {
 namespace {
 
-Ground Settled(const CountryPtr& country, const Region& region, StepContext& context) {
-  const GroundSource& wild = country->ground;
-  if (region.spacing() > kWorksSpacing || region.rect.empty()) return wild.evaluate(region, context);
-  const Box box = region.Bounds();
+std::vector<Earthwork> EarthworksIn(const CountryPtr& country, const Box& box, StepContext& context) {
   std::vector<Earthwork> near;
   for (const Built& part : BuiltNear(country, box, /*with_works=*/true, context)) {
     if (!part.works) continue;
     std::ranges::copy_if(part.works->earthworks, std::back_inserter(near),
                          [&](const Earthwork& work) { return work.Bounds().Touches(box); });
   }
-  if (near.empty() || context.stopped()) return wild.evaluate(region, context);
+  return near;
+}
+
+// REQUIRES: there are earthworks, unless the context is stopped.
+Ground DugGround(const Country& country, std::span<const Earthwork> near, const Region& region,
+                 StepContext& context) {
+  const GroundSource& wild = country.ground;
   Ground ground = wild.evaluate(region.Grown(kRimSamples), context);
   const Values drawn = RoadSurfaces(wild.roads ? wild.roads(region) : Features{}, region, context);
-  if (!context.stopped()) Dig(near, drawn.grid, country->sea_level, region, ground);
+  if (!context.stopped()) Dig(near, drawn.grid, country.sea_level, region, ground);
   ground.height = std::move(ground.height).Cropped(region.rect);
   if (!ground.water.empty()) ground.water = std::move(ground.water).Cropped(region.rect);
+  return ground;
+}
+
+Step<Ground> DugBlock(const CountryPtr& country, const Region& block) {
+  return MakeStep<Ground>({.key = MakeKey("settled_ground", country->digest, block.rect.x, block.rect.z),
+                           .name = "settled_ground",
+                           .working_bytes = 64 * block.rect.area(),
+                           .quick = true},
+                          [country, block](StepContext& context) {
+                            return DugGround(*country, EarthworksIn(country, block.Bounds(), context), block,
+                                             context);
+                          });
+}
+
+Ground Settled(const CountryPtr& country, const Region& region, StepContext& context) {
+  // Every kind of tile reads the finest ground, so that is dug once, in blocks. They are offset by half, to
+  // stay close around a tile.
+  constexpr int kSide = 64;
+  const GroundSource& wild = country->ground;
+  const Rect& rect = region.rect;
+  if (region.spacing() > kWorksSpacing || rect.empty()) return wild.evaluate(region, context);
+  const std::vector<Earthwork> near = EarthworksIn(country, region.Bounds(), context);
+  if (near.empty() || context.stopped()) return wild.evaluate(region, context);
+  if (region.level > 0 || rect.area() < size_t{kSide} * kSide)
+    return DugGround(*country, near, region, context);
+  Ground ground = wild.evaluate(region, context);
+  const Rect blocks = Rect{rect.x + kSide / 2, rect.z + kSide / 2, rect.width, rect.height}.Blocks(kSide);
+  ForEachPoint(blocks, [&](int64_t x, int64_t z) {
+    const Region block = region.With({x * kSide - kSide / 2, z * kSide - kSide / 2, kSide, kSide});
+    const auto reaches = [box = block.Bounds()](const Earthwork& work) { return work.Bounds().Touches(box); };
+    if (std::ranges::none_of(near, reaches)) return;
+    if (const auto dug = context.Need(DugBlock(country, block))) ground.Paste(*dug);
+  });
   return ground;
 }
 

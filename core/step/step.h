@@ -46,6 +46,9 @@ struct StepInfo {
   size_t working_bytes = 0;  // Roughly the most memory that one run holds.
   bool costly = false;       // Once started, worth finishing and caching even if nobody still waits.
   const ProductFormat* format = nullptr;  // Set if the product is worth keeping on disk.
+  // Takes a fraction of a millisecond, which is less than a restart. So a runner may make it in the middle of
+  // the step that asks for it, and two threads may then both make it.
+  bool quick = false;
 };
 
 // A step of any type, as a scheduler sees it.

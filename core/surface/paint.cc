@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "core/field/filters.h"
-#include "core/noise/simd.h"
+#include "core/field/sample_maps.h"
 #include "core/surface/surfaces.h"
 
 namespace terrane {
@@ -15,16 +15,21 @@ using Shares = std::vector<Grid<float>>;
 void Apply(const std::vector<Coat>& coats, Scene& scene, const Region& region, Grid<float>& showing,
            Shares& shares) {
   for (auto coat = coats.rbegin(); coat != coats.rend() && !scene.context().stopped(); ++coat) {
-    Values values = scene.Read(*coat->mask, region);
-    if (values.Is(0)) continue;
-    const Grid<float> mask = std::move(values).Over(region.rect);
+    std::shared_ptr<const Values> mask = scene.Look(*coat->mask, region);
+    if (mask->Is(0)) continue;
+    if (mask->is_uniform()) mask = std::make_shared<const Values>(Grid<float>(region.rect, mask->uniform));
     Grid<float>& share = shares[coat->surface];
     if (share.empty()) share = Grid<float>(region.rect, 0.0f);
-    Vectorized([count = mask.size(), covers = mask.data(), shows = showing.data(), takes = share.data()] {
-      TERRANE_INDEPENDENT_LOOP
-      for (size_t i = 0; i < count; ++i) {
-        takes[i] += shows[i] * covers[i];
-        shows[i] *= 1 - covers[i];
+    Vectorized([&grid = mask->grid, &showing, &share, rect = region.rect] {
+      for (int64_t z = rect.z; z < rect.end_z(); ++z) {
+        const float* covers = &grid.at(rect.x, z);
+        float* shows = &showing.at(rect.x, z);
+        float* takes = &share.at(rect.x, z);
+        TERRANE_INDEPENDENT_LOOP
+        for (int i = 0; i < rect.width; ++i) {
+          takes[i] += shows[i] * covers[i];
+          shows[i] *= 1 - covers[i];
+        }
       }
     });
   }
@@ -40,7 +45,7 @@ Shares Paint(const Surfaces& surfaces, Scene& scene, const Region& region) {
   for (size_t biome = 0; biome < weights.size(); ++biome) {
     if (weights[biome].Is(0)) continue;
     Grid<float> weight = std::move(weights[biome]).Over(region.rect);
-    for (size_t i = 0; i < weight.size(); ++i) weight[i] *= showing[i];
+    CombineWith(weight, showing, std::multiplies());
     Apply(surfaces.biomes[biome].coats, scene, region, weight, shares);
   }
   return shares;

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/base/random.h"
+#include "core/field/sample_maps.h"
 #include "core/mask/mask_reader.h"
 #include "core/noise/noise.h"
-#include "core/noise/simd.h"
 
 namespace terrane {
 namespace {
@@ -93,11 +93,8 @@ FieldPtr BrokenUp(const FieldPtr& mask, float amount, double size, uint64_t seed
     Values soft = scene.Read(*mask, region);
     if (soft.Is(0) || soft.Is(1)) return soft;
     Grid<float> values = std::move(soft).Over(region.rect);
-    const Grid<float> pushes = scene.Evaluate(*noise, region);
-    Vectorized([amount, count = values.size(), to = values.data(), push = pushes.data()] {
-      TERRANE_INDEPENDENT_LOOP
-      for (size_t i = 0; i < count; ++i)
-        to[i] = Saturate(to[i] + amount * to[i] * (1 - to[i]) * (10 * push[i] + 2 * to[i] - 1));
+    CombineWith(values, *scene.Look(*noise, region), [amount](float share, float push) {
+      return Saturate(share + amount * share * (1 - share) * (10 * push + 2 * share - 1));
     });
     return Values::Settled(std::move(values));
   };

@@ -97,6 +97,7 @@ std::optional<std::vector<int32_t>> InUnits(std::span<const float> heights) {
 
 // None if the samples have too many different values.
 std::optional<std::string> WriteWithPalette(std::string_view samples, size_t width, size_t channels) {
+  constexpr size_t kSamplesAtOnce = 8;  // Most are as those to their north.
   const size_t count = samples.size() / channels;
   const size_t most = std::min<size_t>(count / kSamplesPerEntry, std::numeric_limits<uint16_t>::max());
   struct Entry {
@@ -110,6 +111,12 @@ std::optional<std::string> WriteWithPalette(std::string_view samples, size_t wid
   std::string symbols(count, kAsNorth);
   const auto sample = [&](size_t i) { return std::string_view(&samples[i * channels], channels); };
   for (size_t i = 0; i < count; ++i) {
+    if (i >= width && i % kSamplesAtOnce == 0 && i + kSamplesAtOnce <= count &&
+        std::memcmp(&samples[i * channels], &samples[(i - width) * channels], kSamplesAtOnce * channels) ==
+            0) {
+      i += kSamplesAtOnce - 1;
+      continue;
+    }
     if (i >= width && sample(i) == sample(i - width)) continue;
     symbols[i] = kAsWest;
     if (i >= 1 && sample(i) == sample(i - 1)) continue;

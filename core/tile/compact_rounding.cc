@@ -85,6 +85,16 @@ void RoundWeights(std::span<Run> surfaces, uint8_t step, std::vector<Run>& remai
   }
 }
 
+// Leaves in the first `count` of `weights` a byte for each surface, which is 0 if no sample has any of it.
+void FoldSamples(size_t count, std::vector<uint8_t>& weights) {
+  for (size_t samples = weights.size() / count; samples > 1; samples -= samples / 2) {
+    const size_t moved = samples / 2 * count;
+    uint8_t* __restrict to = weights.data();
+    const uint8_t* __restrict from = to + samples * count - moved;
+    for (size_t i = 0; i < moved; ++i) to[i] |= from[i];
+  }
+}
+
 }  // namespace
 
 Rounding RoundingAt(double cell_size, int lod) {
@@ -103,15 +113,18 @@ SplatTile Rounded(SplatTile tile, const Rounding& rounding) {
   std::vector<size_t> present;
   std::vector<Run> surfaces;
   std::vector<Run> scratch;
+  std::vector<uint8_t> any;
   for (size_t first = 0; first < tile.weights.size(); first += kRun * count) {
     uint8_t* const weights = &tile.weights[first];
     const size_t samples = std::min(kRun, (tile.weights.size() - first) / count);
     present.clear();
     surfaces.clear();
+    any.assign(weights, weights + samples * count);
+    FoldSamples(count, any);
     for (size_t surface = 0; surface < count; ++surface) {
+      if (any[surface] == 0) continue;
       Run run{};
       for (size_t i = 0; i < samples; ++i) run[i] = weights[i * count + surface];
-      if (run == Run{}) continue;
       present.push_back(surface);
       surfaces.push_back(run);
     }

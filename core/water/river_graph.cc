@@ -13,8 +13,14 @@ std::pair<double, double> PlaceOf(Point at) { return {at.x, at.z}; }
 std::vector<RiverCourse> Changed(std::vector<RiverCourse> courses, const CourseChanges& changes) {
   if (changes.empty()) return courses;
   std::vector<RiverCourse> changed;
-  for (const RiverCourse& course : courses) {
-    RiverCourse part;
+  changed.reserve(courses.size());
+  RiverCourse part;
+  const auto has_change = [&](const RiverVertex& point) { return changes.contains(PlaceOf(point.at)); };
+  for (RiverCourse& course : courses) {
+    if (course.size() > 1 && std::ranges::none_of(course, has_change)) {
+      changed.push_back(std::move(course));
+      continue;
+    }
     const auto end_part = [&] {
       if (part.size() > 1) changed.push_back(part);
       part.clear();

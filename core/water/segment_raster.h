@@ -7,11 +7,17 @@ namespace terrane {
 
 // Calls visit(sample's index, share of the way along, metres away, metres to the right of its line) for every
 // sample within `reach` metres of a short segment, and for some beyond. The calls are vectorised, so `visit`
-// should not branch, and it may change only what belongs to its own sample.
+// should not branch, and it may change only what belongs to its own sample. Rows are filled up to whole
+// vectors with calls that give a distance of a thousand kilometres, which must change nothing.
 template <class Visit>
 void SweepSides(Point from, Point to, const Region& region, float reach, Visit visit) {
-  const Rect rect = region.Within(Box::Spanning(from, to).Grown(reach)).rect;
-  if (rect.empty()) return;
+  constexpr int kLanes = 8;
+  const Rect near = region.Within(Box::Spanning(from, to).Grown(reach)).rect;
+  if (near.empty()) return;
+  const int width = std::min((near.width + kLanes - 1) / kLanes * kLanes, region.rect.width);
+  const Rect rect{std::min(near.x, region.rect.end_x() - width), near.z, width, near.height};
+  const auto begin = static_cast<int>(near.x - rect.x);
+  const int end = begin + near.width;
   // Offsets are taken from a sample that the segment picks, so that they round alike in any region.
   const int64_t anchor = FloorToInt(from.x / region.spacing());
   const auto anchor_offset = static_cast<float>(region.Metres(anchor) - from.x);
@@ -29,7 +35,8 @@ void SweepSides(Point from, Point to, const Region& region, float reach, Visit v
       for (int i = 0; i < rect.width; ++i) {
         const float across = static_cast<float>(first + i) * spacing + anchor_offset;
         const float along = Saturate((across * run_x + down * run_z) * inverse);
-        visit(start + i, along, Length(across - along * run_x, down - along * run_z),
+        const float distance = Length(across - along * run_x, down - along * run_z);
+        visit(start + i, along, ((i >= begin) & (i < end)) ? distance : 1e6f,
               (down * run_x - across * run_z) * per_metre);
       }
     }

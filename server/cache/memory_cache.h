@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <list>
 #include <mutex>
-#include <unordered_map>
 
+#include "absl/container/flat_hash_map.h"
 #include "core/step/key.h"
 #include "core/step/step.h"
 
@@ -60,7 +60,7 @@ class MemoryCache {
   const size_t capacity_;
   mutable std::mutex mutex_;
   std::array<Shelf, 2> shelves_;
-  std::unordered_map<Key, std::list<Entry>::iterator, KeyHash> index_;
+  absl::flat_hash_map<Key, std::list<Entry>::iterator, KeyHash> index_;
   size_t borrowed_ = 0;
   uint64_t hits_ = 0;
 };

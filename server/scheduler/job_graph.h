@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "core/step/step.h"
 #include "server/scheduler/priority.h"
@@ -24,7 +25,7 @@ namespace terrane {
 
 using RequestId = uint64_t;
 using ProductCallback = std::function<void(absl::StatusOr<Product>)>;
-using ProductMap = std::unordered_map<Key, Product, KeyHash>;
+using ProductMap = absl::flat_hash_map<Key, Product, KeyHash>;
 
 // A request's place in line, which every step that it waits for inherits.
 struct Rank {

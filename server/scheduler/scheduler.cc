@@ -67,21 +67,51 @@ class Scheduler::Context final : public StepContext {
   bool interrupted() const { return interrupted_; }
   ProductMap& found() { return found_; }
   std::vector<AnyStep>& missing() { return missing_; }
+  // Of quick inputs, which are reported by themselves.
+  std::chrono::duration<double> time_lent() const { return time_lent_; }
 
  private:
+  // For a quick input. What it lacks, the job waits for.
+  class Nested final : public StepContext {
+   public:
+    explicit Nested(Context& outer) : outer_(outer) {}
+
+   private:
+    Product Find(const AnyStep& input) override { return outer_.Find(input); }
+    bool cancelled() const override { return outer_.cancelled(); }
+
+    Context& outer_;
+  };
+
   Product Find(const AnyStep& input) override {
     const Key& key = input.info.key;
     if (const auto pinned = job_.inputs.find(key); pinned != job_.inputs.end()) return pinned->second;
     if (const auto known = found_.find(key); known != found_.end()) return known->second;
     if (missing_keys_.contains(key)) return {};
     Product product = scheduler_.Cached(key);
+    Nested nested(*this);
+    if (product.value == nullptr && input.info.quick) product = MakeOnTheSpot(input, nested);
     if (product.value != nullptr) {
       found_.emplace(key, product);
-    } else {
-      missing_keys_.insert(key);
-      missing_.push_back(input);
+      return product;
     }
-    return product;
+    missing_keys_.insert(key);
+    // A quick input that has failed gets a job too, whose error then reaches all that need it.
+    if (!nested.waiting()) missing_.push_back(input);
+    return {};
+  }
+
+  Product MakeOnTheSpot(const AnyStep& input, Nested& nested) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::chrono::duration<double> lent_before = time_lent_;
+    const absl::StatusOr<Product> result = RunCatching(input, nested);
+    const bool finished = result.ok() && !nested.waiting() && !interrupted_;
+    const auto time = std::chrono::steady_clock::now() - start - (time_lent_ - lent_before);
+    time_lent_ += time;
+    if (scheduler_.options_.on_run) scheduler_.options_.on_run({input.info, time, finished});
+    if (!finished) return {};
+    scheduler_.KeepInput(input.info, *result);
+    return *result;
   }
 
   bool cancelled() const override {
@@ -94,6 +124,7 @@ class Scheduler::Context final : public StepContext {
   ProductMap found_;
   std::vector<AnyStep> missing_;
   std::unordered_set<Key, KeyHash> missing_keys_;
+  std::chrono::duration<double> time_lent_{};
   mutable bool interrupted_ = false;
 };
 
@@ -287,7 +318,8 @@ void Scheduler::RunJob(Job& job) {
   const absl::StatusOr<Product> result = RunCatching(job.step, context);
   const bool ended = !context.waiting() && !context.interrupted();
   const bool finished = ended && result.ok();
-  if (options_.on_run) options_.on_run({info, std::chrono::steady_clock::now() - start, finished});
+  if (options_.on_run)
+    options_.on_run({info, std::chrono::steady_clock::now() - start - context.time_lent(), finished});
   // Cached before the job goes, so that there is no moment at which a second job could start on this key.
   if (finished) Store(job, *result);
   // A lease is held only while a step runs, so none is held across a wait for inputs.
@@ -334,13 +366,17 @@ Product Scheduler::Available(const Key& key) {
   return product.value != nullptr ? product : Cached(key);
 }
 
+void Scheduler::KeepInput(const StepInfo& info, const Product& product) {
+  step_cache_.Put(info.key, product, info.costly);
+  scratch_.Put(info.key, product, info.costly);
+}
+
 void Scheduler::Store(const Job& job, const Product& product) {
   const StepInfo& info = job.step.info;
   if (job.requested) {
     KeepFinished(info.key, product, tile_cache_, step_cache_);
   } else {
-    step_cache_.Put(info.key, product, info.costly);
-    scratch_.Put(info.key, product, info.costly);
+    KeepInput(info, product);
   }
   // A long search has used its first inputs until now, while the terrain under its later ones pushed them
   // out.

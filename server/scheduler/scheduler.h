@@ -137,6 +137,7 @@ class Scheduler {
   // Waits until a job can start, or the scheduler stops.
   void WaitForWork(std::unique_lock<std::mutex>& lock);
   Product Cached(const Key& key);
+  void KeepInput(const StepInfo& info, const Product& product);
   void Store(const Job& job, const Product& product);
   // These two REQUIRE `mutex_`. Available gives none if a job is making the product.
   Product Available(const Key& key);

@@ -273,9 +273,9 @@ Grid<Node> FillBlock(const ErosionPtr& model, const Rect& block, StepContext& co
     if (node.surface > model->open_sea_level()) {
       double steepest = 0;
       for (int link = 0; link < kLinks; ++link) {
-        const double slope = (node.surface - nodes.at(x + kLinkX[link], z + kLinkZ[link]).surface) /
-                             LinkLength(link) *
-                             (model->passes.bent_windows ? LinkWeight(HashCell(model->seed, x, z), link) : 1);
+        const double slope =
+            (node.surface - nodes.at(x + kLinkX[link], z + kLinkZ[link]).surface) / LinkLength(link) *
+            (model->passes.carved_valleys ? LinkWeight(HashCell(model->seed, x, z), link) : 1);
         if (slope <= steepest) continue;
         steepest = slope;
         node.link = static_cast<int8_t>(link);

@@ -74,7 +74,7 @@ void AddCurve(RiverCurve curve, std::vector<RiverCurve>& curves) {
 
 Step<CurveBlock> CurveStep(const ErosionPtr& model, int pieces, int64_t x, int64_t z) {
   return MakeStep<CurveBlock>(
-      model->StepFor("river_curves", pieces, x, z, kBlockWorkingBytes), [=](StepContext& context) {
+      Quick(model->StepFor("river_curves", pieces, x, z, kBlockWorkingBytes)), [=](StepContext& context) {
         const Rect rect = BlockRect(x, z, kCurveBlock);
         const Grid<RiverNode> nodes = ReadRiverNodes(model, rect.Grown(2), context);
         CurveBlock block;

@@ -60,7 +60,7 @@ float ShoreProbe::Smooth(Point at) {
   if (is_new) {
     const Region patch = fine_.With({x * kPatch, z * kPatch, kPatch + 1, kPatch + 1});
     found->second = context_.Need(
-        MakeStep<Grid<float>>(model_->StepFor("smooth_ground", patch.level, x, z, kBlockWorkingBytes),
+        MakeStep<Grid<float>>(Quick(model_->StepFor("smooth_ground", patch.level, x, z, kBlockWorkingBytes)),
                               [model = model_, patch](StepContext& inner) {
                                 Grid<float> heights = ReadChannel(model, kChange, patch, inner);
                                 if (inner.stopped()) return heights;

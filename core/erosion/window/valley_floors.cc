@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/erosion/sample_loops.h"
 #include "core/erosion/window/shores.h"
 #include "core/water/segment_raster.h"
 
@@ -32,8 +33,8 @@ struct FloorSums {
 
 FloorSums SumFloors(const ErosionModel& model, const NearRivers& rivers, const Region& region,
                     float most_reach) {
-  const Grid<float> zeros(region.rect, 0.0f);
-  FloorSums sums{zeros, zeros, zeros, zeros};
+  const Rect& rect = region.rect;
+  FloorSums sums{{rect, 0.0f}, {rect, 0.0f}, {rect, 0.0f}, {rect, 0.0f}};
   float* weights = sums.weight.data();
   float* levels = sums.level.data();
   float* insides = sums.inside.data();
@@ -82,30 +83,32 @@ void LayValleyFloors(const ErosionModel& model, const NearRivers& rivers, Window
   const auto spacing = static_cast<float>(region.spacing());
   const FloorSums sums = SumFloors(model, rivers, region, MostReach(model, region));
   const float bank = kBank * std::sqrt(Min(model.unit, 1));
-  for (size_t i = 0; i < sums.weight.size(); ++i) {
-    float& height = window.height[i];
-    if (sums.weight[i] < 1e-12f || height <= window.water[i]) continue;
-    const float floor = sums.level[i] / sums.weight[i] + bank;
+  const float area_per_width = kAreaPerWidth * model.unit;
+  const float bites = model.passes.alluvium ? 0 : 1;
+  ForEachIndex(region.rect, [&, spacing, bank, area_per_width, bites](size_t i) {
+    const float height = window.height[i];
+    const float sediment = window.sediment[i];
     const float inside = sums.inside[i];
+    const float floor = sums.level[i] / Max(sums.weight[i], 1e-12f) + bank;
     const float above = height - floor;
-    if (sums.in_channel[i] > 0) {
-      height = floor;
-      window.outlet[i] = kPinned;
-      window.sediment[i] = Max(window.sediment[i], inside);
-      window.area[i] = Max(window.area[i], kAreaPerWidth * model.unit * Square(sums.in_channel[i]));
-    } else if (above < 0) {
-      const float share = SmoothStep(0, 0.4f, inside);
-      height -= above * share;
-      window.sediment[i] = Max(window.sediment[i], share);
-    } else if (inside > 0 && !model.passes.alluvium) {
-      // The river has cut into the foot of the slope. The edge follows the contour, and eases into the
-      // hillside.
-      const float bite = kBite * spacing * inside * (1 - 0.9f * window.sediment[i]);
-      const float kept = SmoothStep(0, bite + 1e-3f, above);
-      height = floor + above * kept;
-      window.sediment[i] = Max(window.sediment[i], (1 - kept) * SmoothStep(0, 0.2f, inside));
-    }
-  }
+    const bool is_near = (sums.weight[i] >= 1e-12f) & (height > window.water[i]);
+    const bool is_channel = is_near & (sums.in_channel[i] > 0);
+    const bool is_filled = is_near & (above < 0);
+    const float share = SmoothStep(0, 0.4f, inside);
+    // The river has cut into the foot of the slope. The edge follows the contour, and eases into the
+    // hillside.
+    const bool is_bitten = is_near & (inside * bites > 0);
+    const float kept = SmoothStep(0, kBite * spacing * inside * (1 - 0.9f * sediment) + 1e-3f, above);
+
+    float laid = is_bitten ? floor + above * kept : height;
+    float silt = is_bitten ? (1 - kept) * SmoothStep(0, 0.2f, inside) : sediment;
+    laid = is_filled ? height - above * share : laid;
+    silt = is_filled ? share : silt;
+    window.height[i] = is_channel ? floor : laid;
+    window.sediment[i] = Max(sediment, is_channel ? inside : silt);
+    window.outlet[i] = is_channel ? kPinned : window.outlet[i];
+    window.area[i] = Max(window.area[i], is_channel ? area_per_width * Square(sums.in_channel[i]) : 0);
+  });
 }
 
 }  // namespace terrane

@@ -81,7 +81,7 @@ FlowTree MakeTree(const ErosionModel& model, const Window& window) {
   return {rect.width,
           std::move(dice),
           {window.outlet.begin(), window.outlet.end()},
-          model.passes.bent_windows ? diagonals : 1};
+          model.passes.carved_valleys ? diagonals : 1};
 }
 
 // Cuts through the dam of each pit (a cell with no way down), and fills what cannot be cut. Below the rivers'

@@ -6,25 +6,25 @@ namespace {
 
 template <class Combine>
 Grid<float> Separable(const Grid<float>& values, Combine combine) {
-  Grid<float> across(values.rect());
   Grid<float> result(values.rect());
   const ptrdiff_t width = values.width();
-  const ptrdiff_t height = values.height();
+  const ptrdiff_t last_row = width * (values.height() - 1);
   const float* from = values.data();
-  float* middle = across.data();
   float* to = result.data();
+  // Going along each row three times is quicker than keeping the results.
+  Vectorized([=] {
+    const auto across = [=](ptrdiff_t i) { return combine(from[i - 1], from[i], from[i + 1]); };
+    TERRANE_INDEPENDENT_LOOP
+    for (ptrdiff_t i = width + 1; i < last_row - 1; ++i)
+      to[i] = combine(across(i - width), across(i), across(i + width));
+  });
   // The rim stays as it is.
   std::copy_n(from, width, to);
-  std::copy_n(from + width * (height - 1), width, to + width * (height - 1));
-  Vectorized([=] {
-    for (ptrdiff_t i = 1; i < width * height - 1; ++i) middle[i] = combine(from[i - 1], from[i], from[i + 1]);
-    for (ptrdiff_t row = width; row < width * (height - 1); row += width) {
-      to[row] = from[row];
-      to[row + width - 1] = from[row + width - 1];
-      for (ptrdiff_t i = row + 1; i < row + width - 1; ++i)
-        to[i] = combine(middle[i - width], middle[i], middle[i + width]);
-    }
-  });
+  std::copy_n(from + last_row, width, to + last_row);
+  for (ptrdiff_t row = width; row < last_row; row += width) {
+    to[row] = from[row];
+    to[row + width - 1] = from[row + width - 1];
+  }
   return result;
 }
 

@@ -151,7 +151,7 @@ void SetLimits(const ErosionModel& model, const Window& window, Rules& rules) {
   allowed.rugged_notch *= 1 - Plateaus(model);
   allowed.cut *= model.incision;
   if (window.level != window.region.level) allowed.cut *= Lerp(1, kPlateauNodeCut, Plateaus(model));
-  if (model.passes.bent_windows && window.level > model.river_level)
+  if (model.passes.carved_valleys && window.level > model.river_level)
     allowed.cut *= Lerp(kCoarseCut, 1, Plateaus(model));
   const float hold_flanks = top ? 1 : 0;
   const Grid<float> near_summits = NearSummits(window.base, window.base_slope);

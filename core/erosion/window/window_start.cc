@@ -164,15 +164,16 @@ void Refine(const Run& run, size_t count, float spacing, float least_grain, cons
   }
 }
 
-void StartFromParent(const ErosionPtr& model, Window& window, StepContext& context) {
+Region Above(const Region& region) { return region.Coarsened(region.level + 1).Grown(kParentHalo); }
+
+void StartFromParent(const ErosionPtr& model, LandReader& parent, Window& window, StepContext& context) {
   const Region& region = window.region;
-  const Region above = region.Coarsened(region.level + 1).Grown(kParentHalo);
-  Grid<float> heights = ReadChannel(model, kChange, above, context);
+  Grid<float> heights = parent.Read(kChange);
   if (context.stopped()) return;
-  const Grid<float> rugged = ReadChannel(model, kRugged, above, context);
-  const Grid<float> flow = ReadChannel(model, kFlow, above, context);
-  const Grid<float> sediment = ReadChannel(model, kSediment, above, context);
-  const Grid<float> base_above = model->base.evaluate(above, context).height;
+  const Grid<float> rugged = parent.Read(kRugged);
+  const Grid<float> flow = parent.Read(kFlow);
+  const Grid<float> sediment = parent.Read(kSediment);
+  const Grid<float> base_above = model->base.evaluate(Above(region), context).height;
   window.base = model->base.evaluate(region, context).height;
   if (context.stopped()) return;
   for (size_t i = 0; i < heights.size(); ++i) heights[i] += base_above[i];
@@ -180,7 +181,7 @@ void StartFromParent(const ErosionPtr& model, Window& window, StepContext& conte
   const Grid<float> plain_base = Doubled(base_above, region.rect);
   window.inherited = Doubled(heights, region.rect);
 
-  const bool is_carved = model->passes.bent_windows;
+  const bool is_carved = model->passes.carved_valleys;
   if (is_carved && region.level < model->river_level) {
     window.height = DoubledWithoutDips(heights, region.rect);
     window.rugged = DoubledWithoutDips(rugged, region.rect);
@@ -232,22 +233,21 @@ void StartFromParent(const ErosionPtr& model, Window& window, StepContext& conte
 }
 
 // What generator 1 has no channels for.
-void InheritLandforms(const ErosionPtr& model, Window& window, StepContext& context) {
+void InheritLandforms(const ErosionPtr& model, LandReader& parent, Window& window) {
   const Region& region = window.region;
   if (region.level >= model->top_level) {
     window.floor = window.height;
     window.fill = window.terraced = window.scoured = window.sea_cliff = Grid<float>(region.rect, 0.0f);
     return;
   }
-  const Region above = region.Coarsened(region.level + 1).Grown(kParentHalo);
   const auto inherit = [&](Channel channel, float least, float most) {
-    const Grid<float> coarse = ReadChannel(model, channel, above, context);
+    const Grid<float> coarse = parent.Read(channel);
     if (AllEqual(coarse, 0)) return Grid<float>(region.rect, 0.0f);
     Grid<float> values = Doubled(coarse, region.rect);
     ForEachIndex(region.rect, [&, least, most](size_t i) { values[i] = Clamp(values[i], least, most); });
     return values;
   };
-  window.floor = Doubled(ReadChannel(model, kAbove, above, context), region.rect);
+  window.floor = Doubled(parent.Read(kAbove), region.rect);
   ForEachIndex(region.rect, [&](size_t i) { window.floor[i] = window.inherited[i] - window.floor[i]; });
   window.fill = inherit(kFill, 0, -kNoWater);
   window.terraced = inherit(kTerraced, 0, 1);
@@ -284,18 +284,19 @@ Window StartWindow(const ErosionPtr& model, const Region& region, StepContext& c
   const bool below_rivers = region.level < model->river_level;
   const NearRivers rivers = below_rivers ? RiversToErodeTowards(model, region, context) : NearRivers{};
   const NearLakes lakes = below_rivers ? LakesNear(model, region, context) : NearLakes{};
-  if (model->passes.geology) window.rock = BedrockOver(*model, region, context);
+  LandReader parent(model, Above(region), context);
   if (region.level >= model->top_level) {
     StartFromBase(*model, window, context);
   } else {
-    StartFromParent(model, window, context);
+    StartFromParent(model, parent, window, context);
   }
   if (context.stopped()) return {};
+  if (model->passes.geology) window.rock = BedrockOver(*model, region, context);
   window.freedom = model->Freedom(region, context);
   ForEachIndex(region.rect, [&](size_t i) {
     window.height[i] = Lerp(window.inherited[i], window.height[i], window.freedom[i]);
   });
-  if (model->passes.alluvium) InheritLandforms(model, window, context);
+  if (model->passes.alluvium) InheritLandforms(model, parent, window);
   if (model->passes.geology && region.level <= model->river_level) Roughen(*model, window);
   window.cirques = CirquesNear(model, region, context);
   if (HasIce(*model, region.level)) window.ice = IceOver(*model, window, context);
