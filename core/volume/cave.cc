@@ -6,6 +6,7 @@
 #include "core/field/filters.h"
 #include "core/mask/mask_reader.h"
 #include "core/volume/cave_network.h"
+#include "core/volume/settled_land.h"
 
 namespace terrane {
 namespace {
@@ -71,17 +72,6 @@ std::vector<MouthSite> FindMouthSites(const CaveRules& rules, const Plot& plot, 
   return apart;
 }
 
-// Metres to the nearest generated road or settlement, up to `limit`.
-Grid<float> MetresFromPeople(const SettlementFields& people, double limit, Scene& scene,
-                             const Region& region) {
-  if (!people.part) return {region.rect, static_cast<float>(limit)};
-  return Distance(limit, region, [&](const Region& around) {
-    Grid<float> taken = scene.Evaluate(*people.part(SettlementPart::kClearing, ""), around);
-    if (people.mark_roads) people.mark_roads(around, scene.context(), taken);
-    return taken;
-  });
-}
-
 // Each new room hangs from an earlier one, so all can be reached from the first mouth.
 void GrowRooms(const CaveRules& rules, Dice& dice, CaveNetwork& network) {
   constexpr int kTriesForEach = 60;
@@ -120,7 +110,9 @@ Formation MakeCave(const CaveRules& rules, const Plot& plot, Scene& scene) {
   const Values roads = scene.Read(*rules.roads, land.region());
   // An entrance lies open for several sizes before it has a roof.
   const double clear = 10 * rules.sizes.size;
-  const Grid<float> apart = MetresFromPeople(rules.settlements, 2 * clear, scene, coarse.region());
+  const Grid<float> apart = Distance(2 * clear, coarse.region(), [&](const Region& around) {
+    return SettledLand(rules.settlements, scene, around);
+  });
   if (scene.context().stopped()) return {};
   const CaveCover cover(land, roads, plot.box, [&](Point at) { return coarse.Nearest(chances, at) > 0; });
   const std::vector<MouthSite> sites = FindMouthSites(rules, plot, land, [&](Point at) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/mask/mask_reader.h"
+#include "core/volume/settled_land.h"
 
 namespace terrane {
 namespace {
@@ -201,6 +202,7 @@ struct CliffSearch {
   bool is_stamped;
   FieldPtr where;
   FieldPtr roads;
+  SettlementFields settlements;
   double cell_size;
   float sea_level;
 
@@ -231,14 +233,21 @@ struct CliffSearch {
     });
   }
 
+  // Whether no road or settlement has any of this land.
+  bool IsUnused(const PlotLand& land, Scene& scene) const {
+    const Values paved = scene.Read(*roads, land.region());
+    const Grid<float> settled = SettledLand(settlements, scene, land.region());
+    return !scene.context().stopped() && (paved.is_uniform() || AllEqual(paved.grid, 0)) &&
+           AllEqual(settled, 0);
+  }
+
   Formation operator()(const Plot& plot, Scene& scene) const {
     const std::optional<Point> at = is_stamped ? asked.at : BestPlace(plot, scene);
     if (!at) return {};
     const PlotLand land(scene, Box::Around(*at, reach()), 0, cell_size, sea_level);
-    const Values paved = scene.Read(*roads, land.region());
+    if (!is_stamped && (!IsUnused(land, scene) || BestFacing(*form, land, *at, asked.size).score <= 0))
+      return {};
     if (scene.context().stopped()) return {};
-    const bool is_paved = !paved.is_uniform() && !AllEqual(paved.grid, 0);
-    if (!is_stamped && (is_paved || BestFacing(*form, land, *at, asked.size).score <= 0)) return {};
     const CliffPlace place{*at, asked.size * (is_stamped ? 1 : 1 - 0.12 * UnitDraw(plot.seed, 2)), asked.yaw};
     return form->build(place, form->StanceOn(land, place), Scramble(plot.seed + 1));
   }
@@ -311,9 +320,14 @@ Sited ReadCliffForm(const CliffForm& form, Section& section, Scope& scope) {
   if (yaw && !sited.at) section.Error("yaw", "it turns the one at `at`; give that, or take this out");
   if (sited.at && section.Has("where")) section.Warn("where", "`at` makes just one, so this has no effect");
   sited.width = form.width * size;
-  sited.make = CliffSearch{
-      &form,     {sited.at.value_or(Point{}), size, yaw}, sited.at.has_value(), sited.where, recipe.roads,
-      cell_size, recipe.sea_level.value_or(kNoWater)};
+  sited.make = CliffSearch{.form = &form,
+                           .asked = {sited.at.value_or(Point{}), size, yaw},
+                           .is_stamped = sited.at.has_value(),
+                           .where = sited.where,
+                           .roads = recipe.roads,
+                           .settlements = recipe.settlements,
+                           .cell_size = cell_size,
+                           .sea_level = recipe.sea_level.value_or(kNoWater)};
   return sited;
 }
 

@@ -13,7 +13,10 @@
 namespace terrane {
 namespace {
 
+using testing::AllOf;
+using testing::Gt;
 using testing::IsEmpty;
+using testing::Lt;
 
 constexpr std::string_view kPeople = R"(
 [[settlement]]
@@ -90,23 +93,50 @@ double Drive(Generator& generator, Point from, Point to) {
   return path.outcome == NavPath::Outcome::kComplete ? metres : kInfinity;
 }
 
-TEST(Settlements, CavesDoNotOpenInRoadsOrVillages) {
-  Generator generator(Plain(std::string(kPair) + "[[cave]]\ndensity = 20\nchambers = 2\n") +
-                      "\n[[height]]\ntype = 'noise'\nwavelength = 300\namplitude = 25\n");
-  const std::vector<Shown> features = FeaturesIn(generator, {{-1000, -250}, {1000, 250}}, 1);
-  const std::vector<Shown> mouths = OfKind(features, FeatureKind::kCaveMouth);
-  EXPECT_GE(mouths.size(), 5);
-  for (const FeatureKind kind : {FeatureKind::kRoad, FeatureKind::kPlot}) {
-    double nearest = kInfinity;
-    for (const Shown& built : OfKind(features, kind)) {
-      for (const auto& point : built.points) {
-        for (const Shown& mouth : mouths)
-          nearest = std::min(nearest, std::hypot(point.x - mouth.points[0].x, point.z - mouth.points[0].z));
-      }
+// The least metres from a feature of one kind to a point of one of another.
+double Gap(const std::vector<Shown>& features, FeatureKind one, FeatureKind other) {
+  double nearest = kInfinity;
+  const std::vector<Shown> places = OfKind(features, one);
+  for (const Shown& built : OfKind(features, other)) {
+    for (const auto& point : built.points) {
+      for (const Shown& place : places)
+        nearest = std::min(nearest, std::hypot(point.x - place.points[0].x, point.z - place.points[0].z));
     }
-    EXPECT_GT(nearest, 35);
-    EXPECT_LT(nearest, 500);
   }
+  return nearest;
+}
+
+TEST(Settlements, CavesDoNotOpenInRoadsOrVillages) {
+  // A large one is kept away on a coarser level.
+  for (const auto& [cave, least] :
+       {std::pair("density = 20", 35), {"size = 8\nextent = 200\ndensity = 25", 60}}) {
+    Generator generator(Plain(fmt::format("{}[[cave]]\n{}\nchambers = 2\n", kPair, cave)) +
+                        "\n[[height]]\ntype = 'noise'\nwavelength = 300\namplitude = 25\n");
+    const std::vector<Shown> features = FeaturesIn(generator, {{-1000, -250}, {1000, 250}}, 1);
+    EXPECT_GE(OfKind(features, FeatureKind::kCaveMouth).size(), 5);
+    for (const FeatureKind built : {FeatureKind::kRoad, FeatureKind::kPlot, FeatureKind::kField})
+      EXPECT_THAT(Gap(features, FeatureKind::kCaveMouth, built), AllOf(Gt(least), Lt(500))) << cave;
+  }
+}
+
+TEST(Settlements, ArchesAndOverhangsKeepAwayUnlessTheyArePutThere) {
+  // The road runs along the first cliff, which ends among the villages' fields.
+  Generator generator(R"(
+name = "cliffs"
+settlement = [{ name = "west", at = [-700, 130] }, { name = "east", at = [700, 130] }]
+roads = {}
+arch = [{ density = 14 }]
+overhang = [{ density = 15 }]
+sea_cave = [{ at = [700, 130] }]
+height = [{ type = "constant", height = 25, where.box = { center = [0, 300], size = [1200, 360], soft = 4 } },
+          { type = "constant", height = 25, where.box = { center = [0, -220], size = [2000, 320], soft = 4 } }]
+)");
+  const std::vector<Shown> features = FeaturesIn(generator, {{-1000, -250}, {1000, 250}}, 1);
+  for (const FeatureKind form : {FeatureKind::kArch, FeatureKind::kOverhang}) {
+    for (const FeatureKind built : {FeatureKind::kRoad, FeatureKind::kPlot, FeatureKind::kField})
+      EXPECT_THAT(Gap(features, form, built), AllOf(Gt(30), Lt(400)));
+  }
+  EXPECT_LT(Gap(features, FeatureKind::kSeaCave, FeatureKind::kPlot), 80);
 }
 
 class Seeds : public testing::TestWithParam<int> {};
