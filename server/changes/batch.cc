@@ -11,6 +11,7 @@
 #include "server/changes/edit_filter.h"
 #include "server/changes/edit_forms.h"
 #include "server/changes/felling.h"
+#include "server/changes/idle_carves.h"
 #include "server/changes/requests.h"
 
 namespace terrane {
@@ -190,8 +191,27 @@ class Batch {
           fmt::format("the edit cannot be stored: {}", std::string(readable.message())));
     TERRANE_RETURN_IF_ERROR(draft_.Apply(stored));
     replaced ? felling_.NoteChange() : felling_.NoteAdded(*read.effect);
-    effects_.Remember(draft_.deltas().back().after, std::move(read.effect));
+    effects_.Remember(draft_.deltas().back().after, read.effect);
     decoded_.insert(folder.decoded().begin(), folder.decoded().end());
+    return table.path() == "carve" ? CheckCarve(table, *read.effect) : absl::OkStatus();
+  }
+
+  // Warns if the carve that was just applied does nothing. That may make cold ground, so a batch does it for
+  // only its first few.
+  absl::Status CheckCarve(const Section& table, const Effect& carve) {
+    constexpr size_t kMostChecked = 16;
+    if (++carves_ > kMostChecked || !draft_.deltas().back().after.fields().enabled) return absl::OkStatus();
+    TERRANE_RETURN_IF_ERROR(CatchUp());
+    Effort effort;
+    TERRANE_ASSIGN_OR_RETURN(const LiveEdits others,
+                             live_.Changed(live_.table().With({{draft_.deltas().back().id(), EditRecord()}}),
+                                           world_.vocabulary, effort));
+    const auto world_with = [&](const LiveEdits& live) {
+      return std::make_shared<const World>(WithEdits(world_, live.edits()));
+    };
+    TERRANE_ASSIGN_OR_RETURN(const auto warning,
+                             WarningIfIdle(carve, world_with(live_), world_with(others), surveyor_));
+    if (warning) table.Warn("", *warning);
     return absl::OkStatus();
   }
 
@@ -242,6 +262,7 @@ class Batch {
   Felling felling_;
   size_t deltas_applied_ = 0;
   size_t added_ = 0;
+  size_t carves_ = 0;
   size_t reading_bytes_ = 0;
   std::set<std::pair<int64_t, int64_t>> surveyed_;
   StoredImages::Held decoded_;

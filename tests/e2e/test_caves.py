@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from caves import CAVERN, features_near, mouth_and_depths
-from harness import FLAT, cli, fetch
+from harness import FLAT, add, cli, fetch
 from meadow import run_in_node
 from PIL import Image
 from terrane.v1 import edit_service_pb2
@@ -73,6 +73,31 @@ def test_a_tunnel_is_an_edit_that_outlasts_a_restart_and_is_undone(serve, tmp_pa
     assert tunnel["id"] == str(added.instance_id)
     cli(server, "edit", "undo", "--author", "mole")
     assert server.get("volume")[0].part == before[1].part and not before[1].part.holes
+
+
+def test_a_carve_that_changes_no_rock_is_kept_with_a_warning(serve, tmp_path):
+    server = serve(recipes=[FLAT + 'height = [{ type = "constant", height = 7 }]'])
+
+    def carve(points, mode="dig"):
+        return f"[[carve]]\npoints = {points}\nradius = 3\nmode = '{mode}'\n"
+
+    def is_idle(*how):
+        return ["changes no rock" in warning.message for warning in add(server, carve(*how)).warnings] == [True]
+
+    assert is_idle([[0, 40, 0], [90, 40, 50]])
+    assert is_idle([[0, -40, 0]], "fill")
+    assert not is_idle([[0, 40, 0], [90, 40, 50], [200, 6, 50]])  # Only its far end digs.
+    assert [is_idle([[0, -40, 0]]) for _ in range(2)] == [False, True]
+    assert not is_idle([[0, -40, 0]], "fill")
+    assert not is_idle([[0, 40, 0]], "fill")
+    assert not is_idle([[0, 42, 0]])
+    assert len(cli(server, "edit", "list")) == 8
+
+    (tmp_path / "high.toml").write_text("\n" + carve([[300, 50, 0]]))
+    result = server.cli("edit", "change", 3, "high.toml", cwd=tmp_path)
+    assert result.returncode == 0 and result.stderr.startswith("warning: high.toml:2: carve")
+    assert "starts at y = 50.0, where the ground is at y = 7.0" in result.stderr
+    assert not add(server, '[[height]]\ntype = "constant"\nheight = 50\n' + carve([[500, 50, 0]])).warnings
 
 
 @pytest.mark.parametrize("world, kind", [("continent", "cave_mouth"), ("canyons", "arch")])
