@@ -134,6 +134,14 @@ def test_edits_land_where_the_scene_has_them(play, serve):
     assert [hit["point"]["y"] for hit in hits] == near([9, 5, 51, 59])
 
 
+def test_a_null_is_named_and_stops_no_script(play, hills):
+    game = play.start(hills, "calls.pass_nulls")
+    game.tolerated.append("ERROR: Terrane: ")
+    names = ["the instance", "operations[0]", "operations[0].add.carve.points[1]", "the request", "the world"]
+    assert list(game.reports) == [[0, [f"INVALID_ARGUMENT: {name} is null" for name in names]], [False, False, True]]
+    assert game.printed.count("at: push_error") == 9
+
+
 def test_a_restart_is_survived_and_nothing_is_fetched_again(play, serve, tmp_path):
     first = serve("--data", tmp_path / "store", recipes=[HILLS])
     game = play.start(first, "streaming.outlast", 60)

@@ -56,6 +56,33 @@ func edit(species: String, surface: String) -> void:
 	report([fellings, replies.map(outcome)])
 
 
+func pass_nulls() -> void:
+	root.add_child(world)
+	var carve := TerraneV1.EditOperation.new()
+	carve.add = TerraneV1.EditContent.new()
+	carve.add.carve = TerraneV1.Carve.new()
+	carve.add.carve.points = [TerraneV1.Position.new(), null]
+	var felled := await world.edits.remove(null)
+	var errors: Array[TerraneError] = [
+		felled.failure,
+		(await world.edits.apply([null])).failure,
+		(await world.edits.apply([carve])).failure,
+		(await world.client.probe(null)).failure,
+		await TerraneRegion.new(Vector3.ZERO, 9).save(null, "user://region.scn"),
+	]
+	report([felled.added.size(), errors.map(str)])
+	world.client.note(null)
+	world.add_body(null)
+	world.remove_body(null)
+	world.teleport(0, 0)
+	var stream := TerraneStream.new()
+	stream.start(null, TerraneV1.ViewSettings.new())
+	stream.start(world.client, null)
+	stream.set_settings(null)
+	stream.set_viewers([null])
+	report([world.is_waiting(null), world.from_map(null).is_finite(), stream.take_step() == null])
+
+
 func quit_during_a_call() -> void:
 	root.add_child(world)
 	var ask_in_vain := func() -> void: report(str((await world.questions.probe(Vector3.ZERO)).failure))

@@ -73,8 +73,11 @@ func place(species: String, at: Vector3, yaw := 0.0, scale := 1.0, raised := fal
 
 
 ## Fells a tree, or takes away another instance. Of all who do so at once, one gets a reply in which
-## [code]added[0].removed_instance[/code] is true.
+## [code]added[0].removed_instance[/code] is true. Null fails, which is what
+## [method TerraneWorld.instance_of] gives for the ground.
 func remove(instance: TerraneInstance) -> TerraneV1.ApplyEditsResponse:
+	if instance == null:
+		return TerraneV1.ApplyEditsResponse.new().as_failed(TerraneError.missing("the instance"))
 	var removal := TerraneV1.RemoveInstance.new()
 	removal.id = instance.id
 	removal.at = instance.at

@@ -32,6 +32,8 @@ func _init(at: Vector3, detail_radius: float, backdrop_radius := 0.0) -> void:
 ## Fetches it with the world's settings and palette, and writes it to a path that should end in ".scn". Await it for the
 ## error, or null.
 func save(world: TerraneWorld, path: String) -> TerraneError:
+	if world == null:
+		return TerraneError.missing("the world")
 	var ground := await world.questions.probe(centre)
 	if ground.failure:
 		return ground.failure

@@ -240,21 +240,25 @@ func reload() -> void:
 ## Keeps collision and navigation around a node until it is freed or removed. A physics body that reaches ground which
 ## has not come, at the start or later, is held still until it has.
 func add_body(body: Node3D, put_on_ground := true) -> void:
-	_bodies.add(body, put_on_ground)
+	if not TerraneError.is_missing(body, "the body"):
+		_bodies.add(body, put_on_ground)
 
 
 func remove_body(body: Node3D) -> void:
-	_bodies.remove(body)
+	if not TerraneError.is_missing(body, "the body"):
+		_bodies.remove(body)
 
 
 ## Whether the body is being held for want of ground.
 func is_waiting(body: Node3D) -> bool:
-	return _bodies.is_waiting(body)
+	return not TerraneError.is_missing(body, "the body") and _bodies.is_waiting(body)
 
 
 ## Puts the target on the ground at a place in the world, however far. [signal ground_ready] follows.
 func teleport(x: float, z: float) -> void:
-	assert(_has_target(), "There is no target in the tree to move. To start elsewhere, set origin_x and origin_z.")
+	if not _has_target():
+		push_error("Terrane: there is no target in the tree to move. To start elsewhere, set origin_x and origin_z.")
+		return
 	var place := TerraneV1.Point.new()
 	place.x = x
 	place.z = z
@@ -287,6 +291,8 @@ func to_map(at: Vector3) -> TerraneV1.Point:
 
 
 func from_map(place: TerraneV1.Point, y := 0.0) -> Vector3:
+	if TerraneError.is_missing(place, "the place"):
+		return Vector3(NAN, y, NAN)
 	return Vector3(place.x - origin_x, y, place.z - origin_z)
 
 

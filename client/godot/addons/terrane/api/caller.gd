@@ -98,9 +98,9 @@ func use_environment() -> void:
 		trusted_certificate.load(OS.get_environment("TERRANE_TLS_CA"))
 
 
-## Makes later calls read this revision or a newer one.
+## Makes later calls read this revision or a newer one. Null changes nothing.
 func note(revision: TerraneV1.Revision) -> void:
-	if revision.number > (seen.number if seen else 0):
+	if revision and revision.number > (seen.number if seen else 0):
 		seen = revision
 
 
@@ -128,6 +128,9 @@ func _call_for_each(method: String, request: TerraneMessage, reply_class: GDScri
 func _call_with_defaults(
 	method: String, given: TerraneMessage, reply_class: GDScript, form: _Exchange.Replies
 ) -> Array[TerraneMessage]:
+	var missing := given.find_null() if given else "the request"
+	if missing:
+		return [_failed(reply_class, TerraneError.missing(missing))]
 	var request := _with_defaults(given)
 	var give_up := Time.get_ticks_msec() + int(1000 * patience_seconds)
 	var pause := 50
@@ -144,15 +147,17 @@ func _call_with_defaults(
 			while Time.get_ticks_msec() < resume and not _is_leaving:
 				await _polled
 		else:
-			var empty: TerraneMessage = reply_class.new()
-			empty.read(PackedByteArray())
-			empty.failure = exchange.error
-			return [empty]
+			return [_failed(reply_class, exchange.error)]
 		exchange = await _try(method, request, reply_class, form)
 	if request.get(&"world") == world and exchange.replies[0].get(&"revision") is TerraneV1.Revision:
 		var revision: TerraneV1.Revision = exchange.replies[0].get(&"revision")
 		note(revision)
 	return exchange.replies
+
+
+static func _failed(reply_class: GDScript, error: TerraneError) -> TerraneMessage:
+	var reply: TerraneMessage = reply_class.new()
+	return reply.as_failed(error)
 
 
 static func _is_repeatable(method: String) -> bool:

@@ -50,3 +50,15 @@ static func from_json(text: String, otherwise: String) -> TerraneError:
 ## For a server that breaks the protocol.
 static func broken(what: String) -> TerraneError:
 	return TerraneError.new(Code.DATA_LOSS, "the server sent " + what)
+
+
+## For an argument that has to be given.
+static func missing(what: String) -> TerraneError:
+	return TerraneError.new(Code.INVALID_ARGUMENT, what + " is null")
+
+
+## For functions that have no failure to give: it prints the error, and is true, if the argument is null.
+static func is_missing(argument: Object, what: String) -> bool:
+	if argument == null:
+		push_error("Terrane: %s" % missing(what))
+	return argument == null

@@ -55,6 +55,29 @@ func to_bytes() -> PackedByteArray:
 	return out.data_array
 
 
+## Makes this the reply of a call that failed, with every field empty.
+func as_failed(error: TerraneError) -> TerraneMessage:
+	read(PackedByteArray())
+	failure = error
+	return self
+
+
+## Where one of its lists holds a null, such as "points[lb]2[rb]", or empty if none does. That cannot be sent.
+func find_null() -> String:
+	for field: Array in _layout().values():
+		var name: StringName = field[0]
+		if field[1] != Kind.MESSAGE or get(name) == null:
+			continue
+		var is_list: bool = field[2] == Count.REPEATED
+		var items: Array = get(name) if is_list else [get(name)]
+		for index in items.size():
+			var item: TerraneMessage = items[index]
+			var inner := item.find_null() if item else ""
+			if inner or item == null:
+				return str(name, "[%d]" % index if is_list else "", "." if inner else "", inner)
+	return ""
+
+
 # For each field's number: its name, Kind and Count, and for a message its class.
 func _layout() -> Dictionary[int, Array]:
 	return {}

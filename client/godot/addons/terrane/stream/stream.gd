@@ -53,6 +53,8 @@ func _notification(what: int) -> void:
 
 ## The client gives the server, the token, and the world if the settings name none.
 func start(client: TerraneClient, settings: TerraneV1.ViewSettings) -> void:
+	if TerraneError.is_missing(client, "the client") or not _can_send(settings):
+		return
 	_client = client
 	if baked:
 		var link := _BakedLink.new()
@@ -82,6 +84,8 @@ func stop() -> void:
 ## Tiles whose feed and key stay the same are kept. Do not change the message afterwards. A script is slow to read
 ## [constant TerraneV1.Encoding.PACKED], so those tiles come plain, with the same values.
 func set_settings(settings: TerraneV1.ViewSettings) -> void:
+	if not _can_send(settings):
+		return
 	settings.world = settings.world if settings.world else _client.world
 	if settings.encoding == TerraneV1.Encoding.PACKED:
 		settings.encoding = TerraneV1.Encoding.PLAIN
@@ -93,6 +97,9 @@ func set_settings(settings: TerraneV1.ViewSettings) -> void:
 
 ## All of them, up to 4,096. Do not change them afterwards.
 func set_viewers(viewers: Array[TerraneV1.Viewer]) -> void:
+	if viewers.has(null):
+		push_error("Terrane: %s" % TerraneError.missing("a viewer"))
+		return
 	_link.shared.lock.lock()
 	_link.shared.viewers = viewers
 	_link.shared.sequence += 1
@@ -136,3 +143,10 @@ func take_step() -> TerraneStep:
 	for each in errors:
 		failed.emit(each)
 	return step
+
+
+static func _can_send(settings: TerraneV1.ViewSettings) -> bool:
+	var missing := settings.find_null() if settings else "the argument settings"
+	if missing:
+		push_error("Terrane: %s" % TerraneError.missing(missing))
+	return missing.is_empty()
