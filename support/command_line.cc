@@ -22,7 +22,8 @@ void Declare(const Option& option, CLI::App& app) {
   }
   const std::string preset = option.preset.empty() ? "" : fmt::format(" (default: {})", option.preset);
   CLI::Option* added = app.add_option(names, CLI::callback_t(), option.help + preset);
-  added->type_name(option.value)->required(option.required);
+  // A positional argument's name says what its value is.
+  added->type_name(added->nonpositional() ? option.value : "")->required(option.required);
   added->multi_option_policy(option.repeated ? CLI::MultiOptionPolicy::TakeAll
                                              : CLI::MultiOptionPolicy::TakeLast);
 }

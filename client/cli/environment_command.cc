@@ -59,7 +59,7 @@ Json Describe(const Environment& now) {
 
 absl::Status RunEnvironment(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const EnvironmentQuery query, ReadEnvironmentQuery(arguments));
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const Environment now,
                            session.client.GetEnvironment(query, session.Reading(/*bulk=*/false)));
   const Json json = Describe(now);

@@ -105,7 +105,9 @@ Command ExplainCommand() {
           "  terrane explain --species iron_ore --area -2000,-2000:2000,2000\n"
           "  terrane explain --surface snow --at 120,-45\n"
           "  terrane explain --at 120,-45 --world my.toml    every species and surface of a recipe file",
-      .options = {Repeated({"--species", "NAME", "Repeat it for more; --json then gives one object a line"}),
+      .options = {Repeated(
+                      {"--species", "NAME",
+                       "The species to explain. Repeat it for more; --json then gives one object a line"}),
                   Repeated({"--surface", "NAME", "The same for surfaces (default: all of both)"}),
                   {"--at", "X,Z", "One place, in metres"},
                   {"--area", "X0,Z0:X1,Z1", "A rectangle, in metres"},

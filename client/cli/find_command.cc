@@ -71,7 +71,7 @@ absl::StatusOr<FindQuery> ReadFindQuery(const Arguments& arguments) {
 
 absl::Status RunFind(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const FindQuery query, ReadFindQuery(arguments));
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const std::vector<FindResult> results,
                            session.client.Find({&query, 1}, session.Reading(/*bulk=*/false)));
   const std::vector<SpeciesInfo>& species = session.world.info.species;

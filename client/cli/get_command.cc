@@ -18,7 +18,7 @@ namespace {
 
 // That of --format, or else of the file's extension, or else the kind's default.
 absl::StatusOr<const TileFormat*> ReadFormat(const Arguments& arguments) {
-  const std::string kind = arguments.Text("kind");
+  const std::string kind = arguments.Text("KIND");
   const std::string output = absl::AsciiStrToLower(arguments.Text("--output"));
   const std::string wanted =
       arguments.Has("--format") ? arguments.Text("--format") : output.substr(output.rfind('.') + 1);
@@ -28,7 +28,7 @@ absl::StatusOr<const TileFormat*> ReadFormat(const Arguments& arguments) {
     if (format.name == wanted) return &format;
     if (usual == nullptr) usual = &format;
   }
-  if (usual == nullptr) return arguments.Refuse("kind", KindChoices());
+  if (usual == nullptr) return arguments.Refuse("KIND", KindChoices());
   if (arguments.Has("--format")) return arguments.Refuse("--format", FormatChoices(kind));
   const auto is_wanted = [&](const TileFormat& format) { return format.name == wanted; };
   if (std::ranges::any_of(TileFormats(), is_wanted)) {
@@ -82,7 +82,7 @@ std::string FormatHelp() {
 
 Command GetCommand() {
   std::vector<Option> options = {
-      Required({"kind", "KIND", KindChoices()}),
+      Required({"KIND", "KIND", KindChoices()}),
       Required({"--tile", "X,Z", "Which tile; x runs east and z south"}),
       {"--lod", "L", "Level of detail, 0 to 10. Each doubles a tile's size", "0"},
       {"--format", "FORMAT", "By default the file's extension, or else the first of:\n" + FormatHelp()},

@@ -52,7 +52,7 @@ absl::Status Path(const Arguments& arguments) {
   }
   TERRANE_ASSIGN_OR_RETURN(query.max_tiles,
                            arguments.Integer("--max-tiles", 1, NavLayout{}.max_path_tiles()));
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const NavPath path, session.client.FindRoute(query, arguments.Text("--agent"),
                                                                         session.Reading(/*bulk=*/false)));
   const ListedPoints points(path.points);
@@ -85,7 +85,7 @@ absl::Status RunWalkable(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(query.seed, arguments.Integer("--seed", 0, INT64_MAX));
   if (query.count > 0 && query.within == 0) return absl::InvalidArgumentError("--random needs --within");
   if (query.count == 0 && arguments.Has("--seed")) return absl::InvalidArgumentError("--seed needs --random");
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   const std::string agent = arguments.Text("--agent");
   const client::ReadOptions options = session.Reading(/*bulk=*/false);
   std::vector<PathPoint> found;

@@ -72,7 +72,7 @@ absl::Status RunProbe(const Arguments& arguments) {
     one.Set("--at", {text});
     TERRANE_ASSIGN_OR_RETURN(points.emplace_back(), ReadPoint(one, "--at"));
   }
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const std::vector<Probe> probes,
                            session.client.Probe(points, session.Reading(/*bulk=*/false)));
   const WorldInfo& world = session.world.info;

@@ -33,7 +33,7 @@ absl::Status RunRay(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(ray.to, ReadRayEnd(arguments, "--to"));
   if (arguments.Has("--ignore") && !absl::SimpleAtoi(arguments.Text("--ignore"), &ray.ignore))
     return arguments.Refuse("--ignore", "the id of an instance, obstacle or platform");
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const std::vector<RayHit> hits,
                            session.client.CastRays({&ray, 1}, session.Reading(/*bulk=*/false)));
   const RayHit& hit = hits.front();

@@ -27,6 +27,12 @@ std::string Variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+bool NamesServer(const Arguments& arguments) {
+  return arguments.Has("--server") || !Variable("TERRANE_SERVER").empty();
+}
+
+bool IsRecipeFile(const std::string& world) { return absl::EndsWithIgnoreCase(world, ".toml"); }
+
 std::string DefaultAddress() {
   const std::string moved = Variable("TERRANE_DEFAULT_SERVER");
   return moved.empty() ? client::kDefaultServer : moved;
@@ -87,8 +93,7 @@ std::vector<Option> SessionOptions() {
        "Send the token beyond loopback without TLS, since a tunnel encrypts its way (default: "
        "$TERRANE_TLS_ENDS_ELSEWHERE)"},
       {"--world", "NAME",
-       "The world to use (default: the server's first); for get, map, explain, export and bake -o, also "
-       "FILE.toml"},
+       "The world to use (default: the server's first). Commands that only read terrain also take FILE.toml"},
       {"--revision", "N", "Read the world as it was at this revision (default: the newest)"},
       {"--timeout", "SECONDS", "Give up on a call that takes longer"},
       {"--json", "", "Report in JSON"},
@@ -113,10 +118,6 @@ absl::StatusOr<std::optional<client::Revision>> ReadRevision(const Arguments& ar
 absl::Status CheckNoRevision(const Arguments& arguments) {
   if (!arguments.Has("--revision")) return absl::OkStatus();
   return absl::InvalidArgumentError("this command takes no --revision");
-}
-
-bool NamesServer(const Arguments& arguments) {
-  return arguments.Has("--server") || !Variable("TERRANE_SERVER").empty();
 }
 
 std::string ServerAddress(const Arguments& arguments) {
@@ -147,6 +148,16 @@ absl::StatusOr<client::Client> Connect(const Arguments& arguments) {
     return absl::UnauthenticatedError(
         fmt::format("{}; give one in $TERRANE_TOKEN or with --token", std::string(reached.message())));
   }
+  // A server's world may have such a name.
+  if (const std::string world = arguments.Text("--world");
+      IsRecipeFile(world) &&
+      (absl::IsUnavailable(reached) || absl::IsNotFound(client.GetWorld(world).status()))) {
+    return absl::InvalidArgumentError(
+        fmt::format("--world {} is a file, but with --server, or in a command that needs a running server, "
+                    "it takes a world's name; "
+                    "send the recipe to the server with `terrane world put`",
+                    world));
+  }
   if (!absl::IsUnavailable(reached)) return client;
   if (ServerAddress(arguments).starts_with("tls://") || !credentials.ca_pem.empty()) {
     return absl::UnavailableError(
@@ -164,12 +175,7 @@ absl::StatusOr<Session> OpenSession(const Arguments& arguments) {
 
 absl::StatusOr<Session> OpenOrStartSession(const Arguments& arguments) {
   const std::string world = arguments.Text("--world");
-  if (absl::EndsWithIgnoreCase(world, ".toml")) {
-    if (arguments.Has("--server")) {
-      return absl::InvalidArgumentError(
-          "with --server, --world takes a name and not a file; send the recipe with `terrane world put`, or "
-          "leave --server out");
-    }
+  if (IsRecipeFile(world) && !arguments.Has("--server")) {
     fmt::print(stderr, "Starting a private server for {}\n", world);
     return StartSession(world, {}, arguments);
   }

@@ -29,11 +29,10 @@ struct Session {
 };
 
 absl::StatusOr<Session> OpenSession(const Arguments& arguments);
-// The same, but starts a private server if --world is a recipe file, or if no server is named or running.
+// For commands that only read terrain: the same, but it starts a private server if --world is a recipe file,
+// or if no server is named or running.
 absl::StatusOr<Session> OpenOrStartSession(const Arguments& arguments);
-// Whether --server or $TERRANE_SERVER names one.
-bool NamesServer(const Arguments& arguments);
-// That one, or else the default.
+// That of --server or $TERRANE_SERVER, or else the default.
 std::string ServerAddress(const Arguments& arguments);
 absl::StatusOr<client::Credentials> ReadCredentials(const Arguments& arguments);
 // The server alone, which may have no world.

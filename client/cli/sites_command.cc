@@ -30,7 +30,7 @@ absl::StatusOr<SiteQuery> ReadSiteQuery(const Arguments& arguments) {
 
 absl::Status RunSites(const Arguments& arguments) {
   TERRANE_ASSIGN_OR_RETURN(const SiteQuery query, ReadSiteQuery(arguments));
-  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenSession(arguments));
+  TERRANE_ASSIGN_OR_RETURN(const Session session, OpenOrStartSession(arguments));
   TERRANE_ASSIGN_OR_RETURN(const FoundSites found,
                            session.client.FindSites(query, session.Reading(/*bulk=*/false)));
   if (found.start_blocked) {

@@ -1,6 +1,10 @@
 // The subcommands of `terrane world` that go beyond reading it.
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <iostream>
+
+#include "absl/strings/ascii.h"
 #include "client/cli/changing.h"
 #include "client/cli/commands.h"
 #include "client/cli/edit_report.h"
@@ -190,12 +194,41 @@ absl::Status Delete(const Arguments& arguments) {
   return Report(arguments, {{"world", name}}, fmt::format("Deleted world {}\n", name));
 }
 
+// Whether a person has typed the command and nothing after it, perhaps only to see what it takes.
+bool IsTypedBare(const Arguments& arguments) {
+  return !arguments.Has("--world") && !arguments.Has("--expect") && !arguments.Has("--json") &&
+         arguments.IsPreset("--keep") && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+}
+
+absl::Status ConfirmCompacting(const client::WorldDescription& world) {
+  TERRANE_RETURN_IF_ERROR(
+      WriteStandardOutput(fmt::format("Discard the history of world {} before revision {}, for good? [y/N] ",
+                                      world.info.name, world.revision.number)));
+  std::string answer;
+  std::getline(std::cin, answer);
+  absl::AsciiStrToLower(&answer);
+  return answer == "y" || answer == "yes" ? absl::OkStatus() : absl::CancelledError("nothing was discarded");
+}
+
 absl::Status Compact(const Arguments& arguments) {
   TERRANE_RETURN_IF_ERROR(CheckNoRevision(arguments));
   TERRANE_ASSIGN_OR_RETURN(const int64_t keep, arguments.Integer("--keep", 1, 1'000'000'000'000));
+  TERRANE_ASSIGN_OR_RETURN(const auto expected, ReadRevision(arguments, "--expect", 1));
+  std::string name = arguments.Text("--world");
+  // As from a shell variable that is not set.
+  if (arguments.Has("--world") && name.empty()) return arguments.Refuse("--world", "a world's name");
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
-  TERRANE_ASSIGN_OR_RETURN(const client::Compacted done,
-                           client::Editor(server).CompactWorld(arguments.Text("--world"), keep));
+  if (expected || IsTypedBare(arguments)) {
+    TERRANE_ASSIGN_OR_RETURN(const client::WorldDescription world, server.GetWorld(name));
+    name = world.info.name;
+    if (!expected) {
+      TERRANE_RETURN_IF_ERROR(ConfirmCompacting(world));
+    } else if (world.revision.number != expected->number) {
+      return absl::AbortedError(fmt::format("world {} is at revision {}, and not at {}", name,
+                                            world.revision.number, expected->number));
+    }
+  }
+  TERRANE_ASSIGN_OR_RETURN(const client::Compacted done, client::Editor(server).CompactWorld(name, keep));
   return Report(arguments,
                 {{"world", done.world},
                  {"revision", done.revision.number},
@@ -255,12 +288,12 @@ std::vector<Command> WorldAdminCommands() {
       {.name = "recipe", .summary = "Print a world's recipe", .options = {optional_output}, .run = Recipe},
       {.name = "history",
        .summary = "List a world's revisions, the oldest first",
-       .options = {{"--limit", "N", "Only the newest"}},
+       .options = {{"--limit", "N", "List only the newest N"}},
        .run = History},
       {.name = "fork",
        .summary = "Copy a world, with its history",
        .examples = "  terrane world fork staging --world valley",
-       .options = {Required({"NAME", "NAME", "Of the copy"})},
+       .options = {Required({"NAME", "NAME", "What to call the copy"})},
        .run = Fork},
       {.name = "diff",
        .summary = "List the tiles that differ between two worlds, or two revisions",
@@ -286,7 +319,7 @@ std::vector<Command> WorldAdminCommands() {
       {.name = "compact",
        .summary = "Discard a world's history, for good, and free its room in the store",
        .examples = "  terrane world compact --world valley --keep 1000",
-       .options = {{"--keep", "N", "How many of the newest revisions stay", "1"}},
+       .options = {{"--keep", "N", "How many of the newest revisions stay", "1"}, ExpectOption()},
        .run = Compact},
       {.name = "verify",
        .summary = "Check the store for damage: every world, or that of --world",

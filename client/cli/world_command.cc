@@ -65,7 +65,7 @@ absl::Status ListWorlds(const Arguments& arguments) {
 
 Command WorldCommand() {
   std::vector<Command> subcommands = {{.name = "list",
-                                       .summary = "List them, the default first",
+                                       .summary = "List the server's worlds, the default first",
                                        .examples = "  terrane world list --json --server 127.0.0.1:7420",
                                        .run = ListWorlds}};
   std::ranges::move(WorldAdminCommands(), std::back_inserter(subcommands));

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import resource
 import signal
 import socket
@@ -175,6 +176,16 @@ def test_no_server_is_one_clear_line(hills):
 @pytest.mark.parametrize("command", ["", "get", "map", "world", "world list"])
 def test_help_has_examples(command):
     assert f"Examples:\n  terrane {command}" in succeeds(run("terrane", *command.split(), "--help"))
+
+
+def test_no_help_repeats_a_name():
+    commands = [[]]
+    for command in commands:
+        text = succeeds(run("terrane", *command, "--help"))
+        assert not re.search(r"^  (\S+) \1\b", text, re.M | re.I), text
+        listed = text.partition("Subcommands:")[2].partition("Examples:")[0]
+        commands += [[*command, name] for name in re.findall(r"^  (\w+)", listed, re.M)]
+    assert ["world", "restore"] in commands
 
 
 def test_the_cli_holds_no_generator():

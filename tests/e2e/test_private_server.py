@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exported import failure, no_server
-from harness import BIN, HILLS, RAISE_ALL, SLOW, add, eventually, heights_of, run
+from harness import BIN, HILLS, RAISE_ALL, SLOW, add, cli, eventually, heights_of, run
 from PIL import Image
 from programs import free_ports
 from terrane.v1.edit_service_pb2 import ApplyEditsRequest
@@ -34,6 +34,26 @@ def test_a_recipe_file_gives_what_a_server_would(terrane, hills, tmp_path):
     assert (result.returncode, result.stderr) == (0, f"Starting a private server for {name}\n")
     assert (tmp_path / "h.r32").read_bytes() == heights_of(hills.get("height", 1, 2)).tobytes()
     assert sorted(os.listdir(tmp_path)) == [name, "h.r32", "temporary"]
+
+
+@pytest.mark.parametrize("command", [
+    "probe --at 5,5", "environment", "ray --from 0,99,0 --to 9,-99,9", "find --near 0,0 --count 2",
+    "sites --mask high --near 0,0 --within 60 --count 2", "path --from 0,0 --to 9,9", "walkable --near 5,5"])
+def test_every_question_takes_a_recipe_file(terrane, hills, tmp_path, command):
+    (tmp_path / "my.toml").write_text(HILLS)
+    assert json.loads(terrane(*command.split(), "--world", "my.toml", "--json").stdout) == cli(hills, *command.split())
+
+
+@pytest.mark.parametrize("command", ["fly", "bake", "edit list", "edit undo", "world history", "world compact",
+                                     "token list"])
+def test_a_command_that_needs_a_server_says_what_to_do_with_a_recipe_file(terrane, hills, command):
+    for variables in [{}, {"TERRANE_SERVER": hills.address}]:
+        assert "terrane world put" in failure(terrane(*command.split(), "--world", "my.toml", **variables))
+
+
+def test_a_servers_world_may_be_named_like_a_file(serve):
+    server = serve(recipes=['name = "odd.toml"'])
+    assert cli(server, "probe", "--at", "0,0", "--world", "odd.toml")["height"] == 0
 
 
 def test_with_no_server_the_bundled_worlds_are_served(terrane, environment):

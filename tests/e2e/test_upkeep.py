@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import pty
 import random
 import sqlite3
 import subprocess
@@ -11,7 +12,7 @@ import threading
 import grpc
 import pytest
 from cluster import local_cluster
-from harness import FLAT, add, cli, eventually, fetch, heights_of, skip_without
+from harness import BIN, FLAT, add, cli, eventually, fetch, heights_of, skip_without
 from terrane.v1 import edit_service_pb2 as edits
 from terrane.v1 import world_admin_service_pb2 as admin
 
@@ -63,6 +64,37 @@ def test_compacting_frees_the_disk_and_keeps_the_keys_and_the_hash(serve, tmp_pa
     server.stop()
     header = serve("--data", tmp_path, recipes=[FLAT]).get("height")[0].header
     assert (header.key, header.revision) == (key, newest)
+
+
+def test_history_is_not_discarded_by_a_slip(serve):
+    server = serve(recipes=[FLAT])
+    for _ in range(4):
+        add(server, RAISE)
+
+    def oldest():
+        return cli(server, "world", "history")[0]["revision"]
+
+    def typed(answer, *options):
+        screen, terminal = pty.openpty()
+        os.write(screen, answer)
+        status = subprocess.call([BIN / "terrane", "world", "compact", *options, "--server", server.address],
+                                 stdin=terminal, stdout=terminal, timeout=60)
+        os.close(terminal)
+        with os.fdopen(screen, "rb") as shown:
+            lines = []
+            with contextlib.suppress(OSError):  # That is how a terminal ends.
+                for line in iter(shown.read1, b""):
+                    lines.append(line)
+        return status, b"history of world flat before revision 5" in b"".join(lines), oldest()
+
+    assert "a world's name" in server.cli("world", "compact", "--world", "").stderr
+    assert "is at revision 5, and not at 4" in server.cli("world", "compact", "--expect", 4).stderr
+    assert typed(b"\n") == (1, True, 1)
+    assert typed(b"", "--keep", "4") == (0, False, 2)
+    assert cli(server, "world", "compact", "--keep", 3, "--expect", 5)["oldest"] == 3
+    assert typed(b"y\n") == (0, True, 5)
+    add(server, RAISE)
+    assert server.cli("world", "compact").returncode == 0 and oldest() == 6
 
 
 def test_a_changed_byte_in_the_file_is_named_and_confined_to_its_world(serve, tmp_path):
