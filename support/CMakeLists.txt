@@ -10,7 +10,7 @@ find_package(nlohmann_json REQUIRED)
 
 # What both programs need from the operating system.
 terrane_library(support
-  SOURCES command_line.cc files.cc percent.cc store_notes.cc
+  SOURCES command_line.cc files.cc locked_folder.cc percent.cc store_notes.cc
   PUBLIC terrane::base
   PRIVATE absl::strings CLI11::CLI11 fmt::fmt)
 # Parsing a command line takes no time, and optimising CLI11 takes plenty.

@@ -1,14 +1,9 @@
 #include "client/cli/bake_folder.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <openssl/sha.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <fstream>
 
 #include "absl/strings/escaping.h"
@@ -30,10 +25,6 @@ std::string NameByContent(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
   return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), kNameDigits / 2});
-}
-
-absl::Status Unwritable(const std::filesystem::path& path, std::string_view cause) {
-  return absl::FailedPreconditionError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
 EncodedTile EncodePlain(const TileData& data) {
@@ -70,39 +61,21 @@ std::string Serialised(const client::Tile& tile, const std::vector<std::string>&
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<BakeFolder>> BakeFolder::Open(const std::filesystem::path& path) {
-  if (path.empty() || path == "-") return absl::InvalidArgumentError("-o must name a folder");
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is an error of one write.
-  std::unique_ptr<BakeFolder> folder(new BakeFolder(path));
+  TERRANE_ASSIGN_OR_RETURN(auto locked, LockedFolder::Open(path, "bake"));
+  std::unique_ptr<BakeFolder> folder(new BakeFolder(path, std::move(locked)));
   std::error_code error;
-  folder->is_new_ = std::filesystem::create_directories(path, error);
-  if (error) return Unwritable(path, error.message());
-  folder->lock_ = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder->lock_ < 0) return Unwritable(path, std::generic_category().message(errno));
-  if (flock(folder->lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    return Unwritable(path, "another bake is writing there");
   const std::filesystem::path manifest = path / client::kBakeManifest;
   if (exists(std::filesystem::symlink_status(manifest, error))) {
     TERRANE_ASSIGN_OR_RETURN(const std::string text, ReadFile(manifest, client::kMaxBakedBytes));
     const absl::StatusOr<std::string> name = client::ReadBakeManifest(text);
     if (!name.ok())
-      return Unwritable(manifest,
-                        std::string(name.status().message()) + "; move it, or choose another folder");
+      return CannotWrite(manifest,
+                         std::string(name.status().message()) + "; move it, or choose another folder");
     // Without its index, the last bake's tiles are only found again once the server has sent them.
     const std::string index = ReadFile(path / client::IndexPath(*name), client::kMaxBakedBytes).value_or("");
     folder->earlier_ = client::ReadBakeIndex(index).value_or(bake::Index());
   }
-  folder->drafts_ = path / ".terrane-unfinished";
-  std::filesystem::remove_all(folder->drafts_, error);  // Of a run that was killed.
-  std::filesystem::create_directory(folder->drafts_, error);
-  if (error) return Unwritable(path, error.message());
   return folder;
-}
-
-BakeFolder::~BakeFolder() {
-  std::error_code ignored;
-  if (!drafts_.empty()) std::filesystem::remove_all(drafts_, ignored);
-  if (is_new_) std::filesystem::remove(path_, ignored);  // Only if it is empty.
-  if (lock_ >= 0) close(lock_);
 }
 
 bool BakeFolder::HasSound(const std::string& key) const {
@@ -134,16 +107,16 @@ absl::StatusOr<client::BakedEntry> BakeFolder::Add(const client::Tile& tile) {
 
 // Publish brings them all to the disk at once, which is far quicker than each by itself.
 absl::Status BakeFolder::Write(const std::string& name, std::string_view bytes) {
-  const std::filesystem::path draft = drafts_ / std::to_string(++drafted_);
+  const std::filesystem::path draft = locked_->drafts() / std::to_string(++drafted_);
   const std::filesystem::path path = path_ / name;
   std::ofstream file(draft, std::ios::binary);
   file << bytes;
   file.close();
-  if (!file) return Unwritable(path, std::generic_category().message(errno));
+  if (!file) return CannotWrite(path, std::generic_category().message(errno));
   std::error_code error;
   std::filesystem::create_directories(path.parent_path(), error);
   if (!error) std::filesystem::rename(draft, path, error);
-  return error ? Unwritable(path, error.message()) : absl::OkStatus();
+  return error ? CannotWrite(path, error.message()) : absl::OkStatus();
 }
 
 absl::Status BakeFolder::Publish(const bake::Index& index, const Json& members) {
@@ -152,7 +125,7 @@ absl::Status BakeFolder::Publish(const bake::Index& index, const Json& members) 
   const std::string name = client::IndexPath(index_name_);
   if (ReadFile(path_ / name, client::kMaxBakedBytes).value_or("") != file)
     TERRANE_RETURN_IF_ERROR(Write(name, file));
-  if (syncfs(lock_) != 0) return Unwritable(path_, std::generic_category().message(errno));
+  TERRANE_RETURN_IF_ERROR(locked_->Sync());
   Json manifest = {{"terrane_bake", client::kBakeVersion}, {"index", index_name_}};
   manifest.update(members);
   return WriteFile(path_ / client::kBakeManifest, JsonString(manifest, /*indent=*/2) + "\n");
@@ -180,9 +153,9 @@ absl::StatusOr<int64_t> BakeFolder::Sweep(const bake::Index& index, bool removes
       }
       ++unused;
       if (removes && !std::filesystem::remove(at->path(), error))
-        return Unwritable(at->path(), error.message());
+        return CannotWrite(at->path(), error.message());
     }
-    if (error) return Unwritable(path_ / part, error.message());
+    if (error) return CannotWrite(path_ / part, error.message());
   }
   return unused;
 }

@@ -11,6 +11,7 @@
 #include "client/cpp/baked_format.h"
 #include "client/cpp/client.h"
 #include "support/json.h"
+#include "support/locked_folder.h"
 
 namespace terrane::cli {
 
@@ -18,9 +19,6 @@ class BakeFolder {
  public:
   // Refuses a folder whose manifest.json is not a bake's, and one that another bake is writing.
   static absl::StatusOr<std::unique_ptr<BakeFolder>> Open(const std::filesystem::path& path);
-  BakeFolder(const BakeFolder&) = delete;
-  BakeFolder& operator=(const BakeFolder&) = delete;
-  ~BakeFolder();
 
   // What the last bake had for this query, if its file is still sound. These two are thread-safe.
   client::BakedEntry Earlier(const v1::TileQuery& layer, const TileAddress& address) const;
@@ -36,15 +34,14 @@ class BakeFolder {
   uint64_t added_bytes() const { return added_bytes_; }
 
  private:
-  explicit BakeFolder(std::filesystem::path path) : path_(std::move(path)) {}
+  BakeFolder(std::filesystem::path path, std::unique_ptr<LockedFolder> locked)
+      : path_(std::move(path)), locked_(std::move(locked)) {}
 
   bool HasSound(const std::string& key) const;
   absl::Status Write(const std::string& name, std::string_view bytes);
 
   const std::filesystem::path path_;
-  std::filesystem::path drafts_;
-  int lock_ = -1;
-  bool is_new_ = false;
+  const std::unique_ptr<LockedFolder> locked_;
   bake::Index earlier_;
   std::string index_name_;
   std::atomic<int64_t> drafted_ = 0;

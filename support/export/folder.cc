@@ -2,13 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <utility>
 
@@ -27,10 +25,6 @@ static_assert(std::endian::native == std::endian::little);
 constexpr const char* kManifest = "manifest.json";
 
 std::string LastError() { return std::generic_category().message(errno); }
-
-absl::Status CannotWrite(const fs::path& path, std::string_view cause) {
-  return absl::FailedPreconditionError(fmt::format("cannot write {}: {}", path.string(), cause));
-}
 
 }  // namespace
 
@@ -82,35 +76,15 @@ void File::Append(const File& other) {
 }
 
 absl::StatusOr<std::unique_ptr<Folder>> Folder::Open(const fs::path& path) {
-  if (path.empty() || path == "-") return absl::InvalidArgumentError("-o must name a folder");
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files is an error of one write.
-  std::unique_ptr<Folder> folder(new Folder(path));
-  std::error_code error;
-  folder->is_new_ = fs::create_directories(path, error);
-  if (error) return CannotWrite(path, error.message());
-  folder->lock_ = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder->lock_ < 0) return CannotWrite(path, LastError());
-  if (flock(folder->lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    return CannotWrite(path, "another export is writing there");
-  }
+  TERRANE_ASSIGN_OR_RETURN(auto locked, LockedFolder::Open(path, "export"));
+  std::unique_ptr<Folder> folder(new Folder(path, std::move(locked)));
   if (auto earlier = ReadEarlierFiles(ReadFile(path / kManifest, size_t{1} << 30).value_or(""))) {
     folder->earlier_ = *std::move(earlier);
     folder->earlier_[kManifest] = {};
   }
   folder->CheckReplaceable(kManifest);
   TERRANE_RETURN_IF_ERROR(folder->status_);
-  folder->drafts_ = path / ".terrane-unfinished";
-  fs::remove_all(folder->drafts_, error);  // Of a run that was killed.
-  fs::create_directory(folder->drafts_, error);
-  if (error) return CannotWrite(path, error.message());
   return folder;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  if (!drafts_.empty()) fs::remove_all(drafts_, ignored);
-  if (is_new_) fs::remove(path_, ignored);  // Only if it is empty.
-  if (lock_ >= 0) close(lock_);
 }
 
 void Folder::CheckReplaceable(const std::string& name) {
@@ -124,11 +98,11 @@ void Folder::CheckReplaceable(const std::string& name) {
 
 File Folder::Write(const std::string& name) {
   if (names_.insert(name).second) CheckReplaceable(name);
-  return {*this, name, open((drafts_ / name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+  return {*this, name, open((locked_->drafts() / name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
 }
 
 File Folder::Scratch() {
-  const fs::path path = drafts_ / ".scratch";
+  const fs::path path = locked_->drafts() / ".scratch";
   File file(*this, "", open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   unlink(path.c_str());
   return file;
@@ -137,7 +111,7 @@ File Folder::Scratch() {
 void Folder::Account(Manifest& manifest) {
   const std::string maker = MakerOf(manifest.members);
   Json& sums = manifest.members["crc32"] = Json::array();
-  for (const std::string& name : names_) sums.push_back(Crc32Of(drafts_ / name));
+  for (const std::string& name : names_) sums.push_back(Crc32Of(locked_->drafts() / name));
   std::vector<std::string> changed;
   for (const auto& [name, file] : earlier_) {
     std::error_code unknown;
@@ -168,7 +142,7 @@ absl::Status Folder::Commit(std::string_view manifest) {
                         [](const std::string& name) { return name != kManifest; });
   for (const std::string& name : names) {
     std::error_code error;
-    fs::rename(drafts_ / name, path_ / name, error);
+    fs::rename(locked_->drafts() / name, path_ / name, error);
     if (error) return CannotWrite(path_ / name, error.message());
   }
   return absl::OkStatus();

@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "support/export/earlier_files.h"
 #include "support/export/manifest.h"
+#include "support/locked_folder.h"
 
 namespace terrane::exports {
 
@@ -52,9 +53,6 @@ class Folder {
  public:
   // Makes the folder if need be. Only the files of an earlier export may be replaced.
   static absl::StatusOr<std::unique_ptr<Folder>> Open(const std::filesystem::path& path);
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
 
   // A new file, or the end of one that this export has begun.
   File Write(const std::string& name);
@@ -71,13 +69,12 @@ class Folder {
 
  private:
   friend class File;
-  explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
+  Folder(std::filesystem::path path, std::unique_ptr<LockedFolder> locked)
+      : path_(std::move(path)), locked_(std::move(locked)) {}
   void CheckReplaceable(const std::string& name);
 
   std::filesystem::path path_;
-  std::filesystem::path drafts_;
-  int lock_ = -1;
-  bool is_new_ = false;
+  const std::unique_ptr<LockedFolder> locked_;
   std::map<std::string, EarlierFile> earlier_;
   std::vector<std::string> stale_;
   std::set<std::string> names_;
