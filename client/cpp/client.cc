@@ -230,23 +230,10 @@ absl::Status Client::GetTiles(std::span<const TileQuery> queries, const ReadOpti
 
 absl::StatusOr<std::vector<Probe>> Client::Probe(std::span<const Point> points,
                                                  const ReadOptions& options) const {
-  Reading reading(*this, options);
-  std::vector<terrane::Probe> probes;
-  while (probes.size() < points.size()) {
-    auto request = StartRequest<v1::ProbeRequest>(options);
-    for (const Point point :
-         points.subspan(probes.size(), std::min(kMaxProbePoints, points.size() - probes.size()))) {
-      Copy(point, *request.add_points());
-    }
-    v1::ProbeResponse response;
-    TERRANE_RETURN_IF_ERROR(
-        reading.Call("/terrane.v1.PlaceService/Probe", request, response, RegionOf(points[probes.size()])));
-    if (response.probes_size() != request.points_size())
-      return absl::DataLossError("the server did not answer for every point");
-    Copy(response.probes(), probes);
-    reading.Got(Read(response.revision()));
-  }
-  return probes;
+  return Reading(*this, options)
+      .AskAll<terrane::Probe>("/terrane.v1.PlaceService/Probe", points, kMaxProbePoints, options,
+                              &v1::ProbeRequest::add_points, &v1::ProbeResponse::mutable_probes,
+                              std::identity());
 }
 
 absl::StatusOr<std::vector<RayHit>> Client::CastRays(std::span<const Ray> rays,
@@ -276,19 +263,6 @@ absl::StatusOr<std::vector<Explanation>> Client::Explain(std::span<const Explain
                            [](const ExplainQuery& query) { return query.area ? query.area->min : query.at; });
 }
 
-absl::StatusOr<Environment> Client::GetEnvironment(const EnvironmentQuery& query,
-                                                   const ReadOptions& options) const {
-  auto request = StartRequest<v1::GetEnvironmentRequest>(options);
-  Copy(query, request);
-  v1::GetEnvironmentResponse response;
-  Reading reading(*this, options);
-  TERRANE_RETURN_IF_ERROR(
-      reading.Call("/terrane.v1.PlaceService/GetEnvironment", request, response, RegionOf(query.point)));
-  reading.Got(Read(response.revision()));
-  if (!v1::Season_IsValid(response.season())) response.clear_season();
-  return CopyAs<Environment>(response);
-}
-
 template <class Response, class Request>
 absl::StatusOr<Response> Client::AskAbout(Point place, const std::string& method, Request request,
                                           const ReadOptions& options) const {
@@ -298,6 +272,15 @@ absl::StatusOr<Response> Client::AskAbout(Point place, const std::string& method
   TERRANE_RETURN_IF_ERROR(reading.Call("/terrane.v1." + method, request, response, RegionOf(place)));
   reading.Got(Read(response.revision()));
   return response;
+}
+
+absl::StatusOr<Environment> Client::GetEnvironment(const EnvironmentQuery& query,
+                                                   const ReadOptions& options) const {
+  TERRANE_ASSIGN_OR_RETURN(
+      auto response, AskAbout<v1::GetEnvironmentResponse>(query.point, "PlaceService/GetEnvironment",
+                                                          CopyAs<v1::GetEnvironmentRequest>(query), options));
+  if (!v1::Season_IsValid(response.season())) response.clear_season();
+  return CopyAs<Environment>(response);
 }
 
 absl::StatusOr<NavPath> Client::FindPath(const PathEnd& from, const PathEnd& to, const std::string& agent,
