@@ -12,7 +12,7 @@ export const OVERLAY_OPACITY = 0.72;
 const GROUND_KINDS = ["height", "water", "color", "splat", "mask", "volume"];
 
 /** An area's y is the world's z. */
-export const overlaps = ({ min, max }: Box3, area: Box2): boolean =>
+const overlaps = ({ min, max }: Box3, area: Box2): boolean =>
   min.x <= area.max.x && max.x >= area.min.x && min.z <= area.max.y && max.z >= area.min.y;
 
 const nameOf = (x: number, z: number, lod: number): string => `${x},${z},${lod}`;

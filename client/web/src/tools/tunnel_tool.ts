@@ -2,9 +2,8 @@ import { CarveMode } from "terrane/v1/edit_service_pb";
 import type { Vector3 } from "three";
 import { strokeOf } from "../draft/work";
 import { element, labelled } from "../ui/dom";
-import { pins } from "../ui/markers";
-import { notify } from "../ui/status";
-import type { Bench, Tool } from "./tool";
+import { ClickedPoints } from "./clicked_points";
+import type { Bench } from "./tool";
 
 /** In cells. */
 const RADII = { least: 1.5, usual: 2.5, most: 24 };
@@ -24,16 +23,14 @@ export function addCarve({ editor }: Bench, points: Vector3[], radius: number, f
 }
 
 /** Digs in straight lines between the places that are clicked, on the ground or inside it. */
-export class TunnelTool implements Tool {
+export class TunnelTool extends ClickedPoints {
   readonly hint = "Click where it goes in and where it comes out, then double-click or press Enter.";
   readonly panel = element("div", { id: "brush" });
   private readonly size = element("input", { id: "tunnel-size", type: "range", step: "any" });
   private readonly fill = element("input", { id: "tunnel-fill", type: "checkbox" });
-  private readonly points: Vector3[] = [];
-  private takenBack: Vector3[] = [];
-  private isSending = false;
 
-  constructor(private readonly bench: Bench) {
+  constructor(bench: Bench) {
+    super(bench, "tunnel", 1);
     const cellSize = bench.view.world?.grid?.cellSize ?? 1;
     const metres = element("output");
     [this.size.min, this.size.max] = [RADII.least, RADII.most].map((cells) => String(cells * cellSize));
@@ -44,46 +41,7 @@ export class TunnelTool implements Tool {
     this.panel.append(labelled("Radius", this.size, metres), labelled("Add rock", this.fill));
   }
 
-  click(place: Vector3): void {
-    const distance = place.distanceTo(this.bench.view.stage.pose.position);
-    // The second click of a double click adds nothing.
-    if ((this.points.at(-1)?.distanceTo(place) ?? Infinity) < distance / 200) return;
-    this.points.push(place);
-    this.takenBack = [];
-    this.show();
-  }
-
-  undo(): void {
-    this.takenBack.push(...this.points.splice(-1));
-    this.show();
-  }
-
-  redo(): void {
-    this.points.push(...this.takenBack.splice(-1));
-    this.show();
-  }
-
-  async finish(): Promise<void> {
-    if (this.points.length === 0 || this.isSending) return;
-    this.isSending = true;
-    try {
-      await addCarve(this.bench, this.points, this.size.valueAsNumber, this.fill.checked);
-      this.points.length = this.takenBack.length = 0;
-      if (!this.bench.signal.aborted) this.show();
-    } catch (error) {
-      notify(`${(error as Error).message} The tunnel is kept: double-click its end again when you are ready.`);
-    } finally {
-      this.isSending = false;
-    }
-  }
-
-  leave(): void {
-    this.bench.editor.bar.setUnfinished(undefined);
-  }
-
-  private show(): void {
-    const { points, bench } = this;
-    bench.markers.show([{ points, kind: "outline" }], pins(points));
-    bench.editor.bar.setUnfinished(points.length + this.takenBack.length > 0 ? this : undefined);
+  protected override send(): Promise<unknown> {
+    return addCarve(this.bench, this.points, this.size.valueAsNumber, this.fill.checked);
   }
 }
