@@ -123,6 +123,18 @@ def fetch(server, path, body=None, headers={}, method=None):
     return response
 
 
+def call(server, method, **fields):
+    """The reply to a call in JSON over HTTP, such as "QueryService/Find". It must succeed."""
+    response = fetch(server, f"/v1/terrane.v1.{method}", json.dumps(fields))
+    assert response.status == 200, response.body
+    return json.loads(response.body)
+
+
+def length_of(points):
+    """Of a path, on the map."""
+    return np.linalg.norm(np.diff(np.array(points)[:, [0, 2]], axis=0), axis=1).sum()
+
+
 def peak_megabytes(server):
     return megabytes(server, "VmHWM")
 

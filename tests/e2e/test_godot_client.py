@@ -11,19 +11,13 @@ import certificates
 import numpy as np
 import pytest
 from callers import ADMIN, WITH_TOKENS, class_of
-from harness import FLAT, HILLS, SLOW, add, cli, fetch, run
+from harness import FLAT, HILLS, SLOW, add, call, cli, run
 from listener import as_if_remote, listener
 from terrane.v1 import edit_service_pb2, navigation_service_pb2, site_service_pb2, stream_service_pb2
 from test_recorded_streams import EXPECTED, NEVER_SENT, STREAMS, with_digest
 
 PINE = '=pine, "old"'
 RAISE = 'height = { type = "constant", height = 60 }'
-
-
-def call(server, method, **fields):
-    response = fetch(server, f"/v1/terrane.v1.{method}", json.dumps(fields))
-    assert response.status == 200, response.body
-    return json.loads(response.body)
 
 
 def places(points):

@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import BIN, SLOW, cli, error_of, eventually, node
+from harness import BIN, SLOW, cli, error_of, eventually, length_of, node
 from PIL import Image
 from terrane.v1 import navigation_service_pb2 as navigation
 from terrane.v1 import navigation_service_pb2_grpc
@@ -25,10 +25,6 @@ agent = [{ name = "human" }, { name = "cart", radius = 1.5, max_slope = 30 }]
 @pytest.fixture(scope="module")
 def woods(serve_for_session):
     return serve_for_session(recipes=[WOODS])
-
-
-def length_of(points):
-    return np.linalg.norm(np.diff(np.array(points)[:, [0, 2]], axis=0), axis=1).sum()
 
 
 @pytest.mark.parametrize("first, agent", [(-1, "human"), (3906250, "cart")])

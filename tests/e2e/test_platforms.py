@@ -2,9 +2,8 @@
 
 import json
 
-import numpy as np
 import pytest
-from harness import cli, node
+from harness import cli, length_of, node
 from pytest import approx
 from terrane.v1 import edit_service_pb2 as edits
 
@@ -20,10 +19,6 @@ platform = [{ center = [64, 64], size = [60, 4], top = 5 },
 @pytest.fixture(scope="module")
 def overpass(serve_for_session):
     return serve_for_session(recipes=[OVERPASS])
-
-
-def length_of(points):
-    return np.linalg.norm(np.diff(np.array(points)[:, [0, 2]], axis=0), axis=1).sum()
 
 
 def test_recast_navigation_and_the_server_walk_over_a_bridge_and_under_it(overpass, tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from c_library import Hit, Options, Ray, open_streamer
 from callers import ADMIN, WITH_TOKENS, Caller
-from harness import add, cli, eventually, fetch, run
+from harness import add, call, cli, eventually, fetch, run
 from pytest import approx
 from questions import QUESTIONS, cast, random_rays
 
@@ -15,12 +15,6 @@ from questions import QUESTIONS, cast, random_rays
 @pytest.fixture(scope="module")
 def land(serve_for_session):
     return serve_for_session(recipes=[QUESTIONS])
-
-
-def post(server, method, **request):
-    reply = fetch(server, f"/v1/terrane.v1.{method}", json.dumps(request), {"Content-Type": "application/json"})
-    assert reply.status == 200, reply.body
-    return json.loads(reply.body)
 
 
 def instances(server, species):
@@ -112,7 +106,7 @@ def test_the_c_library_asks_what_http_does(land, library):
         "NavigationService/FindRandomPoints": {"within": 20, "count": 2},
     }.items():
         reply = json.loads(library.terrane_call(client, method.encode(), json.dumps(request).encode()))
-        assert reply == post(land, method, **request) and len(reply) > 1
+        assert reply == call(land, method, **request) and len(reply) > 1
     for method, request, words in [(b"EditService/Undo", b"{}", b"not a call that reads"),
                                    (b"QueryService/Find", b'{"querys": []}', b"not a valid FindRequest")]:
         assert library.terrane_call(client, method, request) is None and words in library.terrane_last_error()

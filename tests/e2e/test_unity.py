@@ -22,7 +22,7 @@ from viewer import slow_joiner
 
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
-    program = build_with_client(tmp_path_factory.mktemp("mono"), "ClientChecks.cs")
+    program = build_with_client(tmp_path_factory.mktemp("mono"), "client_checks/*.cs")
     return lambda scenario, server: ["mono", program, scenario, server.http_address]
 
 

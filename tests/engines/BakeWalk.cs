@@ -3,7 +3,6 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Runtime.InteropServices;
 using System.Threading;
 using Terrane;
 
@@ -16,13 +15,8 @@ internal static class BakeWalk
             CountTerrains(bake);
         else
             Walk(bake, arguments.Skip(1).Select(long.Parse).ToArray());
-        Console.Out.Flush();
-        ExitAtOnce(0);
+        Program.Exit();
     }
-
-    // Mono's own exit aborts its timer thread, and crashes if that was sorting its timers.
-    [DllImport("libc", EntryPoint = "_exit")]
-    private static extern void ExitAtOnce(int status);
 
     private static void Report(string name, IEnumerable<Tile> tiles)
     {
