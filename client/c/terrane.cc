@@ -1,11 +1,11 @@
 #include "client/c/terrane.h"
 
 #include <google/protobuf/util/json_util.h>
-#include <map>
-#include <span>
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
+#include <span>
 
 #include "client/c/boundary.h"
 #include "client/cpp/streamer.h"
@@ -53,7 +53,7 @@ class TileLists {
     const auto* features = std::get_if<FeaturesTile>(&tile->data);
     const auto* vegetation = std::get_if<VegetationTile>(&tile->data);
     if (features == nullptr && vegetation == nullptr) return nullptr;
-    const auto [known, is_new] = views_.try_emplace(tile);
+    const auto [known, is_new] = by_tile_.try_emplace(tile);
     Lists& lists = known->second;
     for (size_t i = 0; is_new && features != nullptr && i < features->features.size(); ++i) {
       const TileFeature& one = features->features[i];
@@ -71,11 +71,11 @@ class TileLists {
   }
 
   void DropUnused() {
-    std::erase_if(views_, [](const auto& view) { return view.first.expired(); });
+    std::erase_if(by_tile_, [](const auto& held) { return held.first.expired(); });
   }
 
  private:
-  std::map<StreamedTilePtr::weak_type, Lists, std::owner_less<>> views_;
+  std::map<StreamedTilePtr::weak_type, Lists, std::owner_less<>> by_tile_;
 };
 
 struct Array {

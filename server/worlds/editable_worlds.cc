@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 #include <tuple>
 #include <utility>
 
-#include <set>
 #include "core/base/status_macros.h"
 #include "server/log/log.h"
 

@@ -3,9 +3,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
-#include <set>
 #include "core/image/image_library.h"
 #include "server/history/records.h"
 #include "server/store/backend.h"

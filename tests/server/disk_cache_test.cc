@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <fstream>
+
 #include "tests/support/random_bytes.h"
 
 namespace terrane {
