@@ -11,19 +11,13 @@ import certificates
 import numpy as np
 import pytest
 from callers import ADMIN, WITH_TOKENS, class_of
-from harness import FLAT, HILLS, SLOW, add, cli, fetch, run
+from harness import FLAT, HILLS, SLOW, add, call, cli, run
 from listener import as_if_remote, listener
 from terrane.v1 import edit_service_pb2, navigation_service_pb2, site_service_pb2, stream_service_pb2
 from test_recorded_streams import EXPECTED, NEVER_SENT, STREAMS, with_digest
 
 PINE = '=pine, "old"'
 RAISE = 'height = { type = "constant", height = 60 }'
-
-
-def call(server, method, **fields):
-    response = fetch(server, f"/v1/terrane.v1.{method}", json.dumps(fields))
-    assert response.status == 200, response.body
-    return json.loads(response.body)
 
 
 def places(points):
@@ -132,6 +126,14 @@ def test_edits_land_where_the_scene_has_them(play, serve):
     hits = call(server, "QueryService/CastRays", rays=[{"from": {"x": x, "y": 99, "z": z}, "to": {"x": x, "z": z}}
                                                        for x, z in spots])["hits"]
     assert [hit["point"]["y"] for hit in hits] == near([9, 5, 51, 59])
+
+
+def test_a_null_is_named_and_stops_no_script(play, hills):
+    game = play.start(hills, "calls.pass_nulls")
+    game.tolerated.append("ERROR: Terrane: ")
+    names = ["the instance", "operations[0]", "operations[0].add.carve.points[1]", "the request", "the world"]
+    assert list(game.reports) == [[0, [f"INVALID_ARGUMENT: {name} is null" for name in names]], [False, False, True]]
+    assert game.printed.count("at: push_error") == 9
 
 
 def test_a_restart_is_survived_and_nothing_is_fetched_again(play, serve, tmp_path):
