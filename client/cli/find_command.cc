@@ -90,7 +90,9 @@ absl::Status RunFind(const Arguments& arguments) {
                                        {"z", one.z},
                                        {"distance", Rounded(one.distance, 3)}});
     if (one.species) json.update({{"yaw", one.yaw}, {"scale", one.scale}, {"variant", one.variant}});
-    std::vector<std::string>& row = rows.emplace_back(std::vector{std::to_string(one.id), kind, one.name});
+    if (!one.type.empty()) json["type"] = one.type;
+    std::vector<std::string>& row = rows.emplace_back(std::vector{
+        std::to_string(one.id), one.type.empty() ? kind : fmt::format("{} ({})", kind, one.type), one.name});
     for (const double number : {one.x, one.y, one.z, one.distance})
       row.push_back(fmt::format("{:.2f}", number));
   }

@@ -218,17 +218,13 @@ absl::Status Compact(const Arguments& arguments) {
   // As from a shell variable that is not set.
   if (arguments.Has("--world") && name.empty()) return arguments.Refuse("--world", "a world's name");
   TERRANE_ASSIGN_OR_RETURN(const client::Client server, Connect(arguments));
-  if (expected || IsTypedBare(arguments)) {
+  if (IsTypedBare(arguments)) {
     TERRANE_ASSIGN_OR_RETURN(const client::WorldDescription world, server.GetWorld(name));
     name = world.info.name;
-    if (!expected) {
-      TERRANE_RETURN_IF_ERROR(ConfirmCompacting(world));
-    } else if (world.revision.number != expected->number) {
-      return absl::AbortedError(fmt::format("world {} is at revision {}, and not at {}", name,
-                                            world.revision.number, expected->number));
-    }
+    TERRANE_RETURN_IF_ERROR(ConfirmCompacting(world));
   }
-  TERRANE_ASSIGN_OR_RETURN(const client::Compacted done, client::Editor(server).CompactWorld(name, keep));
+  TERRANE_ASSIGN_OR_RETURN(const client::Compacted done,
+                           client::Editor(server).CompactWorld(name, keep, expected));
   return Report(arguments,
                 {{"world", done.world},
                  {"revision", done.revision.number},

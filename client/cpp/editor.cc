@@ -270,8 +270,10 @@ absl::StatusOr<Changed> Editor::RestoreWorld(std::string_view archive, const std
   return Made(response.world(), Read(response.revision()));
 }
 
-absl::StatusOr<Compacted> Editor::CompactWorld(const std::string& world, uint64_t keep) const {
+absl::StatusOr<Compacted> Editor::CompactWorld(const std::string& world, uint64_t keep,
+                                               const std::optional<Revision>& expected_revision) const {
   v1::CompactWorldRequest request;
+  if (expected_revision) Copy(*expected_revision, *request.mutable_expected_revision());
   request.set_world(world);
   request.set_keep(keep);
   v1::CompactWorldResponse response;

@@ -353,7 +353,8 @@ class Editor {
   // An empty name means the one that it was saved under.
   absl::StatusOr<Changed> RestoreWorld(std::string_view archive, const std::string& name = "") const;
   // Discards the history before the newest `keep` revisions, for good.
-  absl::StatusOr<Compacted> CompactWorld(const std::string& world, uint64_t keep = 1) const;
+  absl::StatusOr<Compacted> CompactWorld(const std::string& world, uint64_t keep = 1,
+                                         const std::optional<Revision>& expected_revision = {}) const;
   // An empty name means every world. Damage is no error: it is in the findings.
   absl::StatusOr<Verified> VerifyStore(const std::string& world = "") const;
 

@@ -43,9 +43,9 @@ void ReadHomes(TableGroup& group, const DensityParam& density, const Biomes& bio
 
 // Two numbers are the range that it likes fully, and it fades over `tolerance` beyond them.
 void ReadPreference(Section& section, const Param& param, float tolerance, Liking liking, Habitat& habitat) {
-  std::vector<double> ends = section.Numbers(param, {2, 4}, {-kInfinity, kInfinity});
+  std::vector<double> ends = section.Ends(param);
   if (ends.empty()) return;
-  if (ends.size() == 3 || !std::ranges::is_sorted(ends)) {
+  if (!std::ranges::is_sorted(ends)) {
     section.Refuse(param.key, "[low, high] or [from, low, high, to], rising");
     return;
   }
@@ -135,16 +135,20 @@ Habitat ReadHabitat(TableGroup& group, const DensityParam& density, const Biomes
   ReadHomes(group, density, biomes, climate.level, habitat);
   Section& section = group.table();
   ReadStands(section, scope, habitat);
-  ReadPreference(section, {"temperature", "[low, high] °C that it likes; it fades over 2 more.", "any"}, 2,
-                 {climate.temperature}, habitat);
-  ReadPreference(section, {"moisture", "[low, high] that it likes; it fades over 0.15 more.", "any"}, 0.15f,
-                 {climate.moisture, climate.level}, habitat);
-  ReadPreference(section, {"sun", "[low, high] that it likes; it fades over 0.2 more.", "any"}, 0.2f,
-                 {climate.sun, climate.level}, habitat);
-  ReadPreference(section, {"slope", "[low, high] degrees that it likes; it fades over 8 more.", "any"}, 8,
-                 {SlopeField(scope.cell_size())}, habitat);
-  ReadPreference(section, {"soil", "[low, high] metres that it likes; it fades over 0.2 more.", "any"}, 0.2f,
-                 {climate.soil}, habitat);
+  ReadPreference(section,
+                 {"temperature", "[low, high] °C that it likes. It thins out over 2 beyond each end.", "any"},
+                 2, {climate.temperature}, habitat);
+  ReadPreference(section,
+                 {"moisture", "[low, high] that it likes. It thins out over 0.15 beyond each end.", "any"},
+                 0.15f, {climate.moisture, climate.level}, habitat);
+  ReadPreference(section, {"sun", "[low, high] that it likes. It thins out over 0.2 beyond each end.", "any"},
+                 0.2f, {climate.sun, climate.level}, habitat);
+  ReadPreference(section,
+                 {"slope", "[low, high] degrees that it likes. It thins out over 8 beyond each end.", "any"},
+                 8, {SlopeField(scope.cell_size())}, habitat);
+  ReadPreference(section,
+                 {"soil", "[low, high] metres that it likes. It thins out over 0.2 beyond each end.", "any"},
+                 0.2f, {climate.soil}, habitat);
   ReadSurfacePreference(section, recipe, habitat);
   Liking where{.name = "where"};
   where.field = ReadMask(section, {"where", "Scales its density.", "everywhere"}, scope, Stage::kSurface,

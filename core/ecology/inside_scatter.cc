@@ -105,7 +105,7 @@ bool IsCrowdedOut(const RockSite& site, std::span<const RockSite> sites, double 
       std::ranges::lower_bound(sites, site.at.x - spacing, {}, [](const RockSite& one) { return one.at.x; });
   for (; other != sites.end() && other->at.x < site.at.x + spacing; ++other) {
     if (other->id < site.id &&
-        Length(MetresApart(OnMap(other->at), OnMap(site.at)), other->at.y - site.at.y) < spacing)
+        Length(Apart(OnMap(other->at), OnMap(site.at)), other->at.y - site.at.y) < spacing)
       return true;
   }
   return false;

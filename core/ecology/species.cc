@@ -53,9 +53,10 @@ uint64_t StreamOf(uint64_t world_seed, std::string_view name) {
 
 SpeciesInfo ReadShape(Section& section) {
   SpeciesInfo info;
-  info.name = section.Name({"name", "What engines call it. It also picks its random stream.", kRequired});
+  info.name = section.Name({"name", "What engines call it. Renaming it changes where it stands.", kRequired});
   if (const KindDefaults* kind = section.Pick<KindDefaults>(
-          {"kind", "Earlier kinds claim the ground first, and then taller species.", "tree"}, kKinds)) {
+          {"kind", "Where two collide, the kind that is listed earlier stays, or else the taller.", "tree"},
+          kKinds)) {
     info.kind = static_cast<SpeciesKind>(kind - kKinds + 1);
   }
   const KindDefaults& usual = DefaultsOf(info.kind);
@@ -69,11 +70,14 @@ SpeciesInfo ReadShape(Section& section) {
   info.height =
       section.Float({"height", "Metres tall.", "suits the kind: 10 for a tree"}, usual.height, {0.01, 1000});
   info.crown = section.Float(
-      {"crown", "Its radius from above. A tree's shades plants up to half its height.", "suits the height"},
+      {"crown",
+       "Its radius, seen from above. A tree's crown shades out plants that are at most half as tall.",
+       "suits the height"},
       std::min(usual.crown_per_height * info.height, 20.0), {0, 100});
   info.variants = section.Integer({"variants", "How many models it has."}, 1, {1, 65536});
   info.server_only = section.Flag(
-      {"server_only", "Hides it from readers: for ore and loot. It then yields to every other species."},
+      {"server_only",
+       "Hides it from clients with only read rights, as for ore. It then yields to every other species."},
       false);
   if (info.server_only && info.solid()) {
     section.Error(
@@ -85,12 +89,14 @@ SpeciesInfo ReadShape(Section& section) {
 
 std::optional<Company> ReadCompany(Section& owner, std::vector<TableGroup>& groups) {
   Section section = owner.Table({"near", "Another species whose company it prefers.", "none"});
-  const std::string name = section.Name({"species", "Its name."});
+  const std::string name =
+      section.Name({"species", "Its name.", owner.Has("near") || owner.describing() ? kRequired : ""});
   const Company company{
       .within = section.Float({"within", "Metres from one of them."}, 10, {0.01, 100}),
-      .strength = section.Float({"strength", "The share that is lost further off."}, 1, kShare)};
+      .strength = section.Float({"strength", "The share that is left out where none of those is so near."}, 1,
+                                kShare)};
   owner.Mix(section.Finish());
-  if (!owner.Has("near")) return std::nullopt;
+  if (name.empty()) return std::nullopt;
   const auto other = std::ranges::find(groups, name, &TableGroup::name);
   if (other == groups.end()) {
     section.Error("species", NoneNamed("species", name, groups, &TableGroup::name));
@@ -193,8 +199,9 @@ void ReadSettledHome(TableGroup& group, const SettlementFields& settlements, Spe
 }
 
 Species ReadSpecies(TableGroup& group, const SpeciesInfo& info, const Biomes& biomes, Scope& scope) {
-  Habitat habitat = ReadHabitat(
-      group, {{"density", "Per hectare, where it is most at home."}, 50, {1e-6, 1e5}}, biomes, scope);
+  Habitat habitat =
+      ReadHabitat(group, {{"density", "How many stand on a hectare that suits it fully."}, 50, {1e-6, 1e5}},
+                  biomes, scope);
   Section& section = group.table();
   section.Mix(scope.seed(), habitat.digest, habitat.density);
   const double cell = ReadCell(group, scope.recipe().grid);

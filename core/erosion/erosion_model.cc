@@ -144,7 +144,8 @@ ErosionPtr ReadErosion(Section& section, Scope& scope, GroundSource base,
       {"steepness",
        "Of valley sides. High values leave plateaus between gorges; low ones wear the land down."},
       model.steepness, {0.2, 8});
-  section.Override({"incision", "How far back into high ground the rivers cut."}, model.incision, {0.2, 10});
+  section.Override({"incision", "How deeply valleys cut into high ground. It lowers the ridges too."},
+                   model.incision, {0.2, 10});
   section.Override({"rounding", "0 gives bare, sharp gullies, and 1 rounded hills."}, model.rounding, kShare);
   section.Override({"floodplains", "Scales the width of flat valley floors."}, model.floodplains, {0, 2});
   section.Override({"cliffs", "How far steep ground breaks into cliffs, ledges and scree."}, model.cliffs,

@@ -1,4 +1,5 @@
 #include "core/feature/spline.h"
+#include "core/tile/points.h"
 
 #include <algorithm>
 #include <array>
@@ -11,17 +12,14 @@ constexpr double kMaxPoints = 4096;
 // A line longer than this many steps gets longer segments.
 constexpr double kMaxSegments = 32768;
 
-double Between(Point a, Point b) { return Length(b.x - a.x, b.z - a.z); }
-Point Mix(Point a, Point b, double t) { return {a.x + (b.x - a.x) * t, a.z + (b.z - a.z) * t}; }
-
 // Barry and Goldman's pyramid, a share `t` of the way from p[1] to p[2]. Knots spaced by the root of the
 // distance keep the line from looping between uneven points.
 Point CatmullRom(const std::array<Point, 4>& p, double t) {
   std::array<double, 4> knots{};
-  for (size_t i = 1; i < 4; ++i) knots[i] = knots[i - 1] + std::sqrt(Between(p[i - 1], p[i]));
+  for (size_t i = 1; i < 4; ++i) knots[i] = knots[i - 1] + std::sqrt(Apart(p[i - 1], p[i]));
   const double at = knots[1] + (knots[2] - knots[1]) * t;
   const auto mix = [&](Point a, Point b, size_t from, size_t to) {
-    return Mix(a, b, (at - knots[from]) / (knots[to] - knots[from]));
+    return Between(a, b, (at - knots[from]) / (knots[to] - knots[from]));
   };
   const Point middle = mix(p[1], p[2], 1, 2);
   return mix(mix(mix(p[0], p[1], 0, 1), middle, 0, 2), mix(middle, mix(p[2], p[3], 2, 3), 1, 3), 1, 2);
@@ -60,8 +58,8 @@ std::shared_ptr<const Spline> Spline::Read(Section& section, double step, std::s
       return nullptr;
     }
     const Point point{row.front(), row.back()};
-    if (!points.empty() && Between(points.back(), point) < kLengths.min) continue;
-    if (!points.empty()) length += Between(points.back(), point);
+    if (!points.empty() && Apart(points.back(), point) < kLengths.min) continue;
+    if (!points.empty()) length += Apart(points.back(), point);
     points.push_back(point);
     heights.push_back(has_heights ? static_cast<float>(row[1]) : 0);
   }
@@ -74,9 +72,9 @@ std::shared_ptr<const Spline> Spline::Read(Section& section, double step, std::s
   step = std::max(step, length / kMaxSegments);
   for (size_t i = 0; i + 1 < points.size(); ++i) {
     const std::array<Point, 4> around{
-        i > 0 ? points[i - 1] : Mix(points[1], points[0], 2), points[i], points[i + 1],
-        i + 2 < points.size() ? points[i + 2] : Mix(points[i], points[i + 1], 2)};
-    const int64_t pieces = CeilToInt(Between(points[i], points[i + 1]) / step);
+        i > 0 ? points[i - 1] : Between(points[1], points[0], 2), points[i], points[i + 1],
+        i + 2 < points.size() ? points[i + 2] : Between(points[i], points[i + 1], 2)};
+    const int64_t pieces = CeilToInt(Apart(points[i], points[i + 1]) / step);
     for (int64_t piece = 0; piece < pieces; ++piece) {
       const double t = static_cast<double>(piece) / static_cast<double>(pieces);
       spline.vertices_.push_back(piece == 0 ? points[i] : CatmullRom(around, t));
@@ -99,7 +97,7 @@ std::shared_ptr<const Spline> Spline::Measured() && {
   bounds_ = BoundsOf(0);
   for (size_t i = 0; i + 1 < vertices_.size(); ++i) {
     bounds_ = bounds_.Union(BoundsOf(i));
-    step_ = std::max(step_, Between(vertices_[i], vertices_[i + 1]));
+    step_ = std::max(step_, Apart(vertices_[i], vertices_[i + 1]));
   }
   return std::make_shared<const Spline>(std::move(*this));
 }

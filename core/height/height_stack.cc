@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "core/water/drawn_water.h"
 #include "core/water/natural_rivers.h"
 

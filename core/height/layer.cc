@@ -32,7 +32,7 @@ LayerHeading HeadingReader::Read(Section& section) {
   LayerHeading heading{section.Pick({"type", "What the layer does.", kRequired}, LayerTypes())};
   const LayerType* type = heading.type;
   const std::string name =
-      section.Name({"name", "Picks the layer's random stream, and lets masks name a path."});
+      section.Name({"name", "Lets masks name a path. Renaming a layer changes its random pattern."});
   const int seed =
       section.Integer({"seed", "Another number gives another variant of this layer alone."}, 0, {0, 1e9});
   if (type == nullptr || type->read != nullptr) {  // Erosion's strength has limits of its own.

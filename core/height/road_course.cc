@@ -1,12 +1,11 @@
 #include "core/height/road_course.h"
+#include "core/tile/points.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace terrane {
 namespace {
-
-double MetresApart(Point a, Point b) { return Length(b.x - a.x, b.z - a.z); }
 
 std::vector<std::pair<Box, size_t>> SegmentBoxes(const std::vector<Point>& vertices) {
   std::vector<std::pair<Box, size_t>> boxes;
@@ -26,7 +25,7 @@ RoadCourse::RoadCourse(const Feature& feature, const Settings& settings)
       along_{0},
       index_(SegmentBoxes(line_->vertices())) {
   for (size_t i = 1; i < line_->vertices().size(); ++i)
-    along_.push_back(along_.back() + MetresApart(Vertex(i - 1), Vertex(i)));
+    along_.push_back(along_.back() + Apart(Vertex(i - 1), Vertex(i)));
 }
 
 Foot RoadCourse::FootAt(size_t segment, double share) const {
@@ -52,10 +51,10 @@ std::vector<Foot> RoadCourse::MeetingsAt(size_t vertex) const {
     const double share = ((own.at.x - from.x) * run.x + (own.at.z - from.z) * run.z) /
                          std::max(run.x * run.x + run.z * run.z, 1e-12);
     const Foot foot = FootAt(segment, std::clamp(share, 0.0, 1.0));
-    if (MetresApart(own.at, foot.at) > within || Detour(own, foot) <= kLegDetour) continue;
+    if (Apart(own.at, foot.at) > within || Detour(own, foot) <= kLegDetour) continue;
     if (legs.empty() || segment > previous + 1) {
       legs.push_back(foot);
-    } else if (MetresApart(own.at, foot.at) < MetresApart(own.at, legs.back().at)) {
+    } else if (Apart(own.at, foot.at) < Apart(own.at, legs.back().at)) {
       legs.back() = foot;
     }
     previous = segment;
@@ -65,7 +64,7 @@ std::vector<Foot> RoadCourse::MeetingsAt(size_t vertex) const {
 
 double Detour(const Foot& a, const Foot& b) {
   constexpr double kSamePlace = 0.01;
-  return std::abs(a.along - b.along) / std::max(MetresApart(a.at, b.at), kSamePlace);
+  return std::abs(a.along - b.along) / std::max(Apart(a.at, b.at), kSamePlace);
 }
 
 }  // namespace terrane

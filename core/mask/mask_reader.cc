@@ -141,7 +141,7 @@ FieldPtr ReadFactors(Section& table, Scope& scope, std::vector<MaskFactor>* fact
     add("any", inside.NoteFold(AnyOf(masks), masks, Max));
   }
   if (const Value* value =
-          table.Raw({"where", "One more mask, so that a `[[mask]]` can read like a surface."}, kMaskForms)) {
+          table.Raw({"where", "Another mask, which is multiplied with the rest."}, kMaskForms)) {
     add("where", ReadMaskValue(table, "where", *value, scope));
   }
   if (const Value* value = table.Raw({"not", "A mask to turn inside out."}, kMaskForms)) {

@@ -39,9 +39,8 @@ void StopEndlessEnds(std::vector<double>& ends, Limits turn) {
 
 Range Range::Read(Section& section, Limits possible, float period, std::optional<Limits> plain) {
   Range range;
-  std::vector<double> ends = section.Numbers(
-      {"range", "[low, high], where either may be `inf`; or [from, low, high, to] to fade in and out."},
-      {2, 4}, {-kInfinity, kInfinity});
+  std::vector<double> ends = section.Ends(
+      {"range", "[low, high], which may be `-inf` and `inf`; or [from, low, high, to] to fade in and out."});
   const float soft =
       section.Float({"soft", "Width of the fade across each end of a two-number range."}, 0, kLengthsOrZero);
   range.curve_ = Curve::Read(section, {"curve", "[[value, mask], ...] in place of a range."}, kShare);
@@ -57,7 +56,7 @@ Range Range::Read(Section& section, Limits possible, float period, std::optional
   for (size_t i = 1; period > 0 && i < ends.size(); ++i) {
     if (ends[i] < ends[i - 1]) ends[i] += period;
   }
-  if (ends.size() == 3 || !std::ranges::is_sorted(ends)) {
+  if (!std::ranges::is_sorted(ends)) {
     section.Refuse("range", "2 or 4 numbers, from low to high");
     return range;
   }

@@ -11,6 +11,10 @@
 
 namespace terrane {
 
+// The most metres between samples at which roads and the parts of settlements are in their masks. A coarser
+// level would need too many districts.
+inline constexpr double kSettledSpacing = 8;
+
 enum class SettlementPart { kClearing, kSquare, kPlot, kFloor, kField, kPasture, kGrain, kTilled, kHedge };
 
 // What settlements offer to masks and species. The functions are null if the recipe has none.

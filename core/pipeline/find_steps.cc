@@ -12,6 +12,7 @@
 #include "core/base/status_macros.h"
 #include "core/pipeline/gathered.h"
 #include "core/pipeline/nearest_point.h"
+#include "core/pipeline/query_checks.h"
 #include "core/pipeline/tile_steps.h"
 #include "core/pipeline/volume_blocks.h"
 #include "core/settlement/settled.h"
@@ -280,10 +281,7 @@ absl::Status ShareFindLimits(std::vector<Hunt>& hunts) {
 }  // namespace
 
 absl::StatusOr<Step<FindResults>> FindStep(const WorldPtr& world, const std::vector<FindQuery>& queries) {
-  if (queries.size() > kMaxFindQueries) {
-    return absl::InvalidArgumentError(
-        fmt::format("the request has {} queries; the limit is {}", queries.size(), kMaxFindQueries));
-  }
+  TERRANE_RETURN_IF_ERROR(CheckBatch(queries.size(), kMaxFindQueries, "queries"));
   std::vector<Hunt> hunts;
   for (const FindQuery& query : queries) {
     TERRANE_ASSIGN_OR_RETURN(hunts.emplace_back(), ReadHunt(world, query));

@@ -59,13 +59,17 @@ void AddLayers(Declarations shared, std::vector<TableSchema>& tables) {
 
 void AddMasks(Declarations shared, std::vector<TableSchema>& tables) {
   std::ranges::copy(Describe(ReadMaskTable), std::back_inserter(shared));
-  tables.push_back({"mask", "",
-                    "A `[[mask]]` has a `name`. The other keys serve in any `where`, and all the conditions "
-                    "given must hold.",
-                    shared});
+  tables.push_back(
+      {"mask", "",
+       "A mask gives each place a value from 0 to 1. A `[[mask]]` has a `name`, and its other keys also "
+       "serve in any `where`. Each *condition* has a section below, and those that you give are multiplied "
+       "together, as in `where = { slope = [0, 20], height = { range = [100, inf], soft = 30 } }`.",
+       shared});
   for (const MaskType& type : MaskTypes()) {
     const std::string bare =
-        type.shorthand.empty() ? "" : fmt::format(" A bare value is its `{}`.", type.shorthand);
+        type.shorthand.empty()
+            ? ""
+            : fmt::format(" In place of the table, you can give just its `{}`.", type.shorthand);
     tables.push_back({"mask", std::string(type.name), std::string(type.doc) + bare, Describe(type.read)});
   }
 }
@@ -99,7 +103,8 @@ std::vector<TableSchema> RecipeSchema() {
 std::string RecipeReference() {
   std::string text =
       "# Recipe reference\n\nMade from the code that reads recipes. [Recipes](recipes.md) explains how the "
-      "parts fit together.\n";
+      "parts fit together. A key such as `stands.size` goes in an inner table, as in `stands = { size = 100 "
+      "}`. Lengths are in metres, x runs east and z runs south.\n";
   for (const TableSchema& table : RecipeSchema()) {
     text += fmt::format("\n{}\n\n{}{}| Key | Meaning | Allowed | Default |\n|---|---|---|---|\n",
                         Heading(table), table.doc, table.doc.empty() ? "" : "\n\n");

@@ -6,6 +6,7 @@
 #include "core/base/status_macros.h"
 #include "core/pipeline/gathered.h"
 #include "core/pipeline/nav_steps.h"
+#include "core/pipeline/query_checks.h"
 #include "core/pipeline/walker.h"
 #include "core/route/path_finder.h"
 #include "core/route/random_points.h"
@@ -44,18 +45,6 @@ KeyBuilder StartKey(std::string_view name, const Walker& walker) {
   return key;
 }
 
-absl::Status CheckWithin(double within, double most) {
-  if (within > 0 && within <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("within is {}; allowed: above 0, up to {:g} m", within, most));
-}
-
-absl::Status CheckBatch(size_t count, size_t most, std::string_view items) {
-  if (count <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("the request has {} {}; the limit is {}", count, items, most));
-}
-
 absl::Status AboutItem(const absl::Status& status, std::string_view items, size_t index) {
   return {status.code(), fmt::format("{}[{}]: {}", items, index, std::string(status.message()))};
 }
@@ -64,7 +53,7 @@ absl::StatusOr<Step<NavPath>> PathStepFor(const Walker& walker, const PathQuery&
   KeyBuilder key = StartKey("path", walker);
   TERRANE_RETURN_IF_ERROR(AddPathEnd(*walker.world, query.from, key));
   TERRANE_RETURN_IF_ERROR(AddPathEnd(*walker.world, query.to, key));
-  const double distance = route::Apart(query.from.at, query.to.at);
+  const double distance = Apart(query.from.at, query.to.at);
   if (const double limit = walker.layout.max_path_distance(); distance > limit) {
     return absl::InvalidArgumentError(fmt::format(
         "the ends of the path are {:.0f} m apart; allowed: {:.0f} m. Ask for it in stages", distance, limit));
@@ -124,7 +113,7 @@ absl::StatusOr<Step<NavPaths>> FindPathsStep(const WorldPtr& world, std::span<co
     absl::StatusOr<Step<NavPath>> step = PathStepFor(walker, query);
     if (!step.ok()) return AboutItem(step.status(), "paths", steps.size());
     steps.push_back(*std::move(step));
-    distance += route::Apart(query.from.at, query.to.at);
+    distance += Apart(query.from.at, query.to.at);
   }
   if (const double limit = 2 * walker.layout.max_path_distance(); distance > limit) {
     return absl::InvalidArgumentError(

@@ -4,6 +4,7 @@
 
 #include "core/base/status_macros.h"
 #include "core/pipeline/gathered.h"
+#include "core/pipeline/query_checks.h"
 #include "core/pipeline/walker.h"
 #include "core/sites/asked_mask.h"
 #include "core/sites/site_picker.h"
@@ -23,10 +24,7 @@ absl::Status CheckSiteNumber(std::string_view name, double value, double least, 
 
 absl::Status CheckSiteQuery(const GridSpec& grid, const SiteQuery& query) {
   TERRANE_RETURN_IF_ERROR(CheckSiteNumber("count", query.count, 1, kMaxSites));
-  if (const double most = kWidestSiteRadius * grid.cell_size; !(query.within > 0 && query.within <= most)) {
-    return absl::InvalidArgumentError(
-        fmt::format("within is {}; allowed: above 0, up to {:g} m", query.within, most));
-  }
+  TERRANE_RETURN_IF_ERROR(CheckWithin(query.within, kWidestSiteRadius * grid.cell_size));
   TERRANE_RETURN_IF_ERROR(CheckSiteNumber("spacing", query.spacing, 0, kLengths.max));
   TERRANE_RETURN_IF_ERROR(CheckSiteNumber("least_score", query.least_score, 0, 1));
   const Box area = Box::Around(query.near, query.within);
@@ -81,7 +79,7 @@ absl::StatusOr<Step<FoundSites>> FindSitesStep(const WorldPtr& world, SiteQuery 
   key.Add(query.within).Add(query.count).Add(query.spacing).Add(query.least_score).Add(query.seed);
   if (query.reachable_from) {
     TERRANE_RETURN_IF_ERROR(AddPathEnd(*world, *query.reachable_from, key.Add(walker.agent->info.name)));
-    const double distance = route::Apart(query.near, query.reachable_from->at);
+    const double distance = Apart(query.near, query.reachable_from->at);
     if (const double limit = walker.layout.max_path_distance(); distance > limit) {
       return absl::InvalidArgumentError(
           fmt::format("reachable_from is {:.0f} m from near; allowed: {:.0f} m", distance, limit));

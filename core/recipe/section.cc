@@ -196,6 +196,18 @@ std::vector<double> Section::Numbers(const Param& param, Limits count, Limits li
   return NumbersOf(*value);
 }
 
+std::vector<double> Section::Ends(const Param& param) {
+  constexpr Limits kCount{2, 4};
+  constexpr Limits kAny{-kInfinity, kInfinity};
+  const Value* value = Read(
+      param, [&](const Value& found) { return IsNumbers(found, kCount, kAny) && found.items.size() != 3; },
+      [] { return std::string("2 or 4 numbers, from low to high"); });
+  StateForm(Form::Kind::kNumbers, kAny, kCount);
+  if (value == nullptr) return {};
+  MixValue(*value);
+  return NumbersOf(*value);
+}
+
 std::vector<std::vector<double>> Section::Rows(const Param& param, Limits count, Limits columns,
                                                Limits limits) {
   const auto is_row = [&](const Value& row) { return IsNumbers(row, columns, limits); };

@@ -109,6 +109,8 @@ class Section {
   }
   // A list of `count` numbers, where one may also be written bare. Empty if absent.
   std::vector<double> Numbers(const Param& param, Limits count, Limits limits);
+  // The two or four ends of a range, which may be infinite. Empty if absent.
+  std::vector<double> Ends(const Param& param);
   // A list of `count` lists of `columns` numbers. Empty if absent.
   std::vector<std::vector<double>> Rows(const Param& param, Limits count, Limits columns, Limits limits);
   // A list of words, or one bare word. Empty if absent.

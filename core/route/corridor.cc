@@ -53,7 +53,7 @@ Corridor::Corridor(WalkMap& map, const Foothold& start, std::span<const Crossing
   };
   for (const auto& [tile, exit, entry] : crossings) {
     const Gate gate = SharedGate(*tile, *exit, *entry);
-    walk_to(exit->polygon, Along(gate.left, gate.right, 0.5));
+    walk_to(exit->polygon, Between(gate.left, gate.right, 0.5));
     row.Add(gate, {tile->neighbours[exit->side], entry->polygon});
   }
   walk_to(goal.polygon, goal.at);
@@ -84,15 +84,15 @@ Point Corridor::NearPoint(size_t point) const {
   // Its corners have unequal weights, so that a ray is unlikely to run through any other vertex.
   Point inner = tile->mesh->Corner(polygon, 0);
   for (int corner = 1; corner < tile->mesh->polygons[polygon].corner_count; ++corner)
-    inner = Along(inner, tile->mesh->Corner(polygon, corner), 0.37);
+    inner = Between(inner, tile->mesh->Corner(polygon, corner), 0.37);
   Point at = line_[point];
   if (point > 0 && point <= row_.gates.size()) {
     const Gate& gate = row_.gates[point - 1];
-    at = Along(at, Along(gate.left, gate.right, 0.5),
-               std::min(8 * kInset / Apart(gate.left, gate.right), 1.0));
+    at = Between(at, Between(gate.left, gate.right, 0.5),
+                 std::min(8 * kInset / Apart(gate.left, gate.right), 1.0));
   }
   inner = tile->World(inner);
-  return Along(at, inner, kInset / 10 / std::max(Apart(at, inner), kInset));
+  return Between(at, inner, kInset / 10 / std::max(Apart(at, inner), kInset));
 }
 
 double Corridor::Cut(size_t from, size_t to, int most_tiles, StepContext& context, Row& row) {
@@ -135,7 +135,7 @@ double Corridor::Cut(size_t from, size_t to, int most_tiles, StepContext& contex
     const BorderEdge& exit = *std::ranges::find_if(mesh.borders[side], [&](const BorderEdge& edge) {
       return edge.polygon == room.polygon && edge.corner == way_out;
     });
-    const Point local = tile.Local(Along(start, end, until));
+    const Point local = tile.Local(Between(start, end, until));
     const double along = side % 2 == 0 ? local.z : local.x;
     const BorderEdge* entry = nullptr;
     tile.ForEachMeeting(exit, [&](const BorderEdge& facing) {

@@ -35,7 +35,7 @@ Guess::Guess(GuessSource source, const AgentInfo& agent, Point start, Point goal
       level_(LevelWithSpacing(longest_ / kCellsAlong / kQuadsInCell, source_.cell_size)),
       width_(kQuadsInCell * Region{{}, level_, source_.cell_size}.spacing()) {
   const double block_width = kCellsInBlock * width_;
-  const Box area = Box::Around(Along(start, goal, 0.5), longest_ / 2 + block_width);
+  const Box area = Box::Around(Between(start, goal, 0.5), longest_ / 2 + block_width);
   first_block_x_ = FloorToInt(area.min.x / block_width);
   first_block_z_ = FloorToInt(area.min.z / block_width);
   blocks_across_ = static_cast<int>(CeilToInt((area.max.x - area.min.x) / block_width)) + 1;

@@ -29,7 +29,7 @@ Outline Clipped(Outline outline, const Outline& ring) {
       const double here = Sweep(ring[edge], ring[edge + 1], outline[i]);
       const double there = Sweep(ring[edge], ring[edge + 1], next);
       if (here >= 0) kept.push_back(outline[i]);
-      if ((here >= 0) != (there >= 0)) kept.push_back(Along(outline[i], next, here / (here - there)));
+      if ((here >= 0) != (there >= 0)) kept.push_back(Between(outline[i], next, here / (here - there)));
     }
     outline = std::move(kept);
   }
@@ -92,8 +92,8 @@ PathPoints RandomPoints::Draw() const {
   for_each_triangle([&](Foothold place, Point second, Point third, double area) {
     for (passed += area; !draws.empty() && draws.back().first < passed; draws.pop_back()) {
       const uint64_t dice = SubSeed(query_.seed, draws.back().second);
-      const Point on_edge = Along(second, third, Share(SubSeed(dice, 0)));
-      const Point at = Along(place.at, on_edge, std::sqrt(Share(SubSeed(dice, 1))));
+      const Point on_edge = Between(second, third, Share(SubSeed(dice, 0)));
+      const Point at = Between(place.at, on_edge, std::sqrt(Share(SubSeed(dice, 1))));
       drawn.points[draws.back().second] = Foothold{place.tile, place.polygon, at}.WithHeight();
     }
   });

@@ -12,7 +12,7 @@ Point CrossingOf(const Gate& gate, Point from, Point to, Point last) {
   const double left = Sweep(from, to, gate.left);
   const double right = Sweep(from, to, gate.right);
   if (std::abs(left - right) <= kTouching * Apart(from, to)) return gate.NearestTo(last);
-  return Along(gate.left, gate.right, std::clamp(left / (left - right), 0.0, 1.0));
+  return Between(gate.left, gate.right, std::clamp(left / (left - right), 0.0, 1.0));
 }
 
 struct Bend {
@@ -46,7 +46,7 @@ Bend NextBend(Point apex, std::span<const Gate> gates, size_t first, Point to) {
 Point Gate::NearestTo(Point point) const {
   const Point run{right.x - left.x, right.z - left.z};
   const double along = (point.x - left.x) * run.x + (point.z - left.z) * run.z;
-  return Along(left, right, std::clamp(along / std::max(run.x * run.x + run.z * run.z, 1e-18), 0.0, 1.0));
+  return Between(left, right, std::clamp(along / std::max(run.x * run.x + run.z * run.z, 1e-18), 0.0, 1.0));
 }
 
 std::vector<Point> PullTaut(Point from, std::span<const Gate> gates, Point to) {

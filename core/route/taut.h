@@ -6,13 +6,10 @@
 
 #include "core/base/math.h"
 #include "core/tile/address.h"
+#include "core/tile/points.h"
 
 namespace terrane::route {
 
-inline double Apart(Point a, Point b) { return Length(a.x - b.x, a.z - b.z); }
-inline Point Along(Point from, Point to, double share) {
-  return {from.x + (to.x - from.x) * share, from.z + (to.z - from.z) * share};
-}
 // Twice the triangle's area. It is positive if the corners run as a Detour polygon's do.
 inline double Sweep(Point a, Point b, Point c) {
   return (c.x - a.x) * (b.z - a.z) - (b.x - a.x) * (c.z - a.z);

@@ -10,7 +10,7 @@ namespace {
 Point BestCrossing(const Gate& gate, Point from, Point goal) {
   const double before = std::abs(Sweep(gate.left, gate.right, from));
   const double after = std::abs(Sweep(gate.left, gate.right, goal));
-  return gate.NearestTo(Along(from, goal, before / std::max(before + after, 1e-12)));
+  return gate.NearestTo(Between(from, goal, before / std::max(before + after, 1e-12)));
 }
 
 }  // namespace
@@ -34,7 +34,8 @@ void TileSearch::Run(const WalkTile& tile, int first, Point from, int last, Poin
       const int next = tile.Beyond(polygon, corner);
       if (next < 0 || nodes_[next].closed) continue;
       const Gate gate = tile.Edge(polygon, corner);
-      const Point entry = last < 0 ? Along(gate.left, gate.right, 0.5) : BestCrossing(gate, node.entry, goal);
+      const Point entry =
+          last < 0 ? Between(gate.left, gate.right, 0.5) : BestCrossing(gate, node.entry, goal);
       const double cost = node.cost + Apart(node.entry, entry) * CostIn(polygon);
       const double estimate = last < 0 ? cost : cost + Apart(entry, goal) * least_cost;
       if (estimate >= nodes_[next].estimate) continue;

@@ -65,7 +65,7 @@ void FindPortals(WalkTile& tile, double width, std::span<const NavArea> areas) {
   std::ranges::stable_sort(loose, {}, [](const BorderEdge* edge) { return edge->low - edge->high; });
   const auto middle = [&](const BorderEdge* edge) {
     const Gate gate = tile.Edge(edge->polygon, edge->corner);
-    return Along(gate.left, gate.right, 0.5);
+    return Between(gate.left, gate.right, 0.5);
   };
   std::vector<float> to_earlier;
   TileSearch search(areas);

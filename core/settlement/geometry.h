@@ -9,6 +9,7 @@
 
 #include "core/base/random.h"
 #include "core/tile/address.h"
+#include "core/tile/points.h"
 
 namespace terrane::settle {
 
@@ -18,9 +19,7 @@ constexpr Point operator*(Point a, double scale) { return {a.x * scale, a.z * sc
 constexpr double Dot(Point a, Point b) { return a.x * b.x + a.z * b.z; }
 // A quarter turn clockwise from above.
 constexpr Point Right(Point way) { return {-way.z, way.x}; }
-constexpr Point Between(Point a, Point b, double share) { return a + (b - a) * share; }
 constexpr Box BoxAt(Point at) { return {at, at}; }
-inline double Apart(Point a, Point b) { return Length(a.x - b.x, a.z - b.z); }
 // East for no length.
 inline Point Unit(Point way) {
   const double length = Length(way.x, way.z);

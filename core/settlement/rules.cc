@@ -129,7 +129,8 @@ std::vector<BuildingRules> ReadBuildings(Section& section, const Template& usual
   for (Section& table : section.Tables(
            {"building", "What stands in it. These replace the template's buildings of the same role."},
            kMostKinds)) {
-    const std::string name = table.Name({"species", "The name of a species, or of a stock one.", kRequired});
+    const std::string name =
+        table.Name({"species", "The name of a species, or of a built-in one such as `house`.", kRequired});
     const Role role = table.Choice(
         {"role", "It stands on the square, faces the square, lines the streets, or keeps to the edge."},
         Role::kHome, kRoleNames);
@@ -164,7 +165,8 @@ std::vector<Trait> ReadTraits(Section& section, const Template& usual) {
 }
 
 void ReadSiting(Section& section, const Template& usual, Scope& scope, SettlementRules& rules) {
-  const Point at = section.Position({"at", "[x, z] in metres: one settlement, and here.", "wherever suits"});
+  const Point at = section.Position(
+      {"at", "[x, z] in metres: one settlement, here, whatever the ground.", "wherever suits"});
   if (section.Has("at")) rules.at = at;
   if (!scope.recipe().grid.TileAt(at, 0).ok()) section.Refuse("at", "a place within the world");
   rules.spacing =
@@ -175,9 +177,9 @@ void ReadSiting(Section& section, const Template& usual, Scope& scope, Settlemen
   rules.prefers = ReadTraits(section, usual);
   rules.where = ReadMask(section, {"where", "Where one may be, and how likely it is.", "anywhere"}, scope,
                          Stage::kClimate);
-  for (const std::vector<double>& row :
-       section.Rows({"forbid", "[[x, z], ...]: takes away the one at each place, and moves no other."},
-                    {0, 4096}, {2, 2}, kCoordinates))
+  for (const std::vector<double>& row : section.Rows(
+           {"forbid", "[[x, z], ...]: takes away the one whose centre is within 100 m of each place."},
+           {0, 4096}, {2, 2}, kCoordinates))
     rules.forbidden.push_back({row[0], row[1]});
   for (const std::string_view key : {"spacing", "max_slope", "prefers", "where", "forbid"}) {
     if (rules.at && section.Has(key)) section.Warn(key, "`at` decides where it is, so this has no effect");
@@ -188,8 +190,8 @@ SettlementRules ReadSettlement(Section& section, RecipeContext& recipe, Builders
   constexpr std::string_view kRoads[] = {"none", "track", "main"};
   constexpr RoadKind kRoadKinds[] = {RoadKind::kNone, RoadKind::kTrack, RoadKind::kMain};
   SettlementRules rules{
-      .name = section.Name(
-          {"name", "What masks and games call this kind. It also picks its random stream.", kRequired})};
+      .name =
+          section.Name({"name", "What masks and games call this kind. Renaming it moves them.", kRequired})};
   const std::span<const Template> templates = Templates();
   const Template* chosen = section.Pick(
       {"template", "Gives the other keys their defaults.", "its `name` if that is one, or village"},

@@ -66,7 +66,7 @@ Ground Settled(const CountryPtr& country, const Region& region, StepContext& con
 // Empty if there is none.
 Grid<float> SurfacesOfRoads(const CountryPtr& country, const Region& region, StepContext& context) {
   Grid<float> values;
-  if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return values;
+  if (region.spacing() > kSettledSpacing || region.rect.empty()) return values;
   const Box box = region.Bounds();
   for (const auto& [layout, works] : BuiltNear(country, box, region.spacing() <= kWorksSpacing, context)) {
     const Network& network = layout->network;
@@ -215,8 +215,13 @@ std::vector<Found> SettlementsIn(const CountryPtr& country, const Box& box, Step
   for (const Site& site : SitesIn(country, box.Grown(kCenterShift), context, IsAny)) {
     const Center center = CenterOf(country, site, context);
     if (!box.Touches(BoxAt(center.at))) continue;
-    found.push_back({site.id, std::nullopt, FeatureKind::kSettlement, NameOf(*country, site), center.at.x,
-                     RoundedToStep(center.height), center.at.z});
+    found.push_back({.id = site.id,
+                     .feature = FeatureKind::kSettlement,
+                     .name = NameOf(*country, site),
+                     .x = center.at.x,
+                     .y = RoundedToStep(center.height),
+                     .z = center.at.z,
+                     .type = country->tables[site.table].name});
   }
   return found;
 }

@@ -10,9 +10,7 @@
 
 namespace terrane::settle {
 
-// The most metres between samples at which roads and the parts of settlements are in their masks, and at
-// which distances to them are known. A coarser level would need too many districts.
-inline constexpr double kSurfaceSpacing = 8;
+// The most metres between samples at which distances to roads and settlements are known.
 inline constexpr double kFarSpacing = 64;
 
 // A part of a district that may have something in a box.

@@ -169,7 +169,7 @@ void AddFeatures(const CountryPtr& country, const Region& tile, StepContext& con
                  FeaturesTile& features) {
   if (!ShowsFeatures(tile)) return;
   FeatureWriter writer(*country, tile, features);
-  if (tile.spacing() > 2 * kSurfaceSpacing) {
+  if (tile.spacing() > 2 * kSettledSpacing) {
     for (const Site& head : HeadsNear(country, tile.Bounds(), context)) {
       const auto plan = PlanOf(country, head, context);
       if (context.stopped()) continue;

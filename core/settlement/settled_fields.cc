@@ -93,7 +93,7 @@ FieldPtr PartField(const CountryPtr& country, SettlementPart part, const std::st
   return SettledField(
       *country, "settlement", MakeKey(static_cast<int>(part), name), [=](Scene& scene, const Region& region) {
         Canvas canvas(region);
-        if (region.spacing() > kSurfaceSpacing || region.rect.empty()) return canvas.Take();
+        if (region.spacing() > kSettledSpacing || region.rect.empty()) return canvas.Take();
         // Only the districts that have a settlement near are laid out.
         const Box box = region.Bounds();
         for (const Site& head : HeadsNear(country, box, scene.context(), Holding::kSettlements)) {

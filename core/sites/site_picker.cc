@@ -4,11 +4,10 @@
 #include <bit>
 
 #include "core/base/random.h"
+#include "core/tile/points.h"
 
 namespace terrane {
 namespace {
-
-using route::Apart;
 
 constexpr int kBlockSamples = 128;
 constexpr int kMostBinsAcross = 512;

@@ -82,6 +82,7 @@ struct Found {
   float tilt_z = 0;
   uint32_t variant = 0;
   float tint = 0;
+  std::string type;  // For a settlement: the name of its table.
 };
 
 struct FindResult {

@@ -331,7 +331,7 @@ class BlockMesher {
                        cells.Metres(cells.rect.z + z) + cells.spacing() / 2};
     const size_t first = block_.pools.size();
     for (const CavePool& pool : pools) {
-      if (MetresApart(middle, pool.center) > pool.radius) continue;
+      if (Apart(middle, pool.center) > pool.radius) continue;
       const int layer = field_.LayerUnder(pool.level);
       const auto share = static_cast<float>((pool.level - field_.HeightOf(layer)) / cells.spacing());
       const auto is_wet = [&](int column) {

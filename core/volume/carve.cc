@@ -13,9 +13,7 @@ constexpr double kWidestCarveRadius = 64;
 constexpr double kLongestCarve = 65536;
 constexpr double kLargestCarve = 1e8;
 
-double Span(const Position& a, const Position& b) {
-  return Length(MetresApart(OnMap(a), OnMap(b)), b.y - a.y);
-}
+double Span(const Position& a, const Position& b) { return Length(Apart(OnMap(a), OnMap(b)), b.y - a.y); }
 
 std::vector<Position> ReadCarvePoints(Section& section, const GridSpec& grid) {
   std::vector<Position> points;

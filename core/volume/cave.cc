@@ -55,7 +55,7 @@ std::vector<MouthSite> FindMouthSites(const CaveRules& rules, const Plot& plot, 
       const Point front = land.Rise(Stepped(at, way, -out * size), 0.25 * size);
       steepest = std::max(steepest, Length(front.x, front.z));
     }
-    const double off_centre = MetresApart(at, middle) / (within.max.x - within.min.x);
+    const double off_centre = Apart(at, middle) / (within.max.x - within.min.x);
     const double score = behind(1.5) + behind(3) - 6 * std::max(steepest - 0.5, 0.0) +
                          0.1 * UnitDraw(hash, 1) - (rules.at ? 1 : 0.5) * off_centre;
     sites.push_back({score, at, way});
@@ -65,7 +65,7 @@ std::vector<MouthSite> FindMouthSites(const CaveRules& rules, const Plot& plot, 
   std::vector<MouthSite> apart;
   for (const MouthSite& site : sites) {
     const auto is_near = [&](const MouthSite& other) {
-      return MetresApart(site.at, other.at) < (rules.at ? 1.5 : 4) * size;
+      return Apart(site.at, other.at) < (rules.at ? 1.5 : 4) * size;
     };
     if (apart.size() < kMostSites && std::ranges::none_of(apart, is_near)) apart.push_back(site);
   }

@@ -33,9 +33,7 @@ void CaveNetwork::Furnish(const Room& chamber, bool has_pool, Dice& dice, Format
   const auto place = [&](double radius, double furthest) -> std::optional<Point> {
     const double out = room.radius * dice.Between(0.3, furthest);
     const Point at = Stepped(room.at, Heading(dice.Between(0, 360)), out);
-    const auto is_near = [&](const Knot& other) {
-      return MetresApart(at, other.at) < 1.4 * radius + other.radius;
-    };
+    const auto is_near = [&](const Knot& other) { return Apart(at, other.at) < 1.4 * radius + other.radius; };
     if (std::ranges::any_of(taken, is_near)) return std::nullopt;
     taken.push_back({at, 0, radius});
     return at;

@@ -61,7 +61,7 @@ void CaveNetwork::Extend(Passage& passage, const Knot& knot, Dice& dice) const {
   passage.knots.push_back(knot);
   if (passage.knots.size() == 1) return;
   const Knot& last = passage.knots.end()[-2];
-  const double run = MetresApart(last.at, knot.at);
+  const double run = Apart(last.at, knot.at);
   const RockShape shape{
       EndAt(last.at, last.floor, last.radius, last.height, passage.length),
       EndAt(knot.at, knot.floor, knot.radius, knot.height, passage.length + run),
@@ -119,7 +119,7 @@ void CaveNetwork::AddShaft(Passage& passage, const Knot& foot, Dice& dice) const
 }
 
 std::optional<CaveNetwork::Passage> CaveNetwork::Wind(const Knot& from, const Knot& to, Dice& dice) const {
-  const double straight = MetresApart(from.at, to.at);
+  const double straight = Apart(from.at, to.at);
   const double level_from = from.radius + 0.6 * sizes_.size;
   const double level_to = to.radius + 0.6 * sizes_.size;
   if (straight < level_from + level_to) return std::nullopt;
@@ -134,9 +134,8 @@ std::optional<CaveNetwork::Passage> CaveNetwork::Wind(const Knot& from, const Kn
     for (int wave = 0; wave < 3; ++wave) sway += sways[wave] * SinDegrees(180 * (wave + 1) * share);
     line.push_back(Stepped(Stepped(from.at, way, share * straight), Across(way), sway * straight));
     if (i == 0) continue;
-    const bool is_level =
-        MetresApart(line[i - 1], from.at) < level_from || MetresApart(line[i], to.at) < level_to;
-    slopes.push_back(slopes.back() + (is_level ? 0 : MetresApart(line[i - 1], line[i])));
+    const bool is_level = Apart(line[i - 1], from.at) < level_from || Apart(line[i], to.at) < level_to;
+    slopes.push_back(slopes.back() + (is_level ? 0 : Apart(line[i - 1], line[i])));
   }
   if (std::abs(to.floor - from.floor) > kSteepestFloor * slopes.back()) return std::nullopt;
 
@@ -164,7 +163,7 @@ bool CaveNetwork::IsClear(const Knot& knot) const {
       return high.floor - low.floor > 1.15 * low.height + 0.3 * low.radius + 4.5 * cell;
     };
     return std::abs(knot.floor - other.floor) > 0.2 && !is_over(knot, other) && !is_over(other, knot) &&
-           MetresApart(knot.at, other.at) < 1.1 * (knot.radius + other.radius) + 1.5 * cell;
+           Apart(knot.at, other.at) < 1.1 * (knot.radius + other.radius) + 1.5 * cell;
   };
   return std::ranges::none_of(rooms_, clashes, &Room::knot) &&
          std::ranges::none_of(
@@ -174,7 +173,7 @@ bool CaveNetwork::IsClear(const Knot& knot) const {
 bool CaveNetwork::Fits(const Room& room) const {
   const auto is_crowded = [&](const Room& other) {
     return std::abs(other.knot.floor - room.knot.floor) < room.knot.height &&
-           MetresApart(other.knot.at, room.knot.at) < other.knot.radius + room.knot.radius + 2 * sizes_.size;
+           Apart(other.knot.at, room.knot.at) < other.knot.radius + room.knot.radius + 2 * sizes_.size;
   };
   return IsClear(room.knot) && std::ranges::none_of(rooms_, is_crowded) &&
          std::ranges::all_of(room.shapes, [this](const RockShape& shape) { return cover_->Hides(shape); });
@@ -227,7 +226,7 @@ std::optional<CaveNetwork::Passage> CaveNetwork::Entrance(Point at, Point way, R
 
 bool CaveNetwork::AddMouth(Point at, Point way, Dice& dice) {
   const auto is_near = [&](const Room& room) {
-    return room.kind == Room::Kind::kMouth && MetresApart(room.knot.at, at) < 10 * sizes_.size;
+    return room.kind == Room::Kind::kMouth && Apart(room.knot.at, at) < 10 * sizes_.size;
   };
   if (std::ranges::any_of(rooms_, is_near)) return false;
   Room inner;
@@ -304,7 +303,7 @@ bool CaveNetwork::AddLoop(size_t first, size_t second, Dice& dice) {
     return std::minmax(passage.from, passage.to) == std::minmax(first, second);
   };
   if (a.kind == Room::Kind::kMouth || b.kind == Room::Kind::kMouth || a.is_walkable != b.is_walkable ||
-      MetresApart(a.knot.at, b.knot.at) > 20 * sizes_.size || std::ranges::any_of(passages_, joins_them))
+      Apart(a.knot.at, b.knot.at) > 20 * sizes_.size || std::ranges::any_of(passages_, joins_them))
     return false;
   std::optional<Passage> passage = Wind(a.knot, b.knot, dice);
   if (!passage || !Fits(*passage)) return false;

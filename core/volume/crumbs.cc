@@ -41,7 +41,7 @@ void DropCrumbs(std::span<const RockShape* const> shapes, VolumeBlock& block) {
     if (sizes[pieces[i]] > kLargestCrumb) continue;
     const Position at = block.PlaceOf(block.vertices[i]);
     const auto is_at = [&](const RockShape::End& end) {
-      return Length(MetresApart(OnMap(at), OnMap(end.at)), at.y - end.at.y) < 2 * block.cells.spacing();
+      return Length(Apart(OnMap(at), OnMap(end.at)), at.y - end.at.y) < 2 * block.cells.spacing();
     };
     const auto is_meant = [&](const RockShape* shape) {
       return shape->widest() < 2.5 * block.cells.spacing() && shape->from.mouth_distance < 0 &&

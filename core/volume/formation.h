@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "core/step/key.h"
+#include "core/tile/points.h"
 #include "core/tile/queries.h"
 
 namespace terrane {
 
 inline Point OnMap(const Position& at) { return {at.x, at.z}; }
-inline double MetresApart(Point a, Point b) { return Length(a.x - b.x, a.z - b.z); }
 inline Point Stepped(Point from, Point way, double metres) {
   return {from.x + way.x * metres, from.z + way.z * metres};
 }

@@ -3,12 +3,10 @@
 namespace terrane {
 
 Grid<float> SettledLand(const SettlementFields& settlements, Scene& scene, const Region& region) {
-  // Settlements show their clearings only where samples are at most this far apart.
-  constexpr double kClearingSpacing = 8;
   Grid<float> taken(region.rect, 0);
   if (!settlements.part) return taken;
   int level = region.level;
-  while (level > 0 && Region{{}, level, region.cell_size}.spacing() > kClearingSpacing) --level;
+  while (level > 0 && Region{{}, level, region.cell_size}.spacing() > kSettledSpacing) --level;
   const int shift = region.level - level;
   const Rect& rect = region.rect;
   const Region fine{

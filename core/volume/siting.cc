@@ -48,10 +48,9 @@ Sited ReadSiting(Section& section, Scope& scope, double side, double density, co
     section.Warn("density",
                  fmt::format("found {}, but at this size there is room for only {:.3g}", asked, most));
   sited.square = std::max(std::sqrt(kSquareKilometre / asked), side);
-  sited.where = ReadMask(section,
-                         {"where", "The chance of one, by the ground above it.",
-                          "wherever the ground suits; under generator 2, caves are mostly in limestone"},
-                         scope, Stage::kSurface);
+  sited.where =
+      ReadMask(section, {"where", "The chance of one, by the ground above it.", "wherever the ground suits"},
+               scope, Stage::kSurface);
   if (!sited.where) sited.where = sited.at ? ConstantField(1) : usual;
   section.Mix(scope.seed(), sited.where->digest, scope.recipe().roads->digest);
   return sited;

@@ -17,8 +17,8 @@ std::shared_ptr<const Volumes> Volumes::Read(Section& root, RecipeContext& recip
   const auto read_all = [&](const Param& tables, auto read) {
     uint64_t unnamed = 0;
     for (Section& section : root.Tables(tables, kMaxSited)) {
-      const std::string name =
-          section.Name({"name", "What its features are called. It also picks its random stream.", "none"});
+      const std::string name = section.Name(
+          {"name", "What its features are called. Renaming it moves and reshapes them.", "none"});
       const uint64_t stream = SubSeed(recipe.seed, tables.key);
       // Readers see the ids of features, so a one-way hash parts them from the seed.
       Scope scope(recipe, MakeKey(name.empty() ? SubSeed(stream, unnamed++) : SubSeed(stream, name)).Word());

@@ -14,7 +14,7 @@ TERRANE_SAME_FIELDS(RayHits, v1::CastRaysResponse, hits)
 
 TERRANE_SAME_FIELDS(FindQuery, v1::FindQuery, species, kinds, features, near, within, area, count)
 TERRANE_SAME_FIELDS(Found, v1::Found, id, species, feature, name, x, y, z, distance, yaw, scale, tilt_x,
-                    tilt_z, variant, tint)
+                    tilt_z, variant, tint, type)
 TERRANE_SAME_FIELDS(FindResult, v1::FindResult, found, truncated)
 TERRANE_SAME_FIELDS(FindResults, v1::FindResponse, results)
 

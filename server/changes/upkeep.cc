@@ -209,11 +209,15 @@ class Inspection {
 absl::StatusOr<v1::CompactWorldResponse> CompactWorld(EditableWorlds& worlds,
                                                       const v1::CompactWorldRequest& request) {
   v1::CompactWorldResponse response;
-  const absl::Status status = worlds.With(request.world(), [&](OpenWorld& world) {
-    return Compact(worlds, world, std::max<uint64_t>(request.keep(), 1), response);
-  });
-  if (absl::IsAborted(status)) return absl::AbortedError("another server changed the world first; try again");
-  TERRANE_RETURN_IF_ERROR(status);
+  ChangeTerms terms{.expected_hash = request.expected_revision().hash()};
+  if (request.has_expected_revision()) terms.expected_number = request.expected_revision().number();
+  TERRANE_RETURN_IF_ERROR(worlds.With(request.world(), [&](OpenWorld& world) -> absl::Status {
+    TERRANE_RETURN_IF_ERROR(terms.Check(world.name(), world.history()));
+    const absl::Status status = Compact(worlds, world, std::max<uint64_t>(request.keep(), 1), response);
+    if (absl::IsAborted(status))
+      return absl::AbortedError("another server changed the world first; try again");
+    return status;
+  }));
   TERRANE_RETURN_IF_ERROR(worlds.Refresh());
   return response;
 }

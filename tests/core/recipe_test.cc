@@ -230,7 +230,7 @@ TEST(Docs, TheRecipeGuidesExamplesLoad) {
   int examples = 0;
   for (const std::string page :
        {"docs/first-world.md", "docs/recipes.md", "docs/erosion.md", "docs/biomes.md", "docs/surfaces.md",
-        "docs/ecology.md", "docs/environment.md"}) {
+        "docs/ecology.md", "docs/environment.md", "docs/landforms.md"}) {
     const std::string text = ReadFileBytes(SourceDir() / page);
     for (size_t at = text.find("```toml\n"); at != std::string::npos;
          at = text.find("```toml\n", at + 1), ++examples) {

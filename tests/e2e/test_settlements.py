@@ -23,6 +23,7 @@ def test_find_gives_the_nearest_and_the_roads_make_a_graph_between_them(vale):
     assert [(one["name"], one["x"], one["y"], one["z"]) for one in found] == [
         ("=Easton", 900, 20, 120), ("Weston", 90, 20, 120)]
     features = features_of(vale, lod=5)
+    assert sorted(one["type"] for one in found) == sorted(one["type"] for one in of_kind(features, "settlement"))
     assert {one["id"]: one["type"] for one in of_kind(features, "settlement")} == {
         found[0]["id"]: "east", found[1]["id"]: "west"}
     first, second = of_kind(features, "road")

@@ -88,7 +88,7 @@ def test_history_is_not_discarded_by_a_slip(serve):
         return status, b"history of world flat before revision 5" in b"".join(lines), oldest()
 
     assert "a world's name" in server.cli("world", "compact", "--world", "").stderr
-    assert "is at revision 5, and not at 4" in server.cli("world", "compact", "--expect", 4).stderr
+    assert "and not at 4" in server.cli("world", "compact", "--expect", 4).stderr
     assert typed(b"\n") == (1, True, 1)
     assert typed(b"", "--keep", "4") == (0, False, 2)
     assert cli(server, "world", "compact", "--keep", 3, "--expect", 5)["oldest"] == 3

@@ -318,6 +318,9 @@ TEST(Species, TooManyNeighboursToCompareAreRefused) {
 
 TEST(Species, FaultsNameTheirCause) {
   const std::pair<std::string, std::string> cases[] = {
+      {"near = { within = 3 }", "near.species: missing"},
+      {"slope = [1, 2, 3]", "allowed: 2 or 4 numbers"},
+      {"where.slope = 30", "allowed: 2 or 4 numbers"},
       {"near = { species = 'oka' }", "no species is named \"oka\""},
       {"near = { species = 'a' }", "no `near` of its own"},
       {"soil = [2, 1]", "rising"},

@@ -11,6 +11,7 @@ namespace {
 // Node n reads nodes below n, with repeats, in rounds. Each round's choice depends on the values so far.
 class RandomGraph {
  public:
+  // One node in four is quick. Only the others are promised to run once, and on one thread at a time.
   RandomGraph(uint64_t seed, int size, int fan_in, bool failures)
       : seed_(seed), fan_in_(fan_in), failures_(failures), expected_(size), active_(size), finishes_(size) {
     for (int node = 0; node < size; ++node) {
@@ -26,9 +27,12 @@ class RandomGraph {
 
   Step<Number> StepFor(int node) {
     const uint64_t hash = SubSeed(seed_, node);
-    const StepInfo info = {.key = MakeKey(node), .working_bytes = hash % 2000, .costly = hash % 5 == 0};
-    return MakeStep<Number>(info, [this, node, hash](StepContext& context) -> Number {
-      if (active_[node]++ > 0) overlapped_ = true;
+    const StepInfo info = {.key = MakeKey(node),
+                           .working_bytes = hash % 2000,
+                           .costly = hash % 5 == 0,
+                           .quick = (hash >> 32) % 4 == 0};
+    return MakeStep<Number>(info, [this, node, hash, quick = info.quick](StepContext& context) -> Number {
+      if (active_[node]++ > 0 && !quick) overlapped_ = true;
       const std::optional<uint64_t> value = Evaluate(node, [&](int input) -> std::optional<uint64_t> {
         const auto number = context.Need(StepFor(input));
         return number == nullptr ? std::nullopt : std::optional(number->value);
@@ -37,7 +41,7 @@ class RandomGraph {
       if (hash % 3 == 0) std::this_thread::yield();
       --active_[node];
       if (context.stopped()) return {};
-      ++finishes_[node];
+      if (!quick) ++finishes_[node];
       return {value.value_or(0), hash % 1000};
     });
   }

@@ -21,11 +21,15 @@ class SchedulerTest : public testing::Test {
     bool costly = false;
     size_t working_bytes = 0;
     size_t bytes = 0;
+    bool quick = false;
   };
 
   // One more than the sum of its inputs.
   Step<Number> Make(const std::string& name, const Plan& plan) {
-    const StepInfo info = {.key = MakeKey(name), .working_bytes = plan.working_bytes, .costly = plan.costly};
+    const StepInfo info = {.key = MakeKey(name),
+                           .working_bytes = plan.working_bytes,
+                           .costly = plan.costly,
+                           .quick = plan.quick};
     return MakeStep<Number>(info, [this, name, plan](StepContext& context) -> Number {
       ++runs_;
       uint64_t sum = 1;
@@ -75,6 +79,23 @@ TEST_F(SchedulerTest, AShortStepWhoseInputsAreInMemoryWaitsForNoWorker) {
   EXPECT_EQ(ValueOf(scheduler.RunAtOnce(Make("warm survey", {.inputs = {ground}})))->value, 2);
   EXPECT_THAT(finished_, ElementsAre("ground", "cold survey", "warm survey"));
   gate_.Open();
+}
+
+TEST_F(SchedulerTest, AQuickInputIsMadeWithoutARestartAndThenCached) {
+  Scheduler scheduler({.threads = 1});
+  const Step<Number> field = Make("field", {.inputs = {Make("ground", {.quick = true})}, .quick = true});
+  EXPECT_EQ(ValueOf(scheduler.Run(Make("splat", {.inputs = {field}})))->value, 3);
+  EXPECT_EQ(runs_, 3);
+  EXPECT_EQ(ValueOf(scheduler.Run(Make("plants", {.inputs = {field}})))->value, 3);
+  EXPECT_THAT(finished_, ElementsAre("ground", "field", "splat", "plants"));
+}
+
+TEST_F(SchedulerTest, AStepWaitsForWhatItsQuickInputLacks) {
+  Scheduler scheduler({.threads = 1});
+  const Step<Number> field = Make("field", {.inputs = {Make("window")}, .quick = true});
+  EXPECT_EQ(ValueOf(scheduler.Run(Make("splat", {.inputs = {field, field}})))->value, 5);
+  EXPECT_THAT(finished_, ElementsAre("window", "field", "splat"));
+  EXPECT_EQ(runs_, 5);
 }
 
 TEST_F(SchedulerTest, RunsTheMostUrgentFirstAndEqualsInOrder) {

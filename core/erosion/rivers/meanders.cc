@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/base/random.h"
+#include "core/tile/points.h"
 
 namespace terrane {
 namespace {
@@ -25,12 +26,6 @@ constexpr float kOxbowCrossing = 128;
 uint64_t HashPlace(uint64_t seed, Point at) {
   return HashCell(seed, std::bit_cast<int64_t>(at.x), std::bit_cast<int64_t>(at.z));
 }
-
-Point Between(Point from, Point to, double share) {
-  return {from.x + (to.x - from.x) * share, from.z + (to.z - from.z) * share};
-}
-
-double Apart(Point from, Point to) { return Length(to.x - from.x, to.z - from.z); }
 
 }  // namespace
 

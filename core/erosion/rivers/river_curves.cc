@@ -72,6 +72,13 @@ void AddCurve(RiverCurve curve, std::vector<RiverCurve>& curves) {
   curves.push_back(std::move(curve));
 }
 
+// The nodes that a river must drain before it is drawn.
+int LeastRiverNodes(const ErosionModel& model) {
+  // 2.6 km² at the tuned scale. A small world's catchments shrink less than the world does.
+  return static_cast<int>(
+      std::min(40 / (model.rivers * std::sqrt(Min(model.unit, 1))), 0.5f * kMostDrainedNodes));
+}
+
 Step<CurveBlock> CurveStep(const ErosionPtr& model, int pieces, int64_t x, int64_t z) {
   return MakeStep<CurveBlock>(
       Quick(model->StepFor("river_curves", pieces, x, z, kBlockWorkingBytes)), [=](StepContext& context) {
@@ -102,12 +109,6 @@ int PiecesAt(const ErosionModel& model, int node_level, int level) {
   const int finer = model.passes.river_forms ? 1 : 0;
   const int most = node_level == model.river_level ? 4 + finer : 3;
   return 1 << std::clamp(node_level - level - 2 + finer, 0, std::min(most, std::max(node_level - 2, 0)));
-}
-
-int LeastRiverNodes(const ErosionModel& model) {
-  // 2.6 km² at the tuned scale. A small world's catchments shrink less than the world does.
-  return static_cast<int>(
-      std::min(40 / (model.rivers * std::sqrt(Min(model.unit, 1))), 0.5f * kMostDrainedNodes));
 }
 
 CurveTracer::CurveTracer(const ErosionModel& model, int level, int pieces)

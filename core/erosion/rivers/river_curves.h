@@ -101,7 +101,4 @@ class CurveTracer {
   float floor_scale_;
 };
 
-// The nodes that a river must drain before it is drawn.
-int LeastRiverNodes(const ErosionModel& model);
-
 }  // namespace terrane

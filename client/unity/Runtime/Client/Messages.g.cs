@@ -89,6 +89,7 @@ namespace Terrane.V1 {
     public sealed class CompactWorldRequest : ProtoMessage {
         public string World { get => GetText(1); set => SetText(1, value); }
         public ulong Keep { get => GetUInt64(2); set => SetUInt64(2, value); }
+        public Revision ExpectedRevision { get => GetMessage(3, () => new Revision()); set => SetMessage(3, value); }
     }
     public sealed class CompactWorldResponse : ProtoMessage {
         public string World => GetText(1);
@@ -272,6 +273,7 @@ namespace Terrane.V1 {
         public float TiltZ => GetFloat(12);
         public uint Variant => GetUInt32(13);
         public float Tint => GetFloat(14);
+        public string Type => GetText(15);
     }
     public sealed class GeometryPart : ProtoMessage {
         public float[] Positions => GetFloats(1);

@@ -1290,6 +1290,8 @@ class Found extends TerraneMessage:
 	var tilt_z: float
 	var variant: int
 	var tint: float
+	## For a settlement: the name of its table in the recipe.
+	var type: String
 	const _LAYOUT: Dictionary[int, Array] = {
 		1: [&"id", Kind.FIXED64, Count.ONE],
 		2: [&"species", Kind.INT32, Count.OPTIONAL],
@@ -1305,6 +1307,7 @@ class Found extends TerraneMessage:
 		12: [&"tilt_z", Kind.FLOAT, Count.ONE],
 		13: [&"variant", Kind.UINT32, Count.ONE],
 		14: [&"tint", Kind.FLOAT, Count.ONE],
+		15: [&"type", Kind.STRING, Count.ONE],
 	}
 	func _layout() -> Dictionary[int, Array]: return _LAYOUT
 
@@ -2950,8 +2953,7 @@ class TileHeader extends TerraneMessage:
 			revision = value
 			has_revision = true
 	var has_revision: bool
-	## A hash of all that the tile is made from: equal keys mean equal values, in any revision and from any server,
-	## but for the error of ENCODING_COMPACT.
+	## A hash of all that the tile is made from: equal keys mean equal values, in any revision and from any server.
 	var key: String
 	## The key is the request's [code]unless_key[/code], so this is the tile's only message and it has no part.
 	var unchanged: bool
