@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(terrane VERSION 0.1.0 DESCRIPTION "Terrain service for endless, seeded worlds" LANGUAGES C CXX)
+project(terrane VERSION 0.2.0 DESCRIPTION "Terrain service for endless, seeded worlds" LANGUAGES C CXX)
 
 option(TERRANE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(TERRANE_WERROR "Treat compiler warnings as errors" OFF)

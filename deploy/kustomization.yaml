@@ -6,7 +6,7 @@ namespace: terrane
 images:
   - name: terrane
     newName: registry.example.com/terrane
-    newTag: 0.1.0
+    newTag: 0.2.0
 
 resources:
   - kubernetes/namespace.yaml

@@ -106,3 +106,14 @@ def test_a_stored_world_gives_the_same_tiles_once_compacted(serve, release, tmp_
     assert cli(server, "world", "compact")["discarded"] == 2
     server.stop()
     assert_as_recorded(serve("--data", data), release, "continent", "stored continent")
+
+
+@pytest.mark.parametrize("archive", sorted(PROMISES.glob("*/compacted.terrane")), ids=lambda path: path.parent.name)
+def test_what_a_release_compacted_gives_the_same_tiles(serve, archive, tmp_path):
+    release = archive.parent
+    stored = serve("--data", shutil.copytree(release / "compacted", tmp_path / "data"), recipes=['name = "other"'])
+    assert_as_recorded(stored, release, "edited", "stored edited")
+    assert cli(stored, "world", "verify")["findings"] == []
+    server = serve(recipes=['name = "other"'])
+    cli(server, "world", "restore", archive)
+    assert_as_recorded(server, release, "edited", "stored edited")

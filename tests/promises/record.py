@@ -123,9 +123,23 @@ def record_postgresql(folder: Path) -> None:
         output("pg_dump", "--schema=terrane", "--no-owner", "--format=custom", "-f", folder / "postgresql.dump", url)
 
 
+def record_compacted(folder: Path) -> None:
+    """A store and an archive that hold the edited world's state, without its history."""
+    other = Path("other.toml")
+    other.write_text('name = "other"')
+    with server("data", other) as address:
+        for command in [f"restore {folder / 'edited.terrane'}", "compact --world edited",
+                        "save --world edited -o compacted.terrane"]:
+            output(BIN / "terrane", "world", *command.split(), "--server", address)
+    (folder / "compacted").mkdir()
+    shutil.copy("data/worlds.db", folder / "compacted")
+    shutil.copy("compacted.terrane", folder)
+
+
 def main() -> None:
     folder = HERE / re.findall(r"\d+\.\d+", output(BIN / "terrane", "--version"))[0]
-    recorders = {"answers.json": record_history, "terrain.json": record_terrain, "postgresql.dump": record_postgresql}
+    recorders = {"answers.json": record_history, "terrain.json": record_terrain, "postgresql.dump": record_postgresql,
+                 "compacted.terrane": record_compacted}
     for result, record in recorders.items():
         if (folder / result).exists():
             print(f"{folder / result} is recorded already, and stays as it is.")

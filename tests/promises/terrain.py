@@ -9,11 +9,13 @@ from old_client import Client, Json, digest
 # Both signs, two coarser LODs, and far out.
 TILES = [(0, 0, 0), (-1, -1, 0), (0, 0, 2), (0, -1, 6), (3906250, -3906250, 0)]
 FINEST_ONLY = {"nav", "collision", "nav_geometry"}
+PLAIN_KINDS = ["height", "water", "splat", "control", "vegetation", "features", "volume"]
 
 
-def queries(world: Json) -> dict[str, Json]:
-    """Every kind of tile that the world has, by the name of its line."""
-    found: dict[str, Json] = {kind: {"kind": kind} for kind in ["height", "water", "splat", "control", "vegetation"]}
+def queries(client: Client, world: Json) -> dict[str, Json]:
+    """Every kind of tile that the world has and the client knows, by the name of its line."""
+    known = client.pool.FindEnumTypeByName("terrane.v1.TileKind").values_by_name
+    found: dict[str, Json] = {kind: {"kind": kind} for kind in PLAIN_KINDS if f"TILE_KIND_{kind.upper()}" in known}
     found["color"] = {"kind": "color", "season": "SEASON_AUTUMN"}
     found["mesh"] = {"kind": "mesh", "mesh": {"max_error": 0.3, "coarser": {"north": 1}, "skirt_depth": 2}}
     found["collision"] = {"kind": "collision", "max_error": 0.2}
@@ -56,7 +58,7 @@ def digests(client: Client, name: str) -> dict[str, str]:
     world = client.call("WorldService/GetWorld", world=name)[0]["world"]
     del world["revision"]
     lines = {"world": digest(world)}
-    for line, query in queries(world).items():
+    for line, query in queries(client, world).items():
         lines[line] = " ".join(tile_digest(client, world, query, tile) for tile in TILES)
     points = [{"x": 10.3, "z": 20.7}, {"x": -90, "z": -50}]
     lines["probe"] = digest(client.call("PlaceService/Probe", world=name, points=points)[0]["probes"])

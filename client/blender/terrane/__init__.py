@@ -8,7 +8,7 @@ from . import panel
 bl_info = {
     "name": "Terrane",
     "description": "Fetches terrain, with its surfaces and plants, from a Terrane server",
-    "version": (0, 1, 0),
+    "version": (0, 2, 0),
     "blender": (3, 4, 0),
     "location": "3D View > Sidebar > Terrane",
     "category": "Import-Export",
