@@ -8,6 +8,7 @@
 #include "client/cpp/messages.h"
 #include "client/cpp/regions.h"
 #include "core/base/status_macros.h"
+#include "core/tile/points.h"
 
 namespace terrane::client {
 
@@ -20,10 +21,18 @@ using std::chrono::milliseconds;
 
 constexpr const char* kStreamView = "/terrane.v1.StreamService/StreamView";
 constexpr milliseconds kRequestInterval(100);
+// Requests are most of what a player on cached ground costs the server, so small moves wait longer.
+constexpr milliseconds kSmallMoveInterval(1000);
 constexpr milliseconds kFirstPause(100);
 constexpr milliseconds kLongestPause(3000);
 // A game sets its viewers just after the start, and the first of them chooses the replica.
 constexpr milliseconds kWaitForViewer(100);
+
+bool IsSmallMove(const Viewer& from, const Viewer& to) {
+  constexpr double kSmall = 4;  // In metres, and in metres a second.
+  return Apart(from.position, to.position) < kSmall && Apart(from.velocity, to.velocity) < kSmall &&
+         std::abs(from.height_above_ground - to.height_above_ground) < kSmall;
+}
 
 }  // namespace
 
@@ -234,8 +243,11 @@ void StreamLink::KeepSending() {
       dropped_bytes_ -= bytes;
       wake_caller_.notify_one();
     }
-    const bool news = sequence_ != sent_sequence_ || (cache_ != nullptr && cache_->HasNews());
-    if (opened_ && news && Clock::now() >= last_request + kRequestInterval) {
+    const bool cache_news = cache_ != nullptr && cache_->HasNews();
+    const bool can_wait =
+        settings_sent_ && !cache_news && std::ranges::equal(sent_viewers_, viewers_, IsSmallMove);
+    if (opened_ && (cache_news || sequence_ != sent_sequence_) &&
+        Clock::now() >= last_request + (can_wait ? kSmallMoveInterval : kRequestInterval)) {
       const std::shared_ptr<Conversation> call = call_;
       v1::StreamViewRequest request = NextRequest();
       if (cache_ != nullptr) cache_->TakeNews(request);
@@ -253,6 +265,7 @@ v1::StreamViewRequest StreamLink::NextRequest() {
   v1::StreamViewRequest request;
   if (!std::exchange(settings_sent_, true)) *request.mutable_settings() = settings_;
   Copy(viewers_, *request.mutable_viewers());
+  sent_viewers_ = viewers_;
   request.set_sequence(sent_sequence_ = sequence_);
   return request;
 }

@@ -54,6 +54,7 @@ class StreamLink {
   std::vector<Viewer> viewers_;
   uint32_t sequence_ = 0;
   uint32_t sent_sequence_ = 0;
+  std::vector<Viewer> sent_viewers_;
   bool settings_sent_ = false;
   std::shared_ptr<Conversation> call_;
   bool opened_ = false;  // The call has its first request, so it takes more.

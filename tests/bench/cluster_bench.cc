@@ -13,7 +13,7 @@ namespace {
 
 // In the default world's forest.
 constexpr const char* kTiles = "--tiles=-56,-16:-25,15";
-constexpr double kForestX = -14'000;
+constexpr Point kForest{-14'000, 0};
 
 double BakeSeconds(const std::string& server) {
   Program bake({"terrane", "bake", "--server", server, kTiles, "--kinds", "height,splat,vegetation,water,nav",
@@ -36,11 +36,11 @@ struct Cost {
 };
 
 // For each of the players, who all go the same way.
-Cost Travel(const ServerProgram& server, const std::string& profile, int players, double metres,
-            double speed) {
+Cost Travel(const ServerProgram& server, const std::string& profile, int players, double metres, double speed,
+            Point from = kForest) {
   const double before = server.CpuSeconds();
   Program fly({"terrane", "fly", "--server", server.address(), "--json", "--compact", "--profile", profile,
-               "--spread", "0", fmt::format("--route={},0:{},0", kForestX, kForestX + metres),
+               "--spread", "0", fmt::format("--route={0},{2}:{1},{2}", from.x, from.x + metres, from.z),
                fmt::format("--viewers={}", players), fmt::format("--speed={}", speed)});
   const double bytes = nlohmann::json::parse(fly.ReadLine()).at("received_bytes");
   return {bytes / 1e6 / players, (server.CpuSeconds() - before) / players};
@@ -62,19 +62,32 @@ void ClusterBakeBench(const Bench& bench) {
   bench.report({"cluster/bake/alone", "one lone server", seconds[2] / seconds[0], 0, detail(seconds[2])});
 }
 
+void ColdJoinBench(const Bench& bench) {
+  constexpr double kTargetTiles = 250;
+  constexpr double kTargetMegabytes = 10;
+  const Cost join = Travel(ServerProgram({"--threads", "1"}), "pc", 1, 1, 400, {-9000, 2000});
+  bench.report({"cold-join/cpu", "250 libnoise tiles",
+                kTargetTiles * LibnoiseTileSeconds() / join.cpu_seconds, 1,
+                fmt::format("{:.1f} s of CPU, which is {:.0f} tiles", join.cpu_seconds,
+                            join.cpu_seconds / LibnoiseTileSeconds())});
+  bench.report({"cold-join/bytes", "10 MB", kTargetMegabytes / join.megabytes, 1,
+                fmt::format("{:.1f} MB", join.megabytes)});
+}
+
 void PlayerCostBench(const Bench& bench) {
   constexpr double kKilometres = 4;
   constexpr double kSpeed = 400;
   constexpr int kCrowd = 8;
   constexpr double kStrollSeconds = 20;
+  constexpr double kStrollSpeed = 5;
   for (const std::string profile : {"mobile", "pc"}) {
     const ServerProgram server({"--memory-cache", "2GB"});
     const Cost cold_join = Travel(server, profile, 1, 1, kSpeed);
     const Cost cold = Travel(server, profile, 1, 1000 * kKilometres, kSpeed);
     const Cost join = Travel(server, profile, kCrowd, 1, kSpeed);
     const Cost warm = Travel(server, profile, kCrowd, 1000 * kKilometres, kSpeed);
-    // It passes hardly a tile, but the server plans its view all the while.
-    const Cost stroll = Travel(server, profile, kCrowd, kStrollSeconds, 1);
+    // It passes hardly a tile, but reports where it is all the while.
+    const Cost stroll = Travel(server, profile, kCrowd, kStrollSpeed * kStrollSeconds, kStrollSpeed);
     const double planning = (stroll.cpu_seconds - join.cpu_seconds) / kStrollSeconds;
     const double warm_km = (warm.cpu_seconds - join.cpu_seconds) / kKilometres;
     const double cold_km = (cold.cpu_seconds - join.cpu_seconds) / kKilometres;

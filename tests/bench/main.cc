@@ -20,7 +20,7 @@ Benchmark MillionEditsBench, ForksBench, RecipesBench;
 Benchmark BusyBaseBench, EditsElsewhereBench, PreviewBench;
 Benchmark RaysBench, FindBench, PathPairsBench, LongPathBench, PathAndPlayerBench;
 Benchmark CaveTilesBench, DigBench, SettledJoinBench;
-Benchmark ClusterBakeBench, CommitsBench, PlayerCostBench;
+Benchmark ClusterBakeBench, ColdJoinBench, CommitsBench, PlayerCostBench;
 
 namespace {
 
@@ -61,6 +61,7 @@ constexpr std::pair<std::string_view, Benchmark*> kBenchmarks[] = {
     {"packing", PackingBench},
     {"cluster/bake", ClusterBakeBench},
     {"cluster/commits", CommitsBench},
+    {"cold-join", ColdJoinBench},
     {"cluster/player", PlayerCostBench},
 };
 

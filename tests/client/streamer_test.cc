@@ -111,6 +111,14 @@ TEST_F(StreamerTest, HeightQueriesAgreeWithTheServersProbes) {
   EXPECT_FALSE(game.streamer->GroundAt({std::nan(""), 0}));
 }
 
+TEST_F(StreamerTest, EvenASmallMoveIsReportedInTheEnd) {
+  Game game = Play();
+  game.Settle({-32, 0});
+  game.streamer->SetViewers({{Viewer{{-31.5, 0}}}});
+  EXPECT_FALSE(game.streamer->status().complete);
+  EXPECT_TRUE(game.Settle({-31.5, 0}).complete);
+}
+
 TEST_F(StreamerTest, AnEditComesAsChangedTilesInOnePoll) {
   Game game = Play();
   game.Settle({0, 0});

@@ -15,6 +15,8 @@ namespace Terrane
     internal sealed class StreamLink : IDisposable
     {
         private const int RequestMilliseconds = 50;
+        // Requests are most of what a player on cached ground costs the server, so small moves wait longer.
+        private const int SmallMoveMilliseconds = 1000;
         private const int FirstPauseMilliseconds = 100;
         private const int LongestPauseMilliseconds = 3000;
         private const int ConnectMilliseconds = 10000;
@@ -30,7 +32,9 @@ namespace Terrane
         private readonly object gate = new object();
         private readonly LinkedList<ViewStep> steps = new LinkedList<ViewStep>();
         private readonly Stopwatch sincePing = Stopwatch.StartNew();
+        private readonly Stopwatch sinceRequest = Stopwatch.StartNew();
         private Viewer[] viewers = new Viewer[0];
+        private Viewer[] sentViewers = new Viewer[0];
         private V1.ViewSettings settings;
         private long budget;
         private TimeSpan deadline;
@@ -189,13 +193,17 @@ namespace Terrane
             lock (gate)
             {
                 bool pings = sincePing.Elapsed.Ticks > deadline.Ticks / PingsInDeadline;
-                if (settingsSent && sequence == sentSequence && !pings) return false;
+                bool canWait = sinceRequest.ElapsedMilliseconds < SmallMoveMilliseconds &&
+                    viewers.Length == sentViewers.Length &&
+                    viewers.Zip(sentViewers, (now, sent) => now.IsNear(sent)).All(near => near);
+                if (settingsSent && (sequence == sentSequence || canWait) && !pings) return false;
+                sinceRequest.Restart();
                 if (pings) sincePing.Restart();
                 request.Ping = pings;
                 request.Settings = settingsSent ? null : settings;
                 request.Sequence = sentSequence = sequence;
                 settingsSent = true;
-                all = viewers;
+                all = sentViewers = viewers;
             }
             request.Viewers = Array.ConvertAll(all, viewer => viewer.Write());
             return true;

@@ -28,6 +28,12 @@ namespace Terrane
         public double HeightAboveGround;
         public Point Velocity;
 
+        // Within 4 m, and 4 m/s.
+        internal bool IsNear(Viewer other) => IsNear(Position, other.Position) &&
+            IsNear(Velocity, other.Velocity) && Math.Abs(HeightAboveGround - other.HeightAboveGround) < 4;
+
+        private static bool IsNear(Point a, Point b) => (a.X - b.X) * (a.X - b.X) + (a.Z - b.Z) * (a.Z - b.Z) < 4 * 4;
+
         internal V1.Viewer Write() => new V1.Viewer { Position = Position.Write(),
                                                       HeightAboveGround = HeightAboveGround,
                                                       Velocity = Velocity.Write() };

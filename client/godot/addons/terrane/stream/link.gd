@@ -8,6 +8,10 @@ const Pump := preload("../api/pump.gd")
 const ViewReader := preload("view_reader.gd")
 
 const _REQUEST_MILLISECONDS := 50
+# Requests are most of what a player on cached ground costs the server, so small moves wait longer.
+const _SMALL_MOVE_MILLISECONDS := 1000
+# In metres, and in metres a second.
+const _SMALL_MOVE := 4.0
 const _FIRST_PAUSE_MILLISECONDS := 100
 const _LONGEST_PAUSE_MILLISECONDS := 3000
 
@@ -41,6 +45,7 @@ var _socket: WebSocketPeer
 var _endpoint: Endpoint
 var _opened := false
 var _sent_settings: TerraneV1.ViewSettings
+var _sent_viewers: Array[TerraneV1.Viewer]
 var _sent_sequence := 0
 var _sent_time := 0
 var _heard_time := 0
@@ -114,7 +119,8 @@ func _next_request(ping: bool) -> TerraneV1.StreamViewRequest:
 	var sequence := shared.sequence
 	var seen := shared.seen
 	shared.lock.unlock()
-	if _opened and sequence == _sent_sequence and not ping and not (reader.cache and reader.cache.has_losses()):
+	var can_wait := sequence == _sent_sequence or (settings == _sent_settings and _can_wait(viewers))
+	if _opened and can_wait and not ping and not (reader.cache and reader.cache.has_losses()):
 		return null
 	var request := TerraneV1.StreamViewRequest.new() if _opened else _first_request(seen)
 	request.settings = settings if settings != _sent_settings else null
@@ -124,8 +130,25 @@ func _next_request(ping: bool) -> TerraneV1.StreamViewRequest:
 	if reader.cache:
 		reader.cache.tell(request)
 	_sent_settings = settings
+	_sent_viewers = viewers
 	_sent_sequence = sequence
 	return request
+
+
+func _can_wait(viewers: Array[TerraneV1.Viewer]) -> bool:
+	if viewers.size() != _sent_viewers.size() or Time.get_ticks_msec() >= _sent_time + _SMALL_MOVE_MILLISECONDS:
+		return false
+	for i in viewers.size():
+		var now := viewers[i]
+		var sent := _sent_viewers[i]
+		var climb := absf(now.height_above_ground - sent.height_above_ground)
+		if not (climb < _SMALL_MOVE and _is_near(now.position, sent.position) and _is_near(now.velocity, sent.velocity)):
+			return false
+	return true
+
+
+static func _is_near(a: TerraneV1.Point, b: TerraneV1.Point) -> bool:
+	return Vector2(a.x - b.x, a.z - b.z).length() < _SMALL_MOVE if a and b else a == b
 
 
 func _first_request(seen: TerraneV1.Revision) -> TerraneV1.StreamViewRequest:
