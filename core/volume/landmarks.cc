@@ -24,7 +24,11 @@ void AddLandmark(const Landmark& landmark, const std::string& name, const Box& s
           to.x >= square.min.x && to.x < square.max.x && to.z >= square.min.z && to.z < square.max.z;
       inside = is_held ? std::optional(std::pair(0.0, 1.0)) : std::nullopt;
     }
-    if (inside && !is_open) {
+    if (!inside) {
+      is_open = false;
+      continue;
+    }
+    if (!is_open) {
       tile.features.push_back({.id = landmark.id,
                                .kind = landmark.kind,
                                .name = name,
@@ -33,8 +37,8 @@ void AddLandmark(const Landmark& landmark, const std::string& name, const Box& s
                                .walkable = landmark.walkable});
       add(inside->first);
     }
-    if (inside && line.size() > 1) add(inside->second);
-    is_open = inside && inside->second == 1;
+    if (line.size() > 1) add(inside->second);
+    is_open = inside->second == 1;
   }
 }
 
