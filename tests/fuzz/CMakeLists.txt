@@ -1,3 +1,5 @@
+find_package(LibArchive REQUIRED)
+
 # terrane_fuzzer(NAME dependency...)
 # The program fuzz_NAME, from NAME.cc. Outside the `fuzz` preset it is a test that tries the target's seeds, and
 # the inputs in cases/NAME, which once broke it.
@@ -19,10 +21,11 @@ target_compile_definitions(terrane_fuzz_driver PRIVATE $<$<BOOL:${TERRANE_FUZZ}>
 terrane_library(fuzz_tiles SOURCES tiles.cc PUBLIC terrane::test_worlds)
 
 terrane_fuzzer(archive spdlog::spdlog terrane::changes terrane::store terrane::fuzz_tiles)
-terrane_fuzzer(asc terrane::heightmaps)
-terrane_fuzzer(hgt terrane::heightmaps)
-terrane_fuzzer(packed terrane::codec terrane::packing)
-terrane_fuzzer(raw terrane::heightmaps)
+terrane_fuzzer(bake terrane::client terrane::proto)
+terrane_fuzzer(heightmap terrane::heightmaps terrane::step)
+terrane_fuzzer(intake LibArchive::LibArchive terrane::heightmaps terrane::intake)
+terrane_fuzzer(packed absl::strings terrane::codec terrane::packing terrane::ray)
 terrane_fuzzer(recipe terrane::fuzz_tiles)
-terrane_fuzzer(routes spdlog::spdlog terrane::http terrane::memory_world_store terrane::test_worlds terrane::tile_files)
+terrane_fuzzer(routes spdlog::spdlog terrane::changes terrane::http terrane::memory_world_store terrane::store
+  terrane::fuzz_tiles terrane::tile_files)
 terrane_fuzzer(trees terrane::split)

@@ -2,10 +2,11 @@
 // target's seeds and the files that it is given. Limits are in CPU time, so that they mean the same on a busy
 // machine.
 #include <sys/time.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdint>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -61,8 +62,12 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const char* const seconds = std::getenv("TERRANE_FUZZ_SECONDS");
+  tms ticks{};
+  times(&ticks);
+  const auto used =
+      (ticks.tms_utime + ticks.tms_stime + ticks.tms_cutime + ticks.tms_cstime) / sysconf(_SC_CLK_TCK);
   // libFuzzer takes this signal as a request to finish.
-  if (seconds != nullptr && std::clock() / CLOCKS_PER_SEC >= std::atoi(seconds)) std::raise(SIGUSR1);
+  if (seconds != nullptr && used >= std::atoi(seconds)) std::raise(SIGUSR1);
   terrane::fuzz::TryWithinLimit({reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,15 @@ inline int Choose(std::string_view& input, int count) {
   const int choice = static_cast<unsigned char>(input.front()) % count;
   input.remove_prefix(1);
   return choice;
+}
+
+// Stands between the pieces of an input that has several.
+inline constexpr const char* kNext = "\n--\n";
+
+inline std::string Joined(std::initializer_list<std::string_view> pieces) {
+  std::string whole;
+  for (const std::string_view piece : pieces) whole += piece;
+  return whole;
 }
 
 // Takes the input up to the next `end`, or all of it.

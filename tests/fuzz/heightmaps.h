@@ -1,55 +1,15 @@
-// What the targets for heightmap files share.
+// Good heightmap files, for seeds.
 #pragma once
 
-#include <cmath>
-#include <optional>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "core/formats/heightmap.h"
-#include "tests/fuzz/fuzz.h"
+#include "core/step/flat_bytes.h"
 
 namespace terrane::fuzz {
-
-inline constexpr size_t kOptionBytes = 6;
-
-template <class Enum>
-std::optional<Enum> ChooseOrNot(std::string_view& input, int count) {
-  const int choice = Choose(input, count + 1);
-  return choice == 0 ? std::nullopt : std::optional(static_cast<Enum>(choice - 1));
-}
-
-// Zeros give the defaults.
-inline HeightmapOptions TakeOptions(std::string_view& input) {
-  HeightmapOptions options{.max_pixels = 1 << 20};
-  const int width = Choose(input, 256);
-  const int height = Choose(input, 256);
-  if (width > 0) options.pixels = {width == 255 ? INT32_MAX : width, height == 255 ? INT32_MAX : height};
-  options.byte_order = ChooseOrNot<HeightmapOptions::ByteOrder>(input, 2);
-  options.sample_type = ChooseOrNot<HeightmapOptions::SampleType>(input, 4);
-  options.cell_units = ChooseOrNot<HeightmapOptions::CellUnits>(input, 3);
-  if (const int no_data = Choose(input, 256); no_data > 0) options.no_data = no_data - 1;
-  return options;
-}
-
-// Decodes, and holds the outcome to what heightmap.h promises.
-inline std::optional<Heightmap> Decode(std::string_view bytes, std::string_view name,
-                                       const HeightmapOptions& options) {
-  absl::StatusOr<Heightmap> map = DecodeHeightmap(bytes, name, options);
-  if (!map.ok()) {
-    Expect(absl::IsInvalidArgument(map.status()), "a bad file is an invalid argument");
-    return std::nullopt;
-  }
-  bool any = false;
-  for (const float value : map->values) {
-    Expect(!std::isinf(value), "no value is infinite");
-    any = any || !std::isnan(value);
-  }
-  Expect(any, "some value is a number");
-  if (const std::optional<PixelSize> size = map->pixel_size) {
-    Expect(size->x > 0 && size->z > 0 && std::isfinite(size->x) && std::isfinite(size->z),
-           "a pixel has a size");
-  }
-  return *std::move(map);
-}
 
 // A slope of 16-bit samples, low byte first.
 inline std::string Slope(int width, int height) {
@@ -59,6 +19,46 @@ inline std::string Slope(int width, int height) {
     bytes += {static_cast<char>(value), static_cast<char>(value >> 8)};
   }
   return bytes;
+}
+
+inline std::string AscGrid(int west) {
+  return "ncols 3\nnrows 2\nxllcorner " + std::to_string(west) +
+         "\nyllcorner 4e6\ncellsize 30\nNODATA_value -9999\n1 2.5 -9999\nnan inf 1e300\n";
+}
+
+// A 3 x 3 slope. `frame` is a matrix of 16 numbers, or else a scale of 3 and a tie point of 6. `keys` are
+// the entries of the GeoTIFF key directory.
+inline std::string GeoTiff(const std::vector<double>& frame, std::vector<uint16_t> keys) {
+  constexpr uint16_t kText = 2;
+  constexpr uint16_t kShort = 3;
+  constexpr uint16_t kDouble = 12;
+  std::string file = std::string("II*\0\0\0\0\0", 8) + Slope(3, 3);
+  std::vector<std::array<uint32_t, 3>> tags;
+  const auto add = [&](uint32_t tag, uint32_t type, const auto& values) {
+    tags.push_back(
+        {tag | type << 16, static_cast<uint32_t>(values.size()), static_cast<uint32_t>(file.size())});
+    AppendFlat(std::span(values), file);
+  };
+  // Its width, height, bits, greyness, and where its samples are and how long.
+  for (const auto& [tag, value] : {std::pair(256u, 3u), {257, 3}, {258, 16}, {262, 1}, {273, 8}, {279, 18}})
+    tags.push_back({tag | kShort << 16, 1, value});
+  if (frame.size() == 16) {
+    add(34264, kDouble, frame);
+  } else {
+    add(33550, kDouble, std::vector(frame.begin(), frame.begin() + 3));
+    add(33922, kDouble, std::vector(frame.begin() + 3, frame.end()));
+  }
+  keys.insert(keys.begin(), {1, 1, 0, static_cast<uint16_t>(keys.size() / 4)});
+  add(34735, kShort, keys);
+  add(34736, kDouble, std::vector{0.5});
+  add(34737, kText, std::string("Texas North (ftUS) + height|") + '\0');
+  add(42112, kText, std::string(R"(<Item role="scale">2</Item><Item role="unittype">yd</Item>)") + '\0');
+  add(42113, kText, std::string("  +37") + '\0');
+  const auto tags_at = static_cast<uint32_t>(file.size());
+  std::memcpy(&file[4], &tags_at, sizeof(tags_at));
+  file += {static_cast<char>(tags.size()), '\0'};
+  AppendFlat(std::span(std::as_const(tags)), file);
+  return file + std::string(4, '\0');
 }
 
 }  // namespace terrane::fuzz

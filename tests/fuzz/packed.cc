@@ -2,6 +2,8 @@
 // its bytes.
 #include <cstring>
 
+#include "absl/strings/str_join.h"
+#include "core/ray/ray_cast.h"
 #include "core/tile/compact_format.h"
 #include "core/tile/detour_format.h"
 #include "core/tile/gzip.h"
@@ -71,19 +73,30 @@ void TryCompact(std::string_view input) {
   }
 }
 
-constexpr std::string_view kNextPart = "\n--\n";
+// As a streamer casts them, at whatever it was sent.
+void CastRays(const RaysTile& tile) {
+  const GridSpec grid{tile.heights.width() - 1, tile.cell_size};
+  const double size = grid.TileSize(0);
+  for (const double height : {-9.0, 1.0, 40.0}) {
+    const Ray ray{{size / 100, height, size / 9}, {size * 0.9, 1, size * 0.7}, /*water=*/true};
+    if (CheckRay(grid, ray).ok()) RayCast(grid, ray).Test(tile);
+  }
+}
 
 template <class Part>
 void TryParts(std::string_view input) {
   std::vector<Part> parts;
   while (!input.empty()) {
-    if (!parts.emplace_back().ParseFromString(std::string(TakeUntil(input, kNextPart)))) return;
+    if (!parts.emplace_back().ParseFromString(std::string(TakeUntil(input, kNext)))) return;
   }
   std::vector<const Part*> pointers;
   pointers.reserve(parts.size());
   for (const Part& part : parts) pointers.push_back(&part);
   const auto tile = DecodeParts(Parts<Part>(pointers), {-3, 2, 0});
   Expect(tile.ok() || absl::IsDataLoss(tile.status()), "bad parts are lost data");
+  if constexpr (std::is_same_v<Part, v1::RaysPart>) {
+    if (tile.ok()) CastRays(*tile);
+  }
 }
 
 // As a client takes a tile to put it in its navmesh, or in a file.
@@ -105,6 +118,9 @@ constexpr std::array kDecoders = {TryResiduals,
                                   TryParts<v1::NavPart>,
                                   TryParts<v1::MeshPart>,
                                   TryParts<v1::GeometryPart>,
+                                  TryParts<v1::FeaturesPart>,
+                                  TryParts<v1::VolumePart>,
+                                  TryParts<v1::RaysPart>,
                                   TryCompact};
 
 }  // namespace
@@ -121,21 +137,38 @@ std::vector<std::string> Seeds() {
   const detour::Header header{.polygon_count = 1, .vertex_count = 3, .detail_vertex_count = 1};
   std::string detour_tile(detour::LayOut(header).end, '\0');
   std::memcpy(detour_tile.data(), &header, sizeof(header));
-  const std::vector<float> corners = {0, 0, 0, 0, 0, 1, 1, 0, 0};
+  const std::vector<float> corners = {0, 0, 0, 0, 0, 4, 4, 2, 0};
+  const std::vector<float> slab = {0, 1, 0, 3, 1, 0, 3, 2, 3, 0, 2, 3};
+  const VolumeTile drawn{
+      {5}, corners, corners, std::vector<uint8_t>(12), {0, 1, 2}, {1, 2, 3}, {1, 2, 3}, {1, 2, 3}, {6}, {1}};
+  const RaysTile rays{1,
+                      heights,
+                      Grid<uint8_t>(rect, 1),
+                      heights,
+                      {{.id = 1, .species = 2, .x = 1, .z = 1, .half_x = 1, .height = 9},
+                       {.id = 2, .box = true, .x = 3, .z = 2, .half_x = 1, .half_z = 1, .height = 9}},
+                      {{3, true, slab, 0.5f}},
+                      {.holes = {5},
+                       .positions = corners,
+                       .indices = {0, 1, 2},
+                       .surfaces = {1, 2, 3},
+                       .pool_cells = {6},
+                       .pool_levels = {1}}};
 
   std::vector<std::string> seeds = {std::string{0, 4} + std::string(200, '\1'),
                                     std::string{1, 4, 2} + std::string(200, 'a'), '\2' + detour_tile};
   for (const v1::Encoding encoding : {v1::Encoding{}, v1::ENCODING_PACKED, v1::ENCODING_COMPACT}) {
     char choice = 3;
     const auto add = [&](const auto&... tiles) {
-      (seeds.push_back(choice++ + EncodeParts(tiles, encoding).parts[0]), ...);
+      (seeds.push_back(choice++ + absl::StrJoin(EncodeParts(tiles, encoding).parts, kNext)), ...);
     };
     add(HeightTile{heights}, SplatTile{2, std::vector<uint8_t>(50, 9)}, VegetationTile{{{.id = 7, .x = 1}}},
         WaterTile{heights, heights, Grid<int8_t>(rect, 1), Grid<int8_t>(rect, 2), {{{{}, {1, 2, 3, 4}}}}},
         MaskTile{Grid<uint8_t>(rect, 3)}, ImageTile{Grid<std::array<uint8_t, 4>>(rect, {1, 2, 3, 4})},
         NavTile{{detour_tile}},
         MeshTile{corners, corners, std::vector<float>(6), std::vector<uint8_t>(12), {0, 1, 2}},
-        GeometryTile{corners, {0, 1, 2}, {0}, {Obstacle{}}});
+        GeometryTile{corners, {0, 1, 2}, {0}, {Obstacle{}}},
+        FeaturesTile{{{.id = 7, .name = "a", .line = corners, .slabs = slab, .type = "b"}}}, drawn, rays);
   }
   // Four rows of four samples of one channel, as heights, a palette and planes, and an instance.
   const std::string compact = {kDecoders.size() - 1, 3, 0, 3};
