@@ -166,7 +166,9 @@ bool HasFewLevels(const FileRaster& raster) {
   if (raster.is_float || raster.is_elevation) return false;
   if (raster.white <= 255) return true;
   const auto values = raster.planes[0].values();
-  const auto is_widened = [](float value) { return !(value > 0) || static_cast<int>(value) % 257 == 0; };
+  const auto is_widened = [](float value) {
+    return !(value > 0) || (value <= 65535 && static_cast<int>(value) % 257 == 0);
+  };
   const auto is_midtone = [](float value) { return value > 0 && value < 65535; };
   return raster.white == 65535 && std::ranges::all_of(values, is_widened) &&
          std::ranges::any_of(values, is_midtone);
