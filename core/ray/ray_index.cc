@@ -83,26 +83,55 @@ ShapeExtent ExtentOf(const RaySlab& slab) {
   return extent;
 }
 
+// The blocks of one level that a box lies over, or else the nearest.
+Rect BlocksUnder(const RaysTile& tile, const Box& box, int level) {
+  const auto line = [&](double metres) {
+    return static_cast<int>(std::clamp(metres / tile.cell_size, 0.0, tile.heights.width() - 2.0)) >>
+           BlockShift(level);
+  };
+  return Rect::Spanning(line(box.min.x), line(box.min.z), line(box.max.x), line(box.max.z));
+}
+
+Rect BlocksOf(const RaysTile& tile, const ShapeExtent& shape) {
+  return BlocksUnder(tile, shape.box.Grown(kBoundsRoom), kShapeLevel);
+}
+
+ShapeExtent ExtentOfTriangle(const VolumeTile& volume, size_t triangle) {
+  const auto range = [&](int axis) {
+    const auto of = [&](int corner) {
+      return volume.positions[3 * volume.indices[3 * triangle + corner] + axis];
+    };
+    return std::minmax({of(0), of(1), of(2)});
+  };
+  const auto [west, east] = range(0);
+  const auto [low, high] = range(1);
+  const auto [north, south] = range(2);
+  return {{{west, north}, {east, south}}, {low, high}};
+}
+
+// A shape is listed in each block that it lies over, so a few bytes could ask for gigabytes.
+bool HasShortLists(const RaysTile& tile) {
+  constexpr size_t kMostEntries = size_t{1} << 26;
+  size_t entries = 0;
+  for (const RaySolid& solid : tile.solids) entries += BlocksOf(tile, ExtentOf(solid)).area();
+  for (const RaySlab& slab : tile.slabs) entries += BlocksOf(tile, ExtentOf(slab)).area();
+  for (size_t triangle = 0; triangle < tile.volume.indices.size() / 3; ++triangle)
+    entries += BlocksUnder(tile, ExtentOfTriangle(tile.volume, triangle).box, 0).area();
+  return entries <= kMostEntries;
+}
+
 void ListShapes(RaysTile& tile) {
   const int cells = tile.heights.width() - 1;
   const int blocks = BlocksAcross(cells, BlockShift(kShapeLevel));
   std::vector<ShapeExtent> extents;
   for (const RaySolid& solid : tile.solids) extents.push_back(ExtentOf(solid));
   for (const RaySlab& slab : tile.slabs) extents.push_back(ExtentOf(slab));
-  const auto blocks_of = [&](const ShapeExtent& extent) {
-    const auto line = [&](double metres) {
-      return static_cast<int>(std::clamp(metres / tile.cell_size, 0.0, cells - 1.0)) >>
-             BlockShift(kShapeLevel);
-    };
-    const Box box = extent.box.Grown(kBoundsRoom);
-    return Rect::Spanning(line(box.min.x), line(box.min.z), line(box.max.x), line(box.max.z));
-  };
   std::vector<HeightSpan>& spans = tile.shape_bounds.levels[kShapeLevel];
   spans.assign(static_cast<size_t>(blocks) * blocks, {});
   std::vector<uint32_t>& starts = tile.shape_starts;
   starts.assign(spans.size() + 2, 0);
   for (const ShapeExtent& extent : extents) {
-    ForEachPoint(blocks_of(extent), [&](int64_t x, int64_t z) {
+    ForEachPoint(BlocksOf(tile, extent), [&](int64_t x, int64_t z) {
       const size_t block = z * blocks + x;
       ++starts[block + 2];
       Widen(spans[block], {extent.span.low - kBoundsRoom, extent.span.high + kBoundsRoom});
@@ -112,7 +141,7 @@ void ListShapes(RaysTile& tile) {
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   tile.shapes.resize(starts.back());
   for (uint32_t i = 0; i < extents.size(); ++i) {
-    ForEachPoint(blocks_of(extents[i]),
+    ForEachPoint(BlocksOf(tile, extents[i]),
                  [&](int64_t x, int64_t z) { tile.shapes[starts[z * blocks + x + 1]++] = i; });
   }
   starts.pop_back();
@@ -127,19 +156,8 @@ void ListFaces(RaysTile& tile) {
   std::vector<std::pair<Rect, HeightSpan>> extents;
   extents.reserve(triangles + volume.pool_cells.size());
   for (size_t triangle = 0; triangle < triangles; ++triangle) {
-    const auto range = [&](int axis) {
-      const auto of = [&](int corner) {
-        return volume.positions[3 * volume.indices[3 * triangle + corner] + axis];
-      };
-      return std::minmax({of(0), of(1), of(2)});
-    };
-    const auto line = [&](double metres) {
-      return static_cast<int>(std::clamp(metres / tile.cell_size, 0.0, cells - 1.0)) >> BlockShift(0);
-    };
-    const auto [west, east] = range(0);
-    const auto [low, high] = range(1);
-    const auto [north, south] = range(2);
-    extents.push_back({Rect::Spanning(line(west), line(north), line(east), line(south)), {low, high}});
+    const ShapeExtent extent = ExtentOfTriangle(volume, triangle);
+    extents.emplace_back(BlocksUnder(tile, extent.box, 0), extent.span);
   }
   for (size_t pool = 0; pool < volume.pool_cells.size(); ++pool) {
     const int64_t cell = volume.pool_cells[pool];
@@ -184,7 +202,8 @@ bool CanBeIndexed(const RaysTile& tile) {
   return std::ranges::all_of(volume.positions, is_finite) &&
          std::ranges::all_of(volume.pool_cells, is_cell) && tile.cell_size > 0 &&
          std::isfinite(tile.cell_size) && tile.heights.width() % 4 == 1 &&
-         std::ranges::all_of(tile.solids, is_solid) && std::ranges::all_of(tile.slabs, is_slab);
+         std::ranges::all_of(tile.solids, is_solid) && std::ranges::all_of(tile.slabs, is_slab) &&
+         HasShortLists(tile);
 }
 
 void IndexForRays(RaysTile& tile) {

@@ -1,6 +1,6 @@
 #include "core/pipeline/ray_steps.h"
 #include "core/ray/ray_cast.h"
-#include "proto/codec/parts.h"
+#include "proto/codec/tile_codec.h"
 #include "tests/life/life_worlds.h"
 #include "tests/queries/counted.h"
 #include "tests/queries/ray_oracles.h"
@@ -201,6 +201,27 @@ TEST(Rays, PastALimitAreRefused) {
   std::vector<Ray> wide;
   for (int i = 0; i < 100; ++i) wide.push_back({{0, 9, 64.0 * i}, {16000, 9, 64.0 * i}});
   EXPECT_THAT(CastRaysStep(flat, wide), FailsWith(kInvalidArgument, "different tiles"));
+}
+
+TEST(RaysTile, IsRefusedIfItsListsWouldBeEndless) {
+  const auto journey = [](const RaysTile& tile) {
+    return DecodeTile(TileKind::kRays, {}, EncodeParts(tile, v1::ENCODING_PACKED)).status().code();
+  };
+  const Rect samples{0, 0, 1025, 1025};
+  const RaysTile few{
+      .heights = Grid<float>(samples, 0.0f),
+      .marks = Grid<uint8_t>(samples, 0),
+      .solids = {{.half_x = 2000, .height = 1}},
+      .slabs = {{.corners = {0, 1, 0, 1024, 1, 0, 1024, 1, 1024, 0, 1, 1024}}},
+      .volume = {
+          .positions = {0, 0, 0, 1024, 0, 0, 0, 0, 1024}, .indices = {0, 1, 2}, .surfaces = {0, 0, 0}}};
+  EXPECT_EQ(journey(few), absl::StatusCode::kOk);
+  std::vector<RaysTile> many(3, few);
+  many[0].solids.resize(20'000, few.solids[0]);
+  many[1].slabs.resize(20'000, few.slabs[0]);
+  // These come to 2^32 entries.
+  for (uint32_t i = 3; i < 3 * 65536; ++i) many[2].volume.indices.push_back(i % 3);
+  for (const RaysTile& tile : many) EXPECT_EQ(journey(tile), absl::StatusCode::kDataLoss);
 }
 
 TEST(RaysTile, GivesTheSameHitsAfterItsJourneyInParts) {
