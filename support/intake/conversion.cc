@@ -175,7 +175,8 @@ absl::StatusOr<ConvertedFile> ConvertFile(const std::string& name, std::string b
     return absl::InvalidArgumentError("the world file beside it does not hold six numbers, one to a line");
   // GDAL gives Terragen's rows north first, but with a y that grows from row to row.
   file.part.is_upside_down = driver == "Terragen";
-  file.part.is_picture = driver == "JPEG" || driver == "TGA" || (driver == "PNG" && bytes[kPngBitsAt] <= 8);
+  file.part.is_picture = driver == "JPEG" || driver == "TGA" ||
+                         (driver == "PNG" && bytes.size() > kPngBitsAt && bytes[kPngBitsAt] <= 8);
   file.part.height_unit = HeightUnitOf(driver, bytes, sidecars);
   return file;
 }
