@@ -198,12 +198,14 @@ bool CanBeIndexed(const RaysTile& tile) {
   const auto is_cell = [side = tile.heights.width() - 1](int64_t cell) {
     return cell < int64_t{side} * side;
   };
+  // Far beyond any recipe's. A ray's place in cells must fit an int.
+  const bool has_size = tile.cell_size >= 1e-4 && tile.cell_size <= 1e6;
   const VolumeTile& volume = tile.volume;
-  return std::ranges::all_of(volume.positions, is_finite) &&
-         std::ranges::all_of(volume.pool_cells, is_cell) && tile.cell_size > 0 &&
-         std::isfinite(tile.cell_size) && tile.heights.width() % 4 == 1 &&
-         std::ranges::all_of(tile.solids, is_solid) && std::ranges::all_of(tile.slabs, is_slab) &&
-         HasShortLists(tile);
+  return has_size && tile.heights.width() % 4 == 1 && std::ranges::all_of(tile.heights, is_finite) &&
+         std::ranges::none_of(tile.levels, [](float level) { return std::isinf(level); }) &&
+         std::ranges::all_of(volume.positions, is_finite) &&
+         std::ranges::all_of(volume.pool_cells, is_cell) && std::ranges::all_of(tile.solids, is_solid) &&
+         std::ranges::all_of(tile.slabs, is_slab) && HasShortLists(tile);
 }
 
 void IndexForRays(RaysTile& tile) {

@@ -203,25 +203,28 @@ TEST(Rays, PastALimitAreRefused) {
   EXPECT_THAT(CastRaysStep(flat, wide), FailsWith(kInvalidArgument, "different tiles"));
 }
 
-TEST(RaysTile, IsRefusedIfItsListsWouldBeEndless) {
+TEST(RaysTile, IsRefusedIfItsListsOrNumbersAreEndless) {
   const auto journey = [](const RaysTile& tile) {
     return DecodeTile(TileKind::kRays, {}, EncodeParts(tile, v1::ENCODING_PACKED)).status().code();
   };
   const Rect samples{0, 0, 1025, 1025};
-  const RaysTile few{
+  const RaysTile sound{
       .heights = Grid<float>(samples, 0.0f),
       .marks = Grid<uint8_t>(samples, 0),
       .solids = {{.half_x = 2000, .height = 1}},
       .slabs = {{.corners = {0, 1, 0, 1024, 1, 0, 1024, 1, 1024, 0, 1, 1024}}},
       .volume = {
           .positions = {0, 0, 0, 1024, 0, 0, 0, 0, 1024}, .indices = {0, 1, 2}, .surfaces = {0, 0, 0}}};
-  EXPECT_EQ(journey(few), absl::StatusCode::kOk);
-  std::vector<RaysTile> many(3, few);
-  many[0].solids.resize(20'000, few.solids[0]);
-  many[1].slabs.resize(20'000, few.slabs[0]);
+  EXPECT_EQ(journey(sound), absl::StatusCode::kOk);
+  std::vector<RaysTile> odd(6, sound);
+  odd[0].solids.resize(20'000, sound.solids[0]);
+  odd[1].slabs.resize(20'000, sound.slabs[0]);
   // These come to 2^32 entries.
-  for (uint32_t i = 3; i < 3 * 65536; ++i) many[2].volume.indices.push_back(i % 3);
-  for (const RaysTile& tile : many) EXPECT_EQ(journey(tile), absl::StatusCode::kDataLoss);
+  for (uint32_t i = 3; i < 3 * 65536; ++i) odd[2].volume.indices.push_back(i % 3);
+  odd[3].cell_size = 5e-324;
+  odd[4].heights[7] = std::numeric_limits<float>::infinity();
+  odd[5].levels = odd[4].heights;
+  for (const RaysTile& tile : odd) EXPECT_EQ(journey(tile), absl::StatusCode::kDataLoss);
 }
 
 TEST(RaysTile, GivesTheSameHitsAfterItsJourneyInParts) {
