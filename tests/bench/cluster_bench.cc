@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "core/tile/address.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/program.h"
 
