@@ -142,7 +142,8 @@ func _can_wait(viewers: Array[TerraneV1.Viewer]) -> bool:
 		var now := viewers[i]
 		var sent := _sent_viewers[i]
 		var climb := absf(now.height_above_ground - sent.height_above_ground)
-		if not (climb < _SMALL_MOVE and _is_near(now.position, sent.position) and _is_near(now.velocity, sent.velocity)):
+		var is_near := _is_near(now.position, sent.position) and _is_near(now.velocity, sent.velocity)
+		if not (is_near and climb < _SMALL_MOVE):
 			return false
 	return true
 
