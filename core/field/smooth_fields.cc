@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/field/centered_blocks.h"
 #include "core/noise/simd.h"
 #include "core/noise/upsample.h"
 
@@ -12,11 +13,6 @@ namespace {
 constexpr int kSide = 64;
 // Ground around a block: enough for any one filter. A field that reads further fetches its own.
 constexpr int kMargin = 18;
-
-// Offset by half, so that the origin, where most maps are, lies in the middle of one.
-Region BlockRegion(const Region& region, int64_t x, int64_t z) {
-  return region.With({x * kSide - kSide / 2, z * kSide - kSide / 2, kSide, kSide});
-}
 
 StepInfo BlockInfo(std::string_view name, const Key& digest, const Region& block) {
   return {.key = MakeKey(name, digest, block.level, block.rect.x, block.rect.z),
@@ -90,12 +86,10 @@ FieldPtr InBlocks(const FieldPtr& field, int level) {
   blocks->evaluate = [field, level](Scene& edited, const Region& region) -> Values {
     Scene& scene = edited.Unedited();
     if (region.level != level) return field->evaluate(scene, region);
-    const Rect& rect = region.rect;
-    Grid<float> values(rect, 0.0f);
-    const Rect indices = Rect{rect.x + kSide / 2, rect.z + kSide / 2, rect.width, rect.height}.Blocks(kSide);
-    ForEachPoint(indices, [&](int64_t x, int64_t z) {
-      const auto block = scene.context().Need(BlockStep(field, scene.source(), BlockRegion(region, x, z)));
-      if (block) values.Paste(*block);
+    Grid<float> values(region.rect, 0.0f);
+    ForEachCenteredBlock(region, kSide, [&](const Region& block) {
+      if (const auto made = scene.context().Need(BlockStep(field, scene.source(), block)))
+        values.Paste(*made);
     });
     return values;
   };

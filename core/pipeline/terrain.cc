@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/erosion/erosion.h"
+#include "core/field/centered_blocks.h"
 #include "core/height/road.h"
 #include "core/noise/rounding.h"
 #include "core/noise/upsample.h"
@@ -30,17 +31,12 @@ struct Blocking {
   bool quick = false;
 };
 
-// Blocks are offset by half, so that a tile with a halo needs no more of them than one without.
 Ground FromBlocks(const GroundSource& source, const Blocking& blocking, const Region& region,
                   StepContext& context) {
-  const int side = blocking.side;
-  const Rect& rect = region.rect;
-  Ground ground{Grid<float>(rect)};
-  const Rect blocks = Rect{rect.x + side / 2, rect.z + side / 2, rect.width, rect.height}.Blocks(side);
-  ForEachPoint(blocks, [&](int64_t x, int64_t z) {
-    const Region block = region.With({x * side - side / 2, z * side - side / 2, side, side});
+  Ground ground{Grid<float>(region.rect)};
+  ForEachCenteredBlock(region, blocking.side, [&](const Region& block) {
     const auto made = context.Need(MakeStep<Ground>(
-        {.key = MakeKey(blocking.name, source.digest, region.level, x, z),
+        {.key = MakeKey(blocking.name, source.digest, block.level, block.rect.x, block.rect.z),
          .name = blocking.name,
          .working_bytes = 16 * sizeof(float) * block.rect.area(),
          .quick = blocking.quick},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/field/centered_blocks.h"
 #include "core/settlement/earthworks.h"
 #include "core/settlement/place_names.h"
 
@@ -42,8 +43,7 @@ Step<Ground> DugBlock(const CountryPtr& country, const Region& block) {
 }
 
 Ground Settled(const CountryPtr& country, const Region& region, StepContext& context) {
-  // Every kind of tile reads the finest ground, so that is dug once, in blocks. They are offset by half, to
-  // stay close around a tile.
+  // Every kind of tile reads the finest ground, so that is dug once, in blocks.
   constexpr int kSide = 64;
   const GroundSource& wild = country->ground;
   const Rect& rect = region.rect;
@@ -53,9 +53,7 @@ Ground Settled(const CountryPtr& country, const Region& region, StepContext& con
   if (region.level > 0 || rect.area() < size_t{kSide} * kSide)
     return DugGround(*country, near, region, context);
   Ground ground = wild.evaluate(region, context);
-  const Rect blocks = Rect{rect.x + kSide / 2, rect.z + kSide / 2, rect.width, rect.height}.Blocks(kSide);
-  ForEachPoint(blocks, [&](int64_t x, int64_t z) {
-    const Region block = region.With({x * kSide - kSide / 2, z * kSide - kSide / 2, kSide, kSide});
+  ForEachCenteredBlock(region, kSide, [&](const Region& block) {
     const auto reaches = [box = block.Bounds()](const Earthwork& work) { return work.Bounds().Touches(box); };
     if (std::ranges::none_of(near, reaches)) return;
     if (const auto dug = context.Need(DugBlock(country, block))) ground.Paste(*dug);
