@@ -216,7 +216,8 @@ def test_an_elevation_file_becomes_a_world_of_its_own_size(page, meadow, tmp_pat
     eventually(lambda: page.driver.title.startswith("peak"))
     page.driver.get("about:blank")
     assert tomllib.loads(published_recipe(meadow, "peak"))["bounds"] == [[-200, -150], [200, 150]]
-    assert published_height(meadow, world="peak") == pytest.approx(980, abs=5)
+    # A new world gets a random seed, and its erosion takes up to 6 m off the summit.
+    assert 970 < published_height(meadow, world="peak") < 983
 
 
 def test_tiles_are_joined_and_a_sidecar_is_refused(page, meadow, tmp_path):
