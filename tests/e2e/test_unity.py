@@ -13,7 +13,7 @@ import pytest
 from callers import ADMIN, WITH_TOKENS
 from harness import HILLS, ROOT, SLOW, cli, heights_of
 from listener import as_if_remote, listener
-from mono import CLIENT, PACKAGE, build_with_client
+from mono import CHECKS, CLIENT, PACKAGE, build_with_client, mcs
 from programs import output, tool
 from questions import QUESTIONS, cast, random_rays
 from tilted import serve_tilted
@@ -52,6 +52,13 @@ def test_a_tilted_plane_lands_the_right_way_round(command, serve, tmp_path):
     assert np.allclose(middle(alphamaps[..., 1], np.linspace(0, 64, 64)), [50, 10], atol=0.05)
     assert np.allclose(middle(arrays["details"].reshape(64, 64), np.arange(0.5, 64)), [10, 44])
     assert np.allclose(middle(1 - arrays["holes"].reshape(64, 64), np.arange(0.5, 64)), [20, 6])
+
+
+def test_a_rays_tile_whose_lists_would_be_endless_is_refused(tmp_path):
+    mcs("-r:System.Net.Http", f"-out:{tmp_path}/wide.exe", CHECKS / "WideShapes.cs", *CLIENT)
+    few, many = (subprocess.check_output(["mono", tmp_path / "wide.exe", count], text=True, timeout=60)
+                 for count in ["2", "65536"])
+    assert few == "2\n" and "too many wide shapes" in many
 
 
 def test_sculpting_comes_back_as_an_edit_of_those_samples_alone(command, serve):

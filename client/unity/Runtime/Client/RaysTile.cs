@@ -56,6 +56,7 @@ namespace Terrane
         public const int Hole = 128;
         public const int ShapeLevel = 1;
         private const float Room = 1f / 128;
+        private const long MostEntries = 1 << 26;
 
         public readonly int Cells;
         public readonly double CellSize;
@@ -86,13 +87,14 @@ namespace Terrane
             Levels = levels;
             Solids = solids;
             Slabs = slabs;
+            Volume = volume;
+            if (CountEntries() > MostEntries) throw TerraneException.Broken("a rays tile with too many wide shapes");
             GroundBounds = BoundsOf(heights);
             WaterBounds = levels == null ? null : BoundsOf(levels);
             ShapeBounds = new HeightPyramid(cells);
             Shapes = new List<int>[ShapeBounds.Levels[ShapeLevel].Length];
             for (int i = 0; i < solids.Length; ++i) List(i, solids[i].Extent(), !solids[i].Raised);
             for (int i = 0; i < slabs.Length; ++i) List(solids.Length + i, slabs[i].Extent(), false);
-            Volume = volume;
             if (volume.Triangles + volume.PoolCells.Length == 0) return;
             VolumeBounds = new HeightPyramid(cells);
             Faces = new List<int>[VolumeBounds.Levels[0].Length];
@@ -115,6 +117,24 @@ namespace Terrane
 
         public bool IsHole(int x, int z) => Marks[z * (Cells + 1) + x] >= Hole
             || Array.BinarySearch(Volume.Holes, (uint)(z *Cells + x)) >= 0;
+
+        /// <summary>A shape is listed in each block that it lies over, so a few bytes could ask for
+        /// gigabytes.</summary>
+        private long CountEntries()
+        {
+            long entries = 0;
+            foreach (RaySolid solid in Solids) entries += BlocksUnder(solid.Extent(), ShapeLevel);
+            foreach (RaySlab slab in Slabs) entries += BlocksUnder(slab.Extent(), ShapeLevel);
+            for (int i = 0; i < Volume.Triangles; ++i) entries += BlocksUnder(Volume.Extent(i), 0);
+            return entries;
+        }
+
+        private long BlocksUnder(ShapeExtent extent, int level) => BlocksBetween(extent.West, extent.East, level) *
+            BlocksBetween(extent.North, extent.South, level);
+
+        private long BlocksBetween(double from, double to,
+                                   int level) => Math.Max(BlockAt(to + Room, level) - BlockAt(from - Room, level) + 1,
+                                                          0);
 
         private void ListFace(int face, int x, int z, float low, float high)
         {
