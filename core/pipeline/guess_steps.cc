@@ -4,6 +4,7 @@
 #include "core/mesh/holes.h"
 #include "core/nav/footprint.h"
 #include "core/pipeline/walker.h"
+#include "core/settlement/rough_roads.h"
 #include "core/water/natural_rivers.h"
 
 namespace terrane {
@@ -67,6 +68,15 @@ void PaveWay(const Feature& feature, const AgentInfo& agent, const Region& quads
   }
 }
 
+// A long way is sought over so much land that building its roads would take most of the time. Its cells are
+// too wide to tell them from their rough lines.
+FeatureSource FeaturesFor(const WorldPtr& world, const Region& region) {
+  constexpr double kLeastRoughQuad = 24;
+  return world->country && region.spacing() >= kLeastRoughQuad
+             ? settle::WithRoughRoads(DrawnFeaturesOf(world), world->country)
+             : PlannedFeaturesOf(world);
+}
+
 route::GuessBlock ReadGuessBlock(const Walker& walker, const Region& region, StepContext& context) {
   const World& world = *walker.world;
   const AgentInfo& agent = walker.agent->info;
@@ -75,7 +85,7 @@ route::GuessBlock ReadGuessBlock(const Walker& walker, const Region& region, Ste
   std::vector<FieldPtr> fields = walker.agent->fields();
   fields.push_back(world.holes);
   Scene scene = SceneFor(world, region, fields, context);
-  const Features features = PlannedFeaturesOf(walker.world).Near(box, context);
+  const Features features = FeaturesFor(walker.world, region).Near(box, context);
   const auto& rivers = world.terrain.ground.rivers;
   const std::vector<RiverCourse> courses =
       rivers ? rivers->near(region, context) : std::vector<RiverCourse>();
@@ -99,7 +109,7 @@ Step<route::GuessBlock> GuessBlockStep(const Walker& walker, int level, int64_t 
   const Region region =
       Region{{x * kSide, z * kSide, kSide + 1, kSide + 1}, level, walker.spacing}.Grown(route::kQuadsInCell);
   const Box box = region.Grown(2).Bounds();
-  const Key features = PlannedFeaturesOf(walker.world).digest(box);
+  const Key features = FeaturesFor(walker.world, region).digest(box);
   // A sounding may lie a segment's length outside the box.
   const Key soundings = features == Key{}
                             ? features

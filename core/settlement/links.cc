@@ -25,14 +25,9 @@ class Linker {
         middle_(Between(from.seat, to.seat, 0.5)),
         radius_(0.7 * length_ + 300) {}
 
-  Link Make(StepContext& context) {
-    const Box box = Box::Around(middle_, radius_);
-    const double furthest = std::min(country_->roads.territory(), Length(radius_, length_ / 2));
-    thirds_ = SitesIn(country_, box.Grown(furthest + 2 * kThirdMargin), context, IsHub);
-    std::erase_if(thirds_, [&](const Site& one) { return one.id == from_.id || one.id == to_.id; });
-    others_ = SitesIn(country_, box, context, IsNoHub);
-    drawn_ = DrawnRoadsNear(*country_, box, context);
-    const Land land = ReadLand(country_, box, kRoughSpacing, context);
+  Link Route(StepContext& context) {
+    Gather(context);
+    const Land land = ReadLand(country_, Box::Around(middle_, radius_), kRoughSpacing, context);
     if (context.stopped()) return {};
 
     const FoundRoute route = FindRoute(land, country_->roads, Query(land));
@@ -44,13 +39,27 @@ class Linker {
     Link link{.id = MakeKey("link", from_.id, to_.id).Word()};
     for (const Waypoint& point : route.points)
       (Side(point.at) > 0 ? link.before : link.after).push_back(point.at);
-    if (link.before.empty() || link.after.empty() || !PlaceGate(link, context)) return {};
+    if (link.before.empty() || link.after.empty()) return {};
     link.kind = is_short_cut ? RoadKind::kTrack
                              : std::min(country_->tables[from_.table].road, country_->tables[to_.table].road);
     return link;
   }
 
+  Link WithGate(Link link, StepContext& context) {
+    Gather(context);
+    return PlaceGate(link, context) ? link : Link{};
+  }
+
  private:
+  void Gather(StepContext& context) {
+    const Box box = Box::Around(middle_, radius_);
+    const double furthest = std::min(country_->roads.territory(), Length(radius_, length_ / 2));
+    thirds_ = SitesIn(country_, box.Grown(furthest + 2 * kThirdMargin), context, IsHub);
+    std::erase_if(thirds_, [&](const Site& one) { return one.id == from_.id || one.id == to_.id; });
+    others_ = SitesIn(country_, box, context, IsNoHub);
+    drawn_ = DrawnRoadsNear(*country_, box, context);
+  }
+
   double Side(Point at) const { return InsideBorder(at, from_.seat, to_.seat); }
 
   bool IsOpen(Point at, double margin) const {
@@ -175,12 +184,24 @@ bool AreNeighbours(const Country& country, const Site& a, const Site& b, std::sp
   });
 }
 
+std::shared_ptr<const Link> RoughLinkBetween(const CountryPtr& country, const Site& a, const Site& b,
+                                             StepContext& context) {
+  if (b.id < a.id) return RoughLinkBetween(country, b, a, context);
+  StepInfo info = country->StepFor("settled_rough_link", a.id, b.id);
+  info.costly = true;
+  return context.Need(MakeStep<Link>(
+      info, [country, a, b](StepContext& inner) { return Linker(country, a, b).Route(inner); }));
+}
+
 std::shared_ptr<const Link> LinkBetween(const CountryPtr& country, const Site& a, const Site& b,
                                         StepContext& context) {
   if (b.id < a.id) return LinkBetween(country, b, a, context);
   return context.Need(
-      MakeStep<Link>(country->StepFor("settled_link", a.id, b.id),
-                     [country, a, b](StepContext& inner) { return Linker(country, a, b).Make(inner); }));
+      MakeStep<Link>(country->StepFor("settled_link", a.id, b.id), [country, a, b](StepContext& inner) {
+        const auto rough = RoughLinkBetween(country, a, b, inner);
+        if (!rough || rough->kind == RoadKind::kNone) return Link{};
+        return Linker(country, a, b).WithGate(*rough, inner);
+      }));
 }
 
 }  // namespace terrane::settle

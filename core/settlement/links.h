@@ -33,5 +33,8 @@ bool AreNeighbours(const Country& country, const Site& a, const Site& b, std::sp
 // The same from either end. Null if the context is stopped. REQUIRES: they are neighbours.
 std::shared_ptr<const Link> LinkBetween(const CountryPtr& country, const Site& a, const Site& b,
                                         StepContext& context);
+// The same without its gate, so it reads only rough land. The few that have no room for a gate are not built.
+std::shared_ptr<const Link> RoughLinkBetween(const CountryPtr& country, const Site& a, const Site& b,
+                                             StepContext& context);
 
 }  // namespace terrane::settle

@@ -1,8 +1,8 @@
 #include "core/pipeline/find_steps.h"
 #include "core/pipeline/for_readers.h"
 #include "tests/life/life_worlds.h"
-#include "tests/queries/counted.h"
 #include "tests/queries/wood.h"
+#include "tests/support/counted.h"
 
 namespace terrane {
 namespace {

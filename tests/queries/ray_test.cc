@@ -2,8 +2,8 @@
 #include "core/ray/ray_cast.h"
 #include "proto/codec/tile_codec.h"
 #include "tests/life/life_worlds.h"
-#include "tests/queries/counted.h"
 #include "tests/queries/ray_oracles.h"
+#include "tests/support/counted.h"
 
 namespace terrane {
 namespace {

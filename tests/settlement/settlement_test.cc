@@ -8,6 +8,7 @@
 #include "core/pipeline/find_steps.h"
 #include "core/pipeline/nav_steps.h"
 #include "tests/settlement/inspection.h"
+#include "tests/support/counted.h"
 #include "tests/support/testing.h"
 
 namespace terrane {
@@ -306,6 +307,21 @@ TEST(GeneratedRoads, BridgeARiver) {
   Generator generator(
       Parted("{ type = 'river', points = [[300, -4000], [300, 4000]], width = 30, depth = 3 }"));
   EXPECT_EQ(DriveAcross(generator).seen["bridge"], 1);
+}
+
+TEST(GeneratedRoads, GuideALongWayToTheirBridge) {
+  Generator generator(
+      Parted("{ type = 'river', points = [[300, -30000], [300, 30000]], width = 30, depth = 3 }"));
+  EXPECT_LT(Drive(generator, {-8000, 4000}, {8600, 4000}), 1.1 * 2 * std::hypot(8300, 4000));
+}
+
+TEST(GeneratedRoads, AreBuiltOnlyAtTheEndsOfALongWaysFirstStretch) {
+  const WorldPtr world = WorldFrom(Plain(fmt::format("generator = 2\ngrid.cells = 128\n{}", kPeople)));
+  CountingContext context;
+  const PathQuery query{.from = Point{0, 0}, .to = Point{16000, 0}, .detail_distance = 100};
+  const auto path = context.Need(*FindPathStep(world, query, ""));
+  EXPECT_EQ(path->outcome, NavPath::Outcome::kPartial);
+  EXPECT_THAT(context.made["settled_draft"], AllOf(Gt(0), Lt(context.made["settled_rough_link"] / 4)));
 }
 
 TEST(GeneratedRoads, TunnelThroughARidge) {
