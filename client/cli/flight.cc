@@ -21,6 +21,8 @@ constexpr double kFrameSeconds = 1.0 / 60;
 constexpr double kShortest = 1e-7;
 constexpr double kBucketRatio = 1.02;
 constexpr size_t kMemorySamples = 10;
+// With many more, the threads that unpack the first viewers' tiles starve the last ones' handshakes.
+constexpr int kMostConnecting = 32;
 
 double Since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
 
@@ -55,6 +57,7 @@ class Flight {
   absl::Status Load() {
     const Clock::time_point start = Clock::now();
     for (int i = 0; i < (plan_.one_stream ? 1 : plan_.viewers); ++i) {
+      if (i >= kMostConnecting) TERRANE_RETURN_IF_ERROR(AwaitAnswer(*streamers_[i - kMostConnecting], start));
       TERRANE_ASSIGN_OR_RETURN(streamers_.emplace_back(),
                                client::Streamer::Start(plan_.settings, plan_.options));
       Place(0, /*moving=*/false);
@@ -76,9 +79,7 @@ class Flight {
         const int lod = LodUnder(i);
         if (std::exchange(players_[i].finest_lod, lod) != lod) report_.detailed = now;
       }
-      if (!complete && now > plan_.loading_limit.value_or(now)) {
-        return absl::DeadlineExceededError("the view was not complete within --timeout");
-      }
+      if (!complete) TERRANE_RETURN_IF_ERROR(CheckLoadingTime(now));
     }
     return absl::OkStatus();
   }
@@ -125,6 +126,19 @@ class Flight {
     std::optional<TileAddress> square;
     std::optional<double> waiting_since;
   };
+
+  absl::Status CheckLoadingTime(double seconds) const {
+    if (seconds <= plan_.loading_limit.value_or(seconds)) return absl::OkStatus();
+    return absl::DeadlineExceededError("the view was not complete within --timeout");
+  }
+
+  absl::Status AwaitAnswer(const client::Streamer& streamer, Clock::time_point start) const {
+    for (; !streamer.status().connected; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+      TERRANE_RETURN_IF_ERROR(streamer.status().error);
+      TERRANE_RETURN_IF_ERROR(CheckLoadingTime(Since(start)));
+    }
+    return absl::OkStatus();
+  }
 
   client::Streamer& StreamerOf(size_t player) { return *streamers_[plan_.one_stream ? 0 : player]; }
 

@@ -163,6 +163,13 @@ def test_fly_reports_on_a_flight(hills, flags):
     assert 0 < report["peak_held_bytes"] <= 40 << 20 and report["received_bytes"] > 100_000
 
 
+def test_fly_connects_a_crowd_in_turns(hills):
+    result = hills.cli("fly", "--json", "--viewers", 70, "--route=0,0:1,0", "--kinds", "height", "--view-distance", 50)
+    assert result.returncode == 0, result.stderr
+    report = json.loads(result.stdout)
+    assert report["received_tiles"] >= 70 and report["groundless_frames"] == 0
+
+
 @pytest.mark.parametrize("flags, words", [
     (["--route", "0,0:5"], "--route"), (["--speed", "0"], "--speed"), (["--kinds", "lava"], "--kinds"),
     (["--profile", "toaster"], "toaster"), (["--budget", "1KB"], "1024 bytes"),
