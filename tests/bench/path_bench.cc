@@ -14,7 +14,7 @@
 namespace terrane {
 namespace {
 
-// Of `continent`: over its mountains, and round its bay.
+// Of `continent`.
 const PathQuery kLongWays[] = {{{0, 0}, {-40000, -30000}}, {{0, 0}, {50000, -4000}}};
 
 double MetresOf(const NavPath& path) {
