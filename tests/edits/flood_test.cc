@@ -204,8 +204,8 @@ TEST(Flood, PlantsAndPathsFollowIt) {
   EXPECT_EQ(trees_in_it(wet), 0);
   const auto turns = [](const WorldPtr& world) {
     float furthest = 0;
-    for (const auto& point : Generator(world).Run(FindPathStep(world, {100, -30}, {100, 30}, ""))->points)
-      furthest = std::max(furthest, static_cast<float>(point[0]));
+    const auto path = Generator(world).Run(FindPathStep(world, {100, -30}, {100, 30}, ""));
+    for (const auto& point : path->points) furthest = std::max(furthest, static_cast<float>(point[0]));
     return furthest;
   };
   EXPECT_LT(turns(dry), 110);
