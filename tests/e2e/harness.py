@@ -18,6 +18,8 @@ from terrane.v1 import tile_service_pb2_grpc, tiles_pb2, world_service_pb2_grpc
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("TERRANE_BIN", ROOT / "build/bin"))
+WAIT_SECONDS = float(os.environ.get("TERRANE_WAIT_SECONDS", 60))
+CALL_SECONDS = 2 * WAIT_SECONDS
 ANY_PORTS = ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
 KINDS = ["height", "splat", "vegetation", "water", "mask", "nav"]
 
@@ -49,13 +51,13 @@ warp = 50
 
 
 def run(program, *arguments, **options):
-    return subprocess.run([BIN / program, *map(str, arguments)], capture_output=True, text=True, timeout=120,
+    return subprocess.run([BIN / program, *map(str, arguments)], capture_output=True, text=True, timeout=CALL_SECONDS,
                           **options)
 
 
 def eventually(condition):
     """Waits for a condition. The limit only turns a hang into a failure."""
-    limit = time.monotonic() + 60
+    limit = time.monotonic() + WAIT_SECONDS
     while not condition():
         assert time.monotonic() < limit, "gave up waiting"
         time.sleep(0.005)
@@ -80,7 +82,7 @@ def node(script, *arguments):
     folder = Path(__file__).parent / "node"
     if not (folder / "node_modules").exists():
         skip_without("node/node_modules")
-    return json.loads(subprocess.check_output(["node", folder / script, *arguments], timeout=120))
+    return json.loads(subprocess.check_output(["node", folder / script, *arguments], timeout=CALL_SECONDS))
 
 
 def query(kind, x=0, z=0, lod=0, **fields):
@@ -115,7 +117,7 @@ def add(server, toml, **options):
 
 
 def fetch(server, path, body=None, headers={}, method=None):
-    connection = http.client.HTTPConnection(server.http_address, timeout=120)
+    connection = http.client.HTTPConnection(server.http_address, timeout=CALL_SECONDS)
     connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
     response = connection.getresponse()
     response.body = response.read()
@@ -176,7 +178,7 @@ class Server:
     def new_client(self):
         return tile_service_pb2_grpc.TileServiceStub(self.connect())
 
-    def get(self, kind, x=0, z=0, lod=0, timeout=120, **fields):
+    def get(self, kind, x=0, z=0, lod=0, timeout=CALL_SECONDS, **fields):
         """The replies to the call for one tile of this kind."""
         name = f"Get{kind.capitalize()}Tile"
         if kind == "mask":

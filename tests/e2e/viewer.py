@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import websocket
-from harness import Server, eventually
+from harness import CALL_SECONDS, Server, eventually
 from terrane.v1 import stream_service_pb2 as api
 from terrane.v1 import stream_service_pb2_grpc
 
@@ -34,7 +34,7 @@ class OverGrpc:
     def __init__(self, server):
         self.requests = queue.SimpleQueue()
         stub = stream_service_pb2_grpc.StreamServiceStub(server.connect())
-        self.call = stub.StreamView(iter(self.requests.get, None), timeout=120)
+        self.call = stub.StreamView(iter(self.requests.get, None), timeout=CALL_SECONDS)
         self.send = self.requests.put
 
     def receive(self):
@@ -50,7 +50,7 @@ class OverGrpc:
 
 class OverSocket:
     def __init__(self, server, **options):
-        self.socket = websocket.create_connection(f"ws://{server.http_address}{SOCKET_PATH}", timeout=120,
+        self.socket = websocket.create_connection(f"ws://{server.http_address}{SOCKET_PATH}", timeout=CALL_SECONDS,
                                                   http_no_proxy=["127.0.0.1"], **options)
         self.status = None
 
