@@ -4,7 +4,7 @@
 #include "core/mesh/holes.h"
 #include "core/nav/footprint.h"
 #include "core/pipeline/walker.h"
-#include "core/settlement/rough_roads.h"
+#include "core/settlement/settled.h"
 #include "core/water/natural_rivers.h"
 
 namespace terrane {
@@ -73,7 +73,7 @@ void PaveWay(const Feature& feature, const AgentInfo& agent, const Region& quads
 FeatureSource FeaturesFor(const WorldPtr& world, const Region& region) {
   constexpr double kLeastRoughQuad = 24;
   return world->country && region.spacing() >= kLeastRoughQuad
-             ? settle::WithRoughRoads(DrawnFeaturesOf(world), world->country)
+             ? settle::WithSettledRoads(DrawnFeaturesOf(world), world->country, settle::RoadDetail::kRough)
              : PlannedFeaturesOf(world);
 }
 

@@ -268,8 +268,9 @@ World ReadWorld(Section& root, const RecipeSource& source, std::span<const Gener
 FeatureSource FeaturesOf(const WorldPtr& world) { return WithBridges(PlannedFeaturesOf(world)); }
 
 FeatureSource PlannedFeaturesOf(const WorldPtr& world) {
-  return world->country ? settle::WithSettledRoads(DrawnFeaturesOf(world), world->country)
-                        : DrawnFeaturesOf(world);
+  return world->country
+             ? settle::WithSettledRoads(DrawnFeaturesOf(world), world->country, settle::RoadDetail::kBuilt)
+             : DrawnFeaturesOf(world);
 }
 
 FeatureSource DrawnFeaturesOf(const WorldPtr& world, double least_width) {

@@ -17,6 +17,8 @@ FeaturePtr RoadAlong(const Country& country, const Link& link) {
                                                  .digest = MakeKey(country.digest, link.id)});
 }
 
+}  // namespace
+
 void AddRoughRoadsNear(const CountryPtr& country, const Box& box, StepContext& context, Features& roads) {
   std::set<uint64_t> added;
   for (const Site& head : HeadsNear(country, box, context)) {
@@ -31,20 +33,6 @@ void AddRoughRoadsNear(const CountryPtr& country, const Box& box, StepContext& c
         roads.push_back(RoadAlong(*country, *link));
     }
   }
-}
-
-}  // namespace
-
-FeatureSource WithRoughRoads(FeatureSource others, const CountryPtr& country) {
-  return {[country, own = std::move(others.digest)](const Box& box) {
-            return MakeKey("rough_roads", own(box), country->digest, box.min.x, box.min.z, box.max.x,
-                           box.max.z);
-          },
-          [country, find = std::move(others.find)](const Box& box, StepContext& context) {
-            Features found = find(box, context);
-            AddRoughRoadsNear(country, box, context, found);
-            return found;
-          }};
 }
 
 }  // namespace terrane::settle

@@ -6,7 +6,7 @@
 
 namespace terrane::settle {
 
-// `others`, and then those lines. They have no bridges.
-FeatureSource WithRoughRoads(FeatureSource others, const CountryPtr& country);
+// They have no bridges.
+void AddRoughRoadsNear(const CountryPtr& country, const Box& box, StepContext& context, Features& roads);
 
 }  // namespace terrane::settle

@@ -5,6 +5,7 @@
 #include "core/field/centered_blocks.h"
 #include "core/settlement/earthworks.h"
 #include "core/settlement/place_names.h"
+#include "core/settlement/rough_roads.h"
 
 namespace terrane::settle {
 namespace {
@@ -159,14 +160,14 @@ GroundSource SettledGround(const CountryPtr& country) {
   return ground;
 }
 
-FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country) {
-  return {[country, own = std::move(others.digest)](const Box& box) {
-            return MakeKey("settled_roads", own(box), country->digest, box.min.x, box.min.z, box.max.x,
-                           box.max.z);
+FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country, RoadDetail detail) {
+  return {[country, detail, own = std::move(others.digest)](const Box& box) {
+            return MakeKey("settled_roads", static_cast<int>(detail), own(box), country->digest, box.min.x,
+                           box.min.z, box.max.x, box.max.z);
           },
-          [country, find = std::move(others.find)](const Box& box, StepContext& context) {
+          [country, detail, find = std::move(others.find)](const Box& box, StepContext& context) {
             Features found = find(box, context);
-            AddRoadsNear(country, box, context, found);
+            (detail == RoadDetail::kRough ? AddRoughRoadsNear : AddRoadsNear)(country, box, context, found);
             return found;
           }};
 }

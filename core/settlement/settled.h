@@ -25,7 +25,9 @@ std::vector<Built> BuiltNear(const CountryPtr& country, const Box& box, bool wit
 GroundSource SettledGround(const CountryPtr& country);
 
 // `others`, and then the roads between settlements and their streets, each with its bridges.
-FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country);
+// With kRough, it is only the lines of rough_roads.h.
+enum class RoadDetail { kBuilt, kRough };
+FeatureSource WithSettledRoads(FeatureSource others, const CountryPtr& country, RoadDetail detail);
 
 // Whether a level with this many metres between samples can have any.
 inline bool ShowsTunnels(const Country& country, double spacing) {
