@@ -65,6 +65,21 @@ unpack_tools() {
   for name in "$@"; do ln -sf "../$package/usr/bin/$name" "$root/.tools/bin/$name"; done
 }
 
+# Prints how this machine's apt reaches its mirror, for an apt that does not read this machine's settings.
+mirror_settings() {
+  apt-config dump --no-empty Acquire::Check-Valid-Until Acquire::Check-Date Acquire::http::Proxy
+}
+
+# Unpacks packages of one of Debian's later suites into a new folder, with all that they need.
+# Usage: unpack_suite SUITE FOLDER PACKAGE,...
+unpack_suite() {
+  local settings
+  mapfile -t settings < <(mirror_settings)
+  rm -rf "$2"
+  # Not --quiet, which hides the cause of a failure too.
+  mmdebstrap --variant=extract --mode=chrootless "${settings[@]/#/--aptopt=}" --include="$3" "$1" "$2" >&2
+}
+
 # Installs the locked npm packages of a folder, unless they are up to date.
 install_node_packages() {
   # Node.js from elsewhere brings its own npm, which Debian's would conflict with.

@@ -3,13 +3,9 @@
 
 # Unpacks the Blender of one of Debian's later suites, with all that it needs, and prints a program that runs it.
 unpack_blender() {
-  local folder=$root/.tools/blender-$1 apt_settings
+  local folder=$root/.tools/blender-$1
   if [[ ! -x $folder/blender ]]; then
-    mapfile -t apt_settings < <(apt-config dump --no-empty --format='--aptopt=%f "%v"%n' \
-      Acquire::Check-Valid-Until Acquire::Check-Date Acquire::http::Proxy)
-    rm -rf "$folder"
-    mmdebstrap --quiet --variant=extract --mode=chrootless "${apt_settings[@]}" \
-      --include=blender,python3-cattr,python3-numpy,python3-requests "$1" "$folder" >&2
+    unpack_suite "$1" "$folder" blender,python3-cattr,python3-numpy,python3-requests
     # Its /usr stands in for this system's, for that process alone. No package has been set up, so BLAS has no links.
     cat >"$folder/blender" <<'END'
 #!/bin/sh

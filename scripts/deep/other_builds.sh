@@ -28,8 +28,9 @@ check_fresh() {
   local folder=$root/build-fresh
   rm -rf --one-file-system "$folder"
   debootstrap --variant=minbase bookworm "$folder" >/dev/null
-  # npm should trust whom this machine trusts.
+  # npm and apt should reach their mirrors as this machine does.
   cp /etc/ssl/certs/ca-certificates.crt "$folder/trusted.crt"
+  mirror_settings >"$folder/etc/apt/apt.conf.d/99mirror"
   git clone -q "$root" "$folder/src"
   # shellcheck disable=SC2016
   in_root "$folder" 'cd /src
