@@ -164,7 +164,10 @@ void Try(std::string_view input) {
   const bool is_call = is_whole && head.ends_with("application/json");
   Expect(!is_call || response.starts_with("HTTP/1.1 200"), ("a seed's call succeeds: " + response).c_str());
   Expect(response.empty() || response.starts_with("HTTP/1."), "the response is HTTP");
-  Expect(!response.starts_with("HTTP/1.1 500"), "no request is the server's fault");
+  // The API answers DATA_LOSS to an upload that lacks its stated size or hash.
+  const bool is_spoilt_upload =
+      head.find("UploadFile") != std::string_view::npos && response.find(R"("code":15)") != std::string::npos;
+  Expect(is_spoilt_upload || !response.starts_with("HTTP/1.1 500"), "no request is the server's fault");
 }
 
 std::vector<std::string> Seeds() {
