@@ -172,11 +172,12 @@ void BusyBaseBench(const Bench& bench) {
   std::vector<double> heights;
   std::vector<double> navs;
   std::vector<double> acknowledged;
+  // The editor and the two readers are three clients, which take turns as they do on a server.
   std::jthread height_reader(follow, std::ref(heights), [&](const WorldPtr& world) {
-    ValueOf(scheduler.Run(ValueOf(HeightStep(world, {}))));
+    ValueOf(scheduler.Run(ValueOf(HeightStep(world, {})), {.client = 1}));
   });
   std::jthread nav_reader(follow, std::ref(navs), [&](const WorldPtr& world) {
-    ValueOf(scheduler.Run(ValueOf(NavStep(world, {}, ""))));
+    ValueOf(scheduler.Run(ValueOf(NavStep(world, {}, "")), {.client = 2}));
   });
   std::mt19937 random(1);
   std::uniform_real_distribution<double> coordinate(3, info.grid.TileSize(0) - 3);
