@@ -8,10 +8,14 @@ check_fetched() {
 
 # The tests are those that lean on how gRPC and Protobuf behave.
 check_current() {
+  local newer=("$root"/.tools/current/lib/lib{stdc++.so.6,crypto.so.3,ssl.so.3})
   micromamba create -y -q -p "$root/.tools/current" -c conda-forge libcurl libgrpc
+  install_tool grpcurl 1
+  install_tool buf 1
   build current
-  # Python loads the C library, whose gRPC needs a later C++ library than Debian's.
-  LD_PRELOAD=$root/.tools/current/lib/libstdc++.so.6 TERRANE_BIN=$root/build-current/bin "$python" -m pytest -q -rs \
+  # Python loads the C library, whose gRPC and curl need a later C++ library and OpenSSL than Debian's.
+  # Not LD_PRELOAD, which the programs that the tests start would inherit.
+  TERRANE_BIN=$root/build-current/bin ld.so --preload "${newer[*]}" "$python" -m pytest -q -rs \
     tests/e2e/test_{api,cli,client_limits,cluster_faults,http,promises,server,stream,streamer,tls,worlds}.py
 }
 
