@@ -35,7 +35,8 @@ check_fresh() {
   # npm and apt should reach their mirrors as this machine does.
   cp /etc/ssl/certs/ca-certificates.crt "$folder/trusted.crt"
   mirror_settings >"$folder/etc/apt/apt.conf.d/99mirror"
-  git clone -q "$root" "$folder/src"
+  # A local clone may borrow objects from folders that are outside the root.
+  git clone -q --no-local "$root" "$folder/src"
   # shellcheck disable=SC2016
   in_root "$folder" 'cd /src
     exec 3< <(scripts/run --listen 127.0.0.1:0 --http 127.0.0.1:0)
