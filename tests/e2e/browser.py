@@ -104,11 +104,22 @@ class Page(contextlib.ExitStack):
         """Clicks this many pixels from the middle of the picture."""
         self.mouse().move_to_element_with_offset(self["#scene"], right, down).click().perform()
 
+    def double_click_ground(self, right, down):
+        """Says which click is the second. The driver would go by its clock, and so see two clicks in a slow frame."""
+        x, y = self.middle("#scene")
+        for count in (1, 2):
+            for change in ("mousePressed", "mouseReleased"):
+                event = {"type": change, "x": x + right, "y": y + down, "button": "left", "clickCount": count}
+                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+
+    def middle(self, selector):
+        self[selector]
+        return self.run("""const box = document.querySelector(arguments[0]).getBoundingClientRect();
+                           return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round)""", selector)
+
     def drag(self, selector, right, down):
         # By its place, since the page may rebuild the element at any time.
-        self[selector]
-        x, y = self.run("""const box = document.querySelector(arguments[0]).getBoundingClientRect();
-                           return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round)""", selector)
+        x, y = self.middle(selector)
         mouse = self.mouse()
         mouse.w3c_actions.pointer_action.move_to_location(x, y).pointer_down().move_by(right, down).pointer_up()
         mouse.perform()

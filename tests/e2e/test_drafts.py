@@ -67,7 +67,7 @@ def test_undo_takes_back_a_roads_last_point_and_a_road_waits_for_the_text_to_be_
     eventually(lambda: "The road is kept" in page.notice())
     assert len(page.all("#markers .pin")) == 3 and len(published_edits(meadow)) == 1
     page["#toml"].send_keys(Keys.BACKSPACE)
-    page.mouse().move_to_element_with_offset(page["#scene"], 50, 100).double_click().perform()
+    page.double_click_ground(50, 100)
     eventually(lambda: len(page.layers()) == 2)
     assert len(page.layers()[1]["points"]) == 3
 
