@@ -40,7 +40,8 @@ size_t EntryOffset(const Rect& level, const TileAddress& tile) {
 
 bool IsWhole(const bake::Index& index) {
   const absl::StatusOr<WorldInfo> world = FromProto(index.world());
-  bool whole = world.ok() && !world->profiles.empty() && !index.levels().empty();
+  // A view walks the last level. Its area bounds its sides only if neither is 0.
+  bool whole = world.ok() && !world->profiles.empty() && LevelOf(index, index.levels_size() - 1).area() > 0;
   for (int lod = 0; whole && lod < index.levels_size(); ++lod) {
     const Rect level = LevelOf(index, lod);
     whole = level.width >= 0 && level.height >= 0 && level.area() <= kMaxBakedBytes / BakedEntry::kBytes &&

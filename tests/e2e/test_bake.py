@@ -141,6 +141,15 @@ def test_the_other_clients_name_what_they_cannot_read(walk, folder, settled, tmp
         assert walk(host.url, STOPS[:1]) == [{"error": f"cannot read {host.url}/manifest.json: HTTP status 404"}]
 
 
+@pytest.mark.parametrize("width", [b"\x00", b"\xff\xff\xff\xff\x07"], ids=["none", "endless"])
+def test_the_other_clients_refuse_an_index_whose_last_level_is_endless(walk, folder, tmp_path, width):
+    [path] = shutil.copytree(folder, tmp_path / "copy").glob("indexes/*.index")
+    # In Protobuf's wire format, one more level of this width, and 2^31 - 1 tiles high.
+    level = b"\x18" + width + b"\x20\xff\xff\xff\xff\x07"
+    path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()) + b"\x1a" + bytes([len(level)]) + level))
+    assert walk(tmp_path / "copy", STOPS[:1]) == [{"error": f"cannot read {path}: it is damaged"}]
+
+
 @pytest.mark.parametrize("spoil", [lambda file: file[:-9], lambda file: file[:-6] + bytes(2) + file[-4:],
                                    lambda file: gzip.compress(b"")], ids=["cut", "checksum", "empty"])
 def test_a_damaged_tile_is_named_and_the_next_bake_mends_it(isle, folder, settled, library, tmp_path, spoil):

@@ -13,7 +13,7 @@ namespace Terrane
     /// <summary>What `terrane bake -o` wrote, for a Streamer to read in place of a server. Thread-safe.</summary>
     public sealed class Bake
     {
-        private const int MostBytes = 256 << 20;
+        internal const int MostBytes = 256 << 20;
         private const int FileSeconds = 120;
 
         private readonly string place;

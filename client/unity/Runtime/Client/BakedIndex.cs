@@ -52,7 +52,8 @@ namespace Terrane
                 Levels = Array.ConvertAll(file.GetMessages(3, () => new Fields()), ReadLevel),
                 Layers = Array.ConvertAll(file.GetMessages(4, () => new Fields()), ReadLayer),
             };
-            if (index.Levels.Length == 0 || index.World.Profiles.Length == 0 || !index.Layers.All(index.IsWhole))
+            if (!CanBeWalked(index.Levels.LastOrDefault()) || index.World.Profiles.Length == 0 ||
+                !index.Layers.All(index.IsWhole))
                 throw new InvalidDataException();
             return index;
         }
@@ -94,6 +95,13 @@ namespace Terrane
             Query = layer.GetMessage(1, () => new V1.TileQuery()), Reach = (Reach)layer.GetInt32(2),
             Entries = layer.GetBlobs(3)
         };
+
+        // A view walks the last level, for which no layer need have entries.
+        private static bool CanBeWalked(Level level)
+        {
+            return level.Width > 0 && level.Height > 0 &&
+                (long)level.Width * level.Height <= Bake.MostBytes / EntryBytes;
+        }
 
         private bool IsWhole(Layer layer)
         {

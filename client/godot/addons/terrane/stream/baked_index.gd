@@ -94,6 +94,10 @@ static func parts_in(file: PackedByteArray) -> Array[PackedByteArray]:
 func read_file(file: PackedByteArray) -> bool:
 	if not read(_unzipped(file)) or levels.is_empty() or world.profiles.is_empty():
 		return false
+	# A view walks the last level, for which no layer need have entries.
+	var last := levels[-1]
+	if last.width <= 0 or last.height <= 0 or float(last.width) * last.height * _ENTRY_BYTES > _MOST_BYTES:
+		return false
 	for layer in layers:
 		if layer.entries.is_empty() or layer.entries.size() > levels.size():
 			return false
