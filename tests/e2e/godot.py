@@ -53,6 +53,9 @@ class Game:
         self.user = folder / USER
         self.printed = ""
         self.tolerated = ["Could not set V-Sync mode"]
+        if "--fixed-fps" in command:
+            # Jolt warns, and waits, when its workers are 100 steps behind. Unpaced frames can take 2 ms to get there.
+            self.tolerated.append("job system exceeded the maximum number of jobs")
         self.process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                         text=True, env={**os.environ, **home_in(folder), **variables},
                                         start_new_session=True)

@@ -206,7 +206,7 @@ def test_tokens_over_tls(play, serve, tmp_path):
                       TERRANE_TLS_CA=str(folder / "ca.pem"))
     assert all(failure.startswith("UNAUTHENTICATED") for failure in failures), failures
     stranger = play.start(None, "streaming.be_refused", address, "", editor["secret"])
-    stranger.tolerated = "TLS handshake error", "mbedtls error"
+    stranger.tolerated += "TLS handshake error", "mbedtls error"
     assert all("not trusted" in failure for failure in next(stranger.reports))
 
 
@@ -214,7 +214,7 @@ def test_a_token_goes_only_to_its_own_server_and_not_in_clear(play, hills):
     with listener() as other:
         address = f"http://{other.http_address}"
         game = play.start(hills, "streaming.be_refused", address, "", "", TERRANE_TOKEN="secret")
-        game.tolerated = "Invalid protocol", "Invalid response headers"
+        game.tolerated += "Invalid protocol", "Invalid response headers"
         assert next(game.reports)[1] == "UNAUTHENTICATED: refused" and set(other.authorizations) == {None}
         other.authorizations.clear()
         [failures] = play(None, "streaming.be_refused", as_if_remote(address), "", "secret")
