@@ -175,8 +175,8 @@ void RockField::Apply(const RockShape& shape) {
   const auto apply = [&](int row, int first) {
     const auto z = static_cast<float>(columns_.Metres(columns_.rect.z + row) - shape.from.at.z);
     const int node = row * kSide + first;
-    Floats x;
-    Floats floor;  // Endless in a column that the shape leaves alone.
+    Floats x{};
+    Floats floor{};  // Endless in a column that the shape leaves alone.
     for (int i = 0; i < lanes::kCount; ++i) {
       x[i] = static_cast<float>(columns_.Metres(columns_.rect.x + first + i) - shape.from.at.x);
       const bool is_reached = own.Contains(first + i, row) && heights_[node + i] <= highest_ground;

@@ -107,7 +107,10 @@ Land FinishWindow(const ErosionModel& model, ErodedWindow eroded, const Grid<flo
   land[kWetness] = Softened(land[kWetness]);
   land[kRock] = Softened(land[kRock]);
   // Only finer windows and the rivers read these two.
-  if (is_finest && model.finest_level < model.river_level) land[kRugged] = land[kScoured] = {};
+  if (is_finest && model.finest_level < model.river_level) {
+    land[kRugged] = {};
+    land[kScoured] = {};
+  }
   return StoreLand(land, kept, model.passes.alluvium);
 }
 
