@@ -54,6 +54,7 @@ std::jthread EverySecond(std::function<absl::Status()> work) {
 }  // namespace
 
 absl::Status Serve(std::vector<RecipeFile> files, ServerSettings settings) {
+  LimitHeaps(settings.scheduler.threads);
   const sigset_t signals = BlockStopSignals();
   std::signal(SIGPIPE, SIG_IGN);
   RaiseOpenFileLimit();

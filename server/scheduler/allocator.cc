@@ -6,6 +6,7 @@
 #endif
 
 #include <algorithm>
+#include <cstdlib>
 #include <ctime>
 #include <fstream>
 
@@ -41,6 +42,10 @@ void TuneAllocatorForGrids() {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
+void LimitHeaps(int workers) {
+  if (std::getenv("MALLOC_ARENA_MAX") == nullptr) mallopt(M_ARENA_MAX, workers + 1);
+}
+
 bool FreedMemory::GiveBack(bool busy) {
   if (std::chrono::steady_clock::now() < next_look_) return false;
   const std::chrono::nanoseconds before = OwnCpuTime();
@@ -54,6 +59,7 @@ bool FreedMemory::GiveBack(bool busy) {
 }
 #else
 void TuneAllocatorForGrids() {}
+void LimitHeaps(int /*workers*/) {}
 bool FreedMemory::GiveBack(bool /*busy*/) { return false; }
 #endif
 
