@@ -38,6 +38,7 @@ func fly() -> void:
 	world.drawing = TerraneWorld.Drawing.ALWAYS
 	world.profile = OS.get_environment("TERRANE_FLIGHT_PROFILE")
 	world.compact = not _setting("TERRANE_FLIGHT_PLAIN", 0)
+	world.frame_budget = _setting("TERRANE_FLIGHT_BUDGET", world.frame_budget)
 	root.add_child(Mark.new(-1000, _start))
 	root.add_child(Mark.new(1000, _stop))
 	await land(camera, -1000, 1500)
