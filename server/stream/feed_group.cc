@@ -224,6 +224,20 @@ int FeedGroup::LodsShortAt(Point place) const {
   return kMaxLod + 1;
 }
 
+uint64_t FeedGroup::MeanBytes(const std::string& feed) const {
+  uint64_t bytes = 0;
+  uint64_t count = 0;
+  for (const auto* leaves : {&staged_, &shown_}) {
+    for (const auto& [address, leaf] : *leaves) {
+      const auto held = leaf.find(feed);
+      if (held == leaf.end()) continue;
+      bytes += held->second.bytes;
+      ++count;
+    }
+  }
+  return count == 0 ? 0 : bytes / count;
+}
+
 bool FeedGroup::Lacks(const TileAddress& address, const std::string& feed) const {
   return std::ranges::none_of(std::array{&staged_, &shown_}, [&](const auto* leaves) {
     const auto leaf = leaves->find(address);

@@ -100,6 +100,8 @@ class FeedGroup {
   const Tree& wanted() const { return wanted_; }
   size_t shown_count() const { return shown_.size(); }
   const std::vector<PlannedSwap>& swaps() const { return swaps_; }
+  // Of the feed's tiles that the client holds. 0 if it has none.
+  uint64_t MeanBytes(const std::string& feed) const;
   // Whether the client lacks the current version of this tile.
   bool Lacks(const TileAddress& address, const std::string& feed) const;
   // How many LODs coarser than wanted the leaf at this place is. Over kMaxLod if it is missing.

@@ -42,6 +42,7 @@ absl::StatusOr<bool> View::Plan(WorkUnderWay& under_way) {
   if (configured) TERRANE_RETURN_IF_ERROR(Configure(under_way));
   bool changed = configured || replan_ || swapped_;
   changed = Adopt(configured, under_way) || changed;
+  if (sent_settings_.budget_bytes() > 0) MeasureMeans();
   if (std::exchange(moved_, false) || configured) {
     TERRANE_ASSIGN_OR_RETURN(eyes_, ReadEyes(viewers_, settings_, grid_));
     TERRANE_ASSIGN_OR_RETURN(const bool retargeted, Retarget());
@@ -87,7 +88,8 @@ absl::Status View::Configure(WorkUnderWay& under_way) {
     for (const Feed& feed : group.feeds) {
       const absl::StatusOr<TilePlan> plan = feed.Plan(newest_.world, feed.AnyAddress());
       const Size known = regridded ? Size{} : sizes_[feed.name];
-      sizes[feed.name] = known.measured ? known : Size{plan.ok() ? plan->expected_bytes : 0};
+      const uint64_t expected = plan.ok() ? plan->expected_bytes : 0;
+      sizes[feed.name] = known.measured ? known : Size{expected, expected};
     }
   }
   sizes_ = std::move(sizes);
@@ -154,8 +156,8 @@ bool View::Adopt(bool configured, WorkUnderWay& under_way) {
 
 void View::Measure(const std::string& feed, uint32_t bytes) {
   Size& size = sizes_[feed];
-  if (size.measured && bytes <= size.bytes) return;
-  size = {bytes, true};
+  if (size.measured && bytes <= size.largest) return;
+  size = {bytes, size.measured ? size.typical : bytes, true};
   moved_ = moved_ || sent_settings_.budget_bytes() > 0;
 }
 
@@ -233,7 +235,7 @@ size_t View::TilesShort() const {
 
 size_t View::largest_tile() const {
   uint64_t largest = 1;
-  for (const auto& [feed, size] : sizes_) largest = std::max(largest, size.bytes);
+  for (const auto& [feed, size] : sizes_) largest = std::max(largest, size.largest);
   return largest;
 }
 

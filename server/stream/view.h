@@ -58,7 +58,10 @@ class View {
 
  private:
   struct Size {
-    uint64_t bytes = 0;  // Of the feed's largest tile so far.
+    uint64_t largest = 0;  // Of the feed's tiles so far.
+    // At least the mean of the tiles that the client has held at any one time. It never falls, or a view that
+    // had shed its large tiles would fetch them again.
+    uint64_t typical = 0;
     bool measured = false;
   };
 
@@ -78,6 +81,7 @@ class View {
   bool ReadyForNewest(const FeedGroup& group) const;
   bool Adopt(bool configured, WorkUnderWay& under_way);
   void Measure(const std::string& feed, uint32_t bytes);
+  void MeasureMeans();
   size_t TilesShort() const;
   static double ScaleAt(int thrift);
   absl::StatusOr<bool> Retarget();

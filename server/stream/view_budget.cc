@@ -15,6 +15,8 @@ namespace {
 constexpr double kWantedShare = 0.75;
 constexpr double kGrowingSwapShare = 0.85;
 constexpr double kRegrowShare = 0.6;
+// A swap starts only if its tiles would fit at the largest size, so a view counts this many at that size.
+constexpr size_t kLeavesOfASplit = 4;
 
 constexpr int kMaxThrift = 60;
 // Planning holds up other clients' streams. This is several times what the most viewers need for short views.
@@ -55,6 +57,20 @@ void LetJoinersIn(std::vector<Need>& needs) {
 
 double View::ScaleAt(int thrift) { return std::pow(0.8, thrift); }
 
+// One tile with a cave or a mine can outweigh a hundred others, so the largest is no guide to a whole view.
+void View::MeasureMeans() {
+  for (const auto& [name, group] : groups_) {
+    for (const Feed& feed : group.settings().feeds) {
+      Size& size = sizes_.at(feed.name);
+      if (size.typical == size.largest) continue;
+      const uint64_t mean = group.MeanBytes(feed.name);
+      if (mean <= size.typical) continue;
+      size.typical = std::min(mean + mean / 8, size.largest);  // With a margin, so that few plans are needed.
+      moved_ = true;
+    }
+  }
+}
+
 // None if they do not fit. The view distance shrinks more slowly than the rest.
 std::optional<std::vector<Tree>> View::TreesAt(int thrift, double budget_share, int64_t& visits) const {
   std::vector<Tree> trees;
@@ -73,7 +89,9 @@ std::optional<std::vector<Tree>> View::TreesAt(int thrift, double budget_share, 
     if (!tree) return std::nullopt;
     tiles_left -= tree->leaf_count() * feeds.size();
     for (const Feed& feed : feeds) {
-      bytes_left -= static_cast<double>(tree->leaf_count() * sizes_.at(feed.name).bytes);
+      const Size& size = sizes_.at(feed.name);
+      const size_t large = std::min(tree->leaf_count(), kLeavesOfASplit);
+      bytes_left -= static_cast<double>(large * size.largest + (tree->leaf_count() - large) * size.typical);
     }
     if (bytes_left < 0) return std::nullopt;
     trees.push_back(*std::move(tree));
@@ -142,7 +160,7 @@ void View::ListNeeds() {
           if (!at.group->Lacks(address, feed.name)) continue;
           needs_.push_back(
               {&feed, &at.group->snapshot(), address, at.swap().order, at.joining, at.swap().covers});
-          more_bytes += sizes_.at(feed.name).bytes;
+          more_bytes += sizes_.at(feed.name).largest;
         }
       }
     }

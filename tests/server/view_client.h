@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <random>
 #include <set>
@@ -81,7 +82,7 @@ class ViewClient {
       const auto need = needs_.begin() + static_cast<ptrdiff_t>(random() % std::min(choice, needs_.size()));
       Tile tile = {{need->feed->name, need->address},
                    need->feed->KeyOf(need->snapshot->world, need->address)};
-      tile.bytes = SizeOf(tile.slot, tile.key);
+      tile.bytes = SizeOf(tile.slot, tile.key) * weight(tile.slot);
       needs_.erase(need);
       if (const uint32_t id = view_->Deliver(tile.slot, tile.key, tile.bytes); id != 0) {
         Require(tiles.emplace(id, tile).second, "an id is used twice");
@@ -145,6 +146,8 @@ class ViewClient {
   }
 
   v1::StreamViewRequest request;
+  // How many times the usual size a tile has.
+  std::function<uint32_t(const TileSlot&)> weight = [](const TileSlot&) { return 1; };
   Snapshot newest;
   std::map<uint32_t, Tile> tiles;
   std::vector<TileSlot> received;

@@ -270,6 +270,39 @@ TEST(View, ShrinksToABudgetAndGrowsBack) {
   }
 }
 
+TEST(View, OneLargeTileDoesNotShrinkAViewThatHasRoom) {
+  ViewClient client = NewClient();
+  client.weight = [](const TileSlot& slot) { return slot == TileSlot{"splat", {0, 0, 0}} ? 20 : 1; };
+  const ViewClient unlimited = SettledClient();
+  client.request.mutable_settings()->set_budget_bytes(4 * unlimited.bytes());
+  client.MoveTo({{5, 5}});
+  client.Settle();
+  EXPECT_EQ(client.updates.back().scale(), 1);
+  EXPECT_EQ(client.Shown(), unlimited.Shown());
+  client.Reconnect();
+  EXPECT_THAT(client.Settle(), IsEmpty());
+  EXPECT_EQ(client.Shown(), unlimited.Shown());
+}
+
+RC_GTEST_PROP(ViewProperty, ItSettlesWithinItsBudgetThoughFineTilesAreFarLarger, (uint64_t seed)) {
+  ViewClient client = NewClient();
+  client.random.seed(seed);
+  const uint32_t heavy = 2 + client.random() % 10;
+  const int64_t one_in = 1 + static_cast<int64_t>(client.random() % 5);
+  client.weight = [=](const TileSlot& slot) {
+    return slot.feed == "splat" && slot.address.lod == 0 && slot.address.x % one_in == 0 ? heavy : 1;
+  };
+  client.request.mutable_settings()->set_budget_bytes(600'000 + client.random() % 2'000'000);
+  for (const double x : {5.0, 70.0, 3000.0}) {
+    client.MoveTo({{x, 5}});
+    client.Settle(12);
+    client.Ask();
+    client.Settle(12);
+    client.Ask();
+    RC_ASSERT(client.Settle(12).empty());
+  }
+}
+
 TEST(View, IsNotCoveredOnceABudgetCutHasDroppedEverything) {
   ViewClient client = SettledClient();
   client.request.mutable_settings()->set_budget_bytes(client.bytes() / 3);
